@@ -1,0 +1,5 @@
+"""The `textcat` command: parse, call, render."""
+
+from textcat.cli.app import main
+
+__all__ = ["main"]

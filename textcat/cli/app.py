@@ -1,0 +1,62 @@
+"""The command line's entry: which commands there are, and how they end."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from textcat import __version__
+from textcat.cli.terminal import note
+from textcat.errors import TextcatError
+
+# Each is the function of that name in the module of that name. Those modules import nothing
+# heavy at the top, so that --help is instant.
+COMMANDS = ("train", "classify", "label", "evaluate", "inspect", "compare", "reproduce", "fetch")
+
+
+def show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"textcat {__version__}")
+        raise typer.Exit
+
+
+def textcat(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Learn topics from labelled documents, then label new ones.
+
+    \b
+    Examples:
+      textcat train reuters/
+      textcat classify doc.txt
+      textcat label folder/ -o labels.csv
+    """
+
+
+def build_app(words: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=textcat,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [word for word in words[:1] if word in COMMANDS] or COMMANDS:
+        app.command(name)(getattr(import_module(f"textcat.cli.{name}"), name))
+    return app
+
+
+def main() -> None:
+    # textcat spreads its own work over the cores; BLAS threads would only break the --jobs bound.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    try:
+        build_app(sys.argv[1:])(prog_name="textcat")
+    except (TextcatError, OSError) as error:
+        note(f"error: {error}")
+        sys.exit(1)

@@ -1,0 +1,75 @@
+"""Output for people. Whatever a user wrote stays text: no markup, no escape sequences."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import orjson
+
+from textcat.parallel import Progress, no_progress
+
+# Controls, direction overrides, and the stand-ins for bytes of a file name that is not UTF-8.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(line: str = "") -> None:
+    """A line of the result, on standard output."""
+    print(printable(line))
+
+
+def note(line: str) -> None:
+    """A line about the work, on standard error."""
+    print(printable(line), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.flush()
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    sys.stdout.buffer.write(orjson.dumps(value, option=options))
+    sys.stdout.buffer.flush()
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    """Aligned columns: the first `left` to the left, the rest to the right."""
+    from rich.cells import cell_len
+
+    lines = [[printable(cell) for cell in row] for row in [header, *rows] if row]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [
+            cell + gap if place < left else gap + cell
+            for place, (cell, gap) in enumerate(zip(line, gaps, strict=True))
+        ]
+        print("  ".join(cells).rstrip())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on standard error, when that is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True, markup=False, highlight=False),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def show(activity: str, done: int, total: int | None) -> None:
+            bar.update(task, description=printable(activity), completed=done, total=total)
+
+        yield show

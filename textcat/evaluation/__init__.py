@@ -1,0 +1,1 @@
+"""Metrics, folds and significance tests."""

@@ -1,0 +1,1 @@
+"""Whole tasks, with no terminal code."""

@@ -1,0 +1,1 @@
+"""What learners leave behind: plain arrays that score rows, with no trainer imported."""

@@ -1,0 +1,1 @@
+"""A fitted model: scoring, thresholds and the model file."""
