@@ -1,0 +1,130 @@
+"""Multi-label metrics, added up a block of documents at a time.
+
+Ties count against the ranking, as in scikit-learn: a label's rank is the number of labels that
+score at least as high. So no figure depends on the order of the labels.
+
+A document with no true label has nothing to rank: the four ranking metrics leave it out, and it
+scores 1 on accuracy and example F1 if nothing was assigned. A document with every label has no
+wrong order. A ratio with nothing to count is 0.
+"""
+
+import numpy as np
+
+RANKING_METRICS = ("one_error", "coverage", "ranking_loss", "average_precision")
+SET_METRICS = ("accuracy", "example_f1")
+LOSSES = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
+"""The metrics for which lower is better."""
+
+# Scores compared at once while ranking.
+BLOCK_CELLS = 1 << 20
+
+
+class Tally:
+    def __init__(self, label_count: int) -> None:
+        self.documents = 0
+        self._ranked_documents = 0
+        self._support, self._predicted, self._hits = np.zeros((3, label_count), np.int64)
+        self._sums = dict.fromkeys(RANKING_METRICS + SET_METRICS, 0.0)
+        self._label_sums = {name: np.zeros(label_count) for name in self._sums}
+
+    def add(self, truth: np.ndarray, scores: np.ndarray, assigned: np.ndarray) -> None:
+        """Count a block. Each argument is documents by labels; scores may hold -inf."""
+        truth, assigned = np.asarray(truth, bool), np.asarray(assigned, bool)
+        count, label_count = len(truth), len(self._support)
+        if not truth.shape == scores.shape == assigned.shape == (count, label_count):
+            raise ValueError(f"truth, scores and assigned must each be {count} by {label_count}")
+        documents, labels = np.nonzero(truth)
+        hit = assigned[documents, labels]
+        true_counts = np.bincount(documents, minlength=count)
+
+        self.documents += count
+        self._ranked_documents += int(np.count_nonzero(true_counts))
+        self._support += np.bincount(labels, minlength=label_count)
+        self._predicted += assigned.sum(axis=0)
+        self._hits += np.bincount(labels[hit], minlength=label_count)
+
+        hits = np.bincount(documents[hit], minlength=count)
+        by_document = _ranking_metrics(scores, documents, labels, true_counts)
+        by_document |= _set_metrics(hits, true_counts + assigned.sum(axis=1))
+        for name, values in by_document.items():
+            self._sums[name] += float(values.sum())
+            self._label_sums[name] += np.bincount(labels, values[documents], label_count)
+
+    def overall(self) -> dict[str, float]:
+        """Macro-F1 is the mean over the labels that are true of some document."""
+        support, predicted, hits = self._support.sum(), self._predicted.sum(), self._hits.sum()
+        f1 = self.per_label()["f1"][self._support > 0]
+        cells = self.documents * len(self._support)
+        fractions = {
+            "micro_precision": (hits, predicted),
+            "micro_recall": (hits, support),
+            "micro_f1": (2 * hits, support + predicted),
+            "macro_f1": (f1.sum(), len(f1)),
+            "hamming_loss": (support + predicted - 2 * hits, cells),
+            **{name: (self._sums[name], self._ranked_documents) for name in RANKING_METRICS},
+            **{name: (self._sums[name], self.documents) for name in SET_METRICS},
+        }
+        ratios = {name: float(_ratio(*fraction)) for name, fraction in fractions.items()}
+        return {"documents": self.documents, **ratios}
+
+    def per_label(self) -> dict[str, np.ndarray]:
+        """A metric that is defined per document is its mean over those that carry the label."""
+        support, predicted, hits = self._support, self._predicted, self._hits
+        return {
+            "support": support.copy(),
+            "predicted": predicted.copy(),
+            "precision": _ratio(hits, predicted),
+            "recall": _ratio(hits, support),
+            "f1": _ratio(2 * hits, support + predicted),
+            "hamming_loss": _ratio(support + predicted - 2 * hits, self.documents),
+            **{name: _ratio(sums, support) for name, sums in self._label_sums.items()},
+        }
+
+
+def _ratio(part: np.ndarray | float, whole: np.ndarray | float) -> np.ndarray:
+    """`whole` is a count, and `part` is 0 wherever it is."""
+    return part / np.maximum(whole, 1)
+
+
+def _set_metrics(hits: np.ndarray, sizes: np.ndarray) -> dict[str, np.ndarray]:
+    """`sizes` counts a document's true labels plus its assigned ones."""
+    return {
+        "accuracy": np.where(sizes > 0, _ratio(hits, sizes - hits), 1),
+        "example_f1": np.where(sizes > 0, _ratio(2 * hits, sizes), 1),
+    }
+
+
+def _ranking_metrics(
+    scores: np.ndarray, documents: np.ndarray, labels: np.ndarray, true_counts: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each document's figures, from the ranks of its true labels alone; 0 if it has none."""
+    count, label_count = scores.shape
+    # Sorting these keys orders the true labels by document, then by rank.
+    stride = label_count + 1
+    keys = np.sort(documents * stride + _ranks(scores, documents, labels))
+    ranks = keys % stride
+    firsts = np.cumsum(true_counts) - true_counts
+    true_above = np.searchsorted(keys, keys, "right") - firsts[documents]
+    false_above = ranks - true_above
+
+    ranked = true_counts > 0
+    one_error, coverage = np.zeros((2, count))
+    one_error[ranked] = false_above[firsts[ranked]] > 0
+    coverage[ranked] = ranks[(firsts + true_counts - 1)[ranked]] - 1
+    pairs = true_counts * (label_count - true_counts)
+    return {
+        "one_error": one_error,
+        "coverage": coverage,
+        "ranking_loss": _ratio(np.bincount(documents, false_above, count), pairs),
+        "average_precision": _ratio(np.bincount(documents, true_above / ranks, count), true_counts),
+    }
+
+
+def _ranks(scores: np.ndarray, documents: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    ranks = np.empty(len(documents), np.int64)
+    step = BLOCK_CELLS // (scores.shape[1] + 1) + 1
+    for start in range(0, len(ranks), step):
+        block = slice(start, start + step)
+        own = scores[documents[block], labels[block]]
+        ranks[block] = (scores[documents[block]] >= own[:, None]).sum(axis=1, dtype=np.int32)
+    return ranks
