@@ -1,0 +1,26 @@
+"""What each table format provides."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+Cells = dict[str, Any]
+"""A row's values by column name. A JSON row has only its own keys."""
+
+Place = int | str
+"""A line or row number, or a phrase where a number is not enough."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file as raw records, which are cheap to cut out and can be parsed in another process."""
+
+    format: str  # as people call it
+    records: Callable[[], Iterator[tuple[Place, Any]]]  # from the start; no blank ones
+    parse: Callable[[Any], Cells]  # picklable; a ValueError says what is wrong and the fix
+    columns: tuple[str, ...] | None = None  # None where each record names its own
+    has_header: bool = True
+    unit: str = "line"  # what a place counts
+    notes: tuple[str, ...] = ()
+    feature_columns: tuple[str, ...] = ()  # a numeric table's inputs, in place of text
+    label_columns: tuple[str, ...] = ()  # where the format itself names them

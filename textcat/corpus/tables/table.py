@@ -1,0 +1,170 @@
+"""Stream the rows of any table, labelled or not.
+
+    table = open_table(path, options)
+    for chunk in table.chunks():            # cheap: one process cuts
+        rows = table.layout.parse(chunk)    # the work: layout and chunk can be pickled
+
+`formats.is_table(path)` says whether a path is a table or a document.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from textcat.corpus.options import DEFAULTS, ReadOptions
+from textcat.corpus.tables.cells import as_text
+from textcat.corpus.tables.columns import find_id_column, find_text_columns
+from textcat.corpus.tables.formats import open_source
+from textcat.corpus.tables.profile import Profile
+from textcat.corpus.tables.source import Cells, Place, Source
+from textcat.errors import CorpusError
+
+SAMPLE_ROWS = 500
+CHUNK_CHARACTERS = 8_000_000
+UNDECODED = re.compile("[\ud800-\udfff]")
+
+
+class Row(NamedTuple):
+    """A malformed row has a `problem`, its number as id, and no text."""
+
+    id: Any  # the row's own, in its own type; else `number`
+    text: str
+    cells: Cells
+    number: int  # from 1, not counting the header or blank rows
+    place: Place  # see Layout.where
+    problem: str | None = None
+
+
+class Chunk(NamedTuple):
+    first_number: int
+    records: list[tuple[Place, Any]]  # exactly one for each row
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How records become rows. A numeric table has `feature_columns`, and no text."""
+
+    parse_record: Callable[[Any], Cells]
+    unit: str
+    text_columns: tuple[str, ...]
+    id_column: str | None
+    feature_columns: tuple[str, ...]
+
+    def parse(self, chunk: Chunk) -> list[Row]:
+        """One row for each record; never raises for a bad one."""
+        parse_record, id_column = self.parse_record, self.id_column or ""
+        rows = []
+        for number, (place, record) in enumerate(chunk.records, chunk.first_number):
+            try:
+                cells = parse_record(record)
+                text = self._text(cells)
+            except ValueError as error:
+                rows.append(Row(number, "", {}, number, place, str(error)))
+                continue
+            own = cells.get(id_column)
+            rows.append(Row(number if own in (None, "") else own, text, cells, number, place))
+        return rows
+
+    def _text(self, cells: Cells) -> str:
+        parts = [as_text(cells.get(column)) for column in self.text_columns]
+        text = parts[0] if len(parts) == 1 else "\n".join(filter(None, parts))
+        if not text.isascii() and UNDECODED.search(text):
+            raise ValueError("its encoding is not that of the rest; save the file as UTF-8")
+        return text
+
+    def matrix(self, rows: list[Row]) -> Any:
+        """The features of a numeric table's well-formed rows, as a SciPy CSR array."""
+        from textcat.corpus.tables.arff import feature_matrix
+
+        return feature_matrix([row.cells for row in rows], self.feature_columns)
+
+    def where(self, place: Place) -> str:
+        """Such as "line 7"."""
+        return place if isinstance(place, str) else f"{self.unit} {place}"
+
+
+@dataclass(frozen=True)
+class Table:
+    """`columns` are distinct; those of a table with no header are "1", "2" and so on."""
+
+    path: Path
+    source: Source
+    columns: tuple[str, ...]  # for JSON, the keys of the first rows: see all_columns
+    sample: list[Cells]  # the first rows
+    layout: Layout
+
+    @property
+    def description(self) -> str:
+        """Such as "CSV with text from title + body, ids from id"."""
+        layout = self.layout
+        if layout.feature_columns:
+            return f"{self.source.format} with {len(layout.feature_columns):,} features"
+        text = " + ".join(map(self.name, layout.text_columns))
+        ids = f", ids from {self.name(layout.id_column)}" if layout.id_column else ""
+        return f"{self.source.format} with text from {text}{ids}"
+
+    def name(self, column: str) -> str:
+        return f"'{column}'" if self.source.has_header else f"column {column}"
+
+    def chunks(self, size: int = 1000) -> Iterator[Chunk]:
+        """At most `size` rows each; fewer where rows are long."""
+        width = sum(
+            len(as_text(row.get(c))) for row in self.sample for c in self.layout.text_columns
+        )
+        size = max(1, min(size, CHUNK_CHARACTERS * len(self.sample) // (width or 1)))
+        records, number = self.source.records(), 1
+        while batch := list(islice(records, size)):
+            yield Chunk(number, batch)
+            number += len(batch)
+
+    def rows(self) -> Iterator[Row]:
+        for chunk in self.chunks():
+            yield from self.layout.parse(chunk)
+
+    def all_columns(self) -> tuple[str, ...]:
+        """With the keys that only later JSON rows have, at the price of reading them."""
+        return self.source.columns or _keys(well_formed(self.source))
+
+
+def open_table(path: Path, options: ReadOptions = DEFAULTS) -> Table:
+    """Find the format and the columns. CorpusError if the file as a whole cannot be read."""
+    source = open_source(path, options)
+    if source.feature_columns:
+        layout = Layout(source.parse, source.unit, (), None, source.feature_columns)
+        return Table(path, source, source.columns or (), [], layout)
+    sample = list(islice(well_formed(source), SAMPLE_ROWS))
+    if not sample:
+        raise CorpusError(_why_no_rows(path, source))
+    columns = source.columns or _keys(iter(sample))
+    if not source.columns and not {*options.text_columns, *options.label_columns} <= {*columns}:
+        columns = _keys(well_formed(source))
+    profile = Profile(path, columns, sample, source.has_header)
+    texts = find_text_columns(profile, options)
+    layout = Layout(source.parse, source.unit, texts, find_id_column(profile, options, texts), ())
+    return Table(path, source, columns, sample, layout)
+
+
+def well_formed(source: Source) -> Iterator[Cells]:
+    for _, record in source.records():
+        with suppress(ValueError):
+            yield source.parse(record)
+
+
+def _keys(rows: Iterator[Cells]) -> tuple[str, ...]:
+    merged: Cells = {}
+    for row in rows:
+        merged.update(row)
+    return tuple(merged)
+
+
+def _why_no_rows(path: Path, source: Source) -> str:
+    for place, record in source.records():
+        try:
+            source.parse(record)
+        except ValueError as error:
+            return f"{path}, {source.unit} {place}: {error}"
+    return f"{path} has no rows; name a table with a row for each document"

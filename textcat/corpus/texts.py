@@ -1,0 +1,77 @@
+"""Texts kept in a temporary file, so that a corpus need not fit in memory."""
+
+import weakref
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from tempfile import SpooledTemporaryFile, gettempdir
+from threading import Lock
+from typing import Any, overload
+
+from textcat.errors import CorpusError
+
+IN_MEMORY_BYTES = 64 * 2**20
+
+
+class Spool:
+    """Numbered texts. All are added before any is read; then any thread may read."""
+
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(IN_MEMORY_BYTES, buffering=0)  # noqa: SIM115
+        self._ends = array("q", [0])
+        self._lock = Lock()
+        weakref.finalize(self, self._file.close)
+
+    def add(self, text: str) -> int:
+        data = text.encode("utf-8", "surrogatepass")
+        try:
+            written = 0
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError as error:
+            raise CorpusError(
+                f"cannot hold the corpus in {gettempdir()}: {error.strerror}; "
+                "set TMPDIR to a folder with room"
+            ) from error
+        self._ends.append(self._ends[-1] + len(data))
+        return len(self._ends) - 2
+
+    def read(self, number: int) -> str:
+        start = self._ends[number]
+        with self._lock:
+            self._file.seek(start)
+            data = self._file.read(self._ends[number + 1] - start)
+        return data.decode("utf-8", "surrogatepass")
+
+
+class Texts(Sequence[str]):
+    """Some of a spool's texts. A slice is a list."""
+
+    def __init__(self, spool: Spool, numbers: Iterable[int]) -> None:
+        self._spool = spool
+        self._numbers = array("q", numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return list(map(self._spool.read, self._numbers[index]))
+        return self._spool.read(self._numbers[index])
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._spool.read, self._numbers)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process cannot open this one's temporary file.
+        return list, (self[:],)
+
+
+def pick(texts: Sequence[str], indices: Iterable[int]) -> Sequence[str]:
+    """The texts at these indices, left on disk if that is where they are."""
+    if isinstance(texts, Texts):
+        return Texts(texts._spool, map(texts._numbers.__getitem__, indices))
+    return [texts[index] for index in indices]
