@@ -1,0 +1,43 @@
+"""Bytes to text. chardet names the encoding."""
+
+from collections.abc import Iterable
+from functools import partial
+from io import BytesIO
+from typing import IO
+
+import chardet
+
+from textcat.errors import CorpusError
+
+BLOCK = 4096
+
+
+class NotTextError(CorpusError):
+    """The bytes are not text in any encoding. The message does not name the file."""
+
+
+def decode_text(data: bytes) -> str:
+    """The text, without its byte order mark. Raises NotTextError."""
+    return data.decode(encoding_of(BytesIO(data)), errors="replace")
+
+
+def encoding_of(file: IO[bytes]) -> str:
+    """The codec for a binary stream, which may be read to its end. Raises NotTextError."""
+    sample = _telling_blocks(iter(partial(file.read, BLOCK), b""))
+    found = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    if found["encoding"] is None:
+        raise NotTextError("it holds binary data, not text")
+    return found["encoding"]
+
+
+def _telling_blocks(blocks: Iterable[bytes]) -> bytes:
+    """chardet looks at 200 KB, so spend them where encodings differ: outside plain ASCII."""
+    sample = b""
+    for block in blocks:
+        if not block.isascii() or b"\0" in block or b"\x1b" in block:
+            sample += block
+            if len(sample) > chardet.DEFAULT_MAX_BYTES:
+                break
+    return sample

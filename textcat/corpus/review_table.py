@@ -1,0 +1,113 @@
+"""The table that `label` writes and that `train` reads back once a person has corrected it.
+
+The user's own columns come first, under their own names, then `COLUMNS`. If the user has a column
+by one of those names, in any case, all of ours take the prefix `textcat_` (or `textcat2_`, ...).
+
+A row is truth if `labels` no longer holds the labels in `predicted`, or `confirmed` is filled.
+Its document is the one whose `text_hash` is in `hash`. `source` says where that came from:
+
+- a file: its absolute path, then `#` and the part if it holds several documents;
+- a table's row: `row_source(...)`, which names the columns that the text was joined from. Those
+  cells are in the row itself, but a spreadsheet cuts any cell at `CELL_LIMIT`.
+
+In CSV every cell, headers too, goes through `escape_cell`. XLSX holds typed text and needs none.
+"""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
+
+COLUMNS = ("id", "status", "predicted", "labels", "confirmed", "scores", "reason", "source", "hash")
+CELL_LIMIT = 32_767
+
+_SEPARATOR = "; "
+# Any other label is quoted. A spreadsheet would turn 007, 3/4, TRUE or Mar-1 into something else.
+_CONVERTED = r"(?i:true|false|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[-/. \d]*\d)\Z"
+_PLAIN_LABEL = re.compile(rf'(?!{_CONVERTED})[^\W\d][^;|,"\x00-\x1f\x7f-\x9f]*(?<!\s)')
+_LABEL = re.compile(r'\s*(?:("(?:[^"\\]|\\.)*")\s*|([^;|,\r\n]*))(?:[;|,\r\n]|\Z)')
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+_ROW_SOURCE = re.compile(r"(.*)#row=(\d+);text=(\[.*\])", re.DOTALL)
+
+
+def our_columns(theirs: Iterable[str]) -> dict[str, str]:
+    """The header for each of `COLUMNS`, beside a table that has the columns `theirs`."""
+    taken = {_folded(name) for name in theirs}
+    # A user's `id` column is the id: it is not repeated, so it does not collide.
+    taken.discard("id")
+    prefix = next(p for p in _prefixes() if taken.isdisjoint(p + name for name in COLUMNS))
+    return {name: prefix + name for name in COLUMNS}
+
+
+def find_columns(header: Sequence[str]) -> dict[str, int] | None:
+    """Where each of `COLUMNS` that is left stands, or None if `label` did not write this table."""
+    places = {_folded(name): place for place, name in enumerate(header)}
+    # The latest run's, if a labelled table was labelled again.
+    for prefix in reversed(list(islice(_prefixes(), len(header)))):
+        if all(prefix + name in places for name in ("predicted", "labels", "confirmed", "hash")):
+            return {name: places[prefix + name] for name in COLUMNS if prefix + name in places}
+    return None
+
+
+def labels_to_cell(labels: Iterable[str]) -> str:
+    """`grain; wheat`. A label that could be misread is written as a JSON string."""
+    return _SEPARATOR.join(
+        label if _PLAIN_LABEL.fullmatch(label) else json.dumps(label, ensure_ascii=False)
+        for label in labels
+    )
+
+
+def labels_from_cell(cell: str) -> list[str]:
+    """The reverse, for any text. People may also part labels by `,`, `|` or a line break."""
+    labels = [
+        _unquoted(quoted) if quoted else bare.strip() for quoted, bare in _LABEL.findall(cell)
+    ]
+    return [label for label in labels if label]
+
+
+def escape_cell(text: str) -> str:
+    """Put `'` before what a spreadsheet would run as a formula. Signed numbers stay numbers."""
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unescape_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def text_hash(text: str) -> str:
+    """Blind to white space and accent composition. The `h` keeps it text in a spreadsheet."""
+    words = unicodedata.normalize("NFC", text).encode(errors="replace").split()
+    return "h" + hashlib.blake2b(b"".join(words), digest_size=10).hexdigest()
+
+
+def row_source(table: str, row: int, text_columns: Sequence[str]) -> str:
+    """`/data/mail.csv#row=7;text=["subject", "body"]`. Rows count from 1, after any header."""
+    return f"{table}#row={row};text={json.dumps(list(text_columns), ensure_ascii=False)}"
+
+
+def parse_row_source(source: str) -> tuple[str, int, list[str]] | None:
+    """The arguments of `row_source`, or None if `source` names a file."""
+    found = _ROW_SOURCE.fullmatch(source)
+    try:
+        return (found[1], int(found[2]), list(map(str, json.loads(found[3])))) if found else None
+    except ValueError:
+        return None
+
+
+def _prefixes() -> Iterator[str]:
+    yield from ("", "textcat_")
+    yield from (f"textcat{number}_" for number in count(2))
+
+
+def _folded(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _unquoted(quoted: str) -> str:
+    try:
+        return json.loads(quoted, strict=False)
+    except ValueError:
+        return quoted[1:-1]

@@ -1,0 +1,75 @@
+"""Workers on a Dask cluster."""
+
+import logging
+import pickle
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from textcat.errors import TextcatError
+from textcat.installation import require_extra
+from textcat.jobs.workers.pool import Pool
+
+require_extra("cluster", "distributed")
+
+import distributed  # noqa: E402
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60
+
+
+class Work(distributed.WorkerPlugin):
+    """As a plugin it reaches each worker once, late ones too; Dask drops and resends plain data."""
+
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        self.pickled = pickle.dumps(work)
+
+    def setup(self, worker: distributed.Worker) -> None:
+        self.run = pickle.loads(self.pickled)
+        del self.pickled
+
+
+@contextmanager
+def cluster_pool(function: Callable[[Any, Any], Any], shared: Any, address: str) -> Iterator[Pool]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures are raised instead
+    name = f"textcat-{uuid.uuid4().hex}"
+    with _connect(address) as client:
+        try:
+            client.register_plugin(Work(partial(function, shared)), name=name)
+            yield Pool(
+                lambda task: client.submit(_run, name, pickle.dumps(task), pure=False),
+                lambda: max(1, client.scheduler_info()["total_threads"]),
+            )
+        except (distributed.KilledWorker, CancelledError, ConnectionError) as error:
+            raise TextcatError(
+                f"the cluster at {address} lost the work ({type(error).__name__}); see its logs"
+            ) from None
+        finally:
+            if client.status == "running":
+                with suppress(OSError, ValueError):
+                    client.unregister_worker_plugin(name)
+
+
+def _connect(address: str) -> distributed.Client:
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TextcatError(
+            f"no Dask scheduler answers at {address} ({error}); check --scheduler"
+        ) from None
+    try:
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    except TimeoutError:
+        client.close()
+        raise TextcatError(
+            f"the scheduler at {address} has no workers; start some: dask worker {address}"
+        ) from None
+    return client
+
+
+def _run(name: str, task: bytes) -> Any:
+    # Tasks come pickled, or Dask would search every list in them for futures.
+    return distributed.get_worker().plugins[name].run(pickle.loads(task))

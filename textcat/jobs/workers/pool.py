@@ -1,0 +1,9 @@
+"""What `map_tasks` needs from a set of workers."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Pool(NamedTuple):
+    submit: Callable[[Any], Any]  # a task to a future
+    size: Callable[[], int]  # tasks that can run at once, just now
