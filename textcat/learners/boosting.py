@@ -1,0 +1,137 @@
+"""Real AdaBoost.MH: on an alternating decision tree (ADTBoost.MH), or on stumps (BoosTexter)."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from textcat.errors import CorpusError
+from textcat.features.rows import Rows, starts_of
+from textcat.learners.base import COUNT, POSITIVE, Learner, Range
+from textcat.learners.boosting_kernels import best_split, reweigh, weigh
+from textcat.learners.fitted.rule_tree import RuleTree
+from textcat.parallel import Progress
+
+# Boosting keeps a weight for every pair of a document and a label.
+MOST_PAIRS = 50_000_000
+
+
+class SortedLists(NamedTuple):
+    """List `2c` holds the documents where column `c` is positive, list `2c + 1` where negative.
+
+    Each is in order of falling size, so that every rule is "the first few of one list" and no
+    search ever visits a zero.
+    """
+
+    starts: np.ndarray
+    documents: np.ndarray
+    sizes: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Rows) -> "SortedLists":
+        lists, sizes = 2 * rows.columns + (rows.values < 0), np.abs(rows.values)
+        order = np.lexsort((-sizes, lists))
+        starts = starts_of(np.bincount(lists, minlength=2 * rows.width))
+        return cls(starts, rows.owners()[order].astype(np.int32), sizes[order])
+
+    def above(self, index: int, cut: float) -> np.ndarray:
+        span = slice(self.starts[index], self.starts[index + 1])
+        return self.documents[span][self.sizes[span] > np.float64(cut)]
+
+
+class Rule(NamedTuple):
+    parent: int
+    list_index: int
+    cut: float
+
+
+class ADTBoostMH(Learner):
+    """De Comité, Gilleron and Tommasi's multi-label alternating decision tree.
+
+    Each of the `rounds` adds the rule, under any node so far, that most lowers the boosting loss.
+    A search of every column costs stored values times labels. Where that would take the whole fit
+    past `max_work`, each round searches a random share of the columns; None always searches all.
+    """
+
+    preconditions: ClassVar[bool] = True
+    ranges: ClassVar[dict[str, Range]] = {"rounds": COUNT, "max_work": POSITIVE}
+
+    def __init__(
+        self, *, rounds: int = 50, max_work: float | None = 1e10, random_state: int | None = 0
+    ) -> None:
+        self.rounds = rounds
+        self.max_work = max_work
+        self.random_state = random_state
+
+    def _learn(self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress) -> RuleTree:
+        if len(rows) * labels.width > MOST_PAIRS:
+            raise CorpusError(
+                f"boosting takes at most {MOST_PAIRS:,} documents times labels, and this is "
+                f"{len(rows):,} by {labels.width:,}; train on fewer, or use the bpmll learner"
+            )
+        lists, random = SortedLists.of(rows), np.random.default_rng(self.random_state)
+        filled = np.flatnonzero(np.diff(lists.starts))
+        weights = np.where(labels.to_dense() > 0, 1.0, -1.0) / (len(rows) * labels.width)
+        nodes = [np.ones(len(rows), bool)]
+        votes = _vote(weights, nodes)
+        rules: list[Rule] = []
+
+        for done in range(self.rounds):
+            progress("Boosting", done, self.rounds)
+            parents = nodes if self.preconditions else nodes[:1]
+            # The search skips a document that is not under the node, at the cost of about a label.
+            work = len(rows.values) * sum(1 + labels.width * node.mean() for node in parents)
+            share = (self.max_work or np.inf) / self.rounds / max(work, 1)
+            rule = _best_rule(lists, filled[random.random(len(filled)) < share], weights, parents)
+            if rule is None:
+                continue
+            holds = np.zeros(len(rows), bool)
+            holds[lists.above(rule.list_index, rule.cut)] = True
+            children = [nodes[rule.parent] & holds, nodes[rule.parent] & ~holds]
+            votes += _vote(weights, children)
+            nodes += children if self.preconditions else []
+            rules.append(rule)
+
+        chosen = np.array([rule.list_index for rule in rules], np.int64)
+        return RuleTree(
+            parents=np.array([rule.parent for rule in rules], np.int64),
+            columns=chosen // 2,
+            signs=(1 - 2 * (chosen % 2)).astype(np.int8),
+            cuts=np.array([rule.cut for rule in rules]),
+            votes=np.array(votes),
+        )
+
+
+class BoosTexter(ADTBoostMH):
+    """Schapire and Singer's booster: the same rule, with every test hung from the root."""
+
+    preconditions = False
+
+    def __init__(
+        self, *, rounds: int = 500, max_work: float | None = 1e10, random_state: int | None = 0
+    ) -> None:
+        super().__init__(rounds=rounds, max_work=max_work, random_state=random_state)
+
+
+def _best_rule(
+    lists: SortedLists, candidates: np.ndarray, weights: np.ndarray, parents: list[np.ndarray]
+) -> Rule | None:
+    """The rule that most lowers the loss: from its parent's whole weight to Z."""
+    best, best_gain = None, 0.0
+    for parent, members in enumerate(parents):
+        totals = weigh(weights, members)
+        if totals.sum() > best_gain:
+            z, list_index, cut = best_split(tuple(lists), candidates, weights, members, totals)
+            if totals.sum() - z > best_gain:
+                best, best_gain = Rule(parent, list_index, cut), totals.sum() - z
+    return best
+
+
+def _vote(weights: np.ndarray, nodes: list[np.ndarray]) -> list[np.ndarray]:
+    """Each new node's votes, half the smoothed log odds. The weights are updated to match."""
+    votes = []
+    for members in nodes:
+        true, false = weigh(weights, members) + 1 / weights.size
+        votes.append(np.log(true / false) / 2)
+        reweigh(weights, members, votes[-1])
+    weights /= np.abs(weights).sum()
+    return votes

@@ -1,0 +1,93 @@
+"""Elisseeff and Weston's kernel ranking machine."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from textcat.errors import CorpusError
+from textcat.features.rows import Rows, starts_of
+from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range
+from textcat.learners.fitted.blocks import blocks, squared_lengths
+from textcat.learners.fitted.kernel_machine import KernelMachine, polynomial_kernel
+from textcat.learners.ranksvm_kernels import ascend
+from textcat.learners.storage import stored
+from textcat.learners.thresholds import fit_threshold
+from textcat.parallel import Progress
+
+# The kernel matrix takes 4 bytes for each pair of documents; a pass may read it once per label.
+MOST_DOCUMENTS = 15_000
+MOST_PASS_WORK = 2e10
+
+
+class RankSVM(Learner):
+    """Puts each true label of a document a margin above each false one, at cost `C` for failing.
+
+    The kernel is `(x·y / m + 1) ** degree`, with m the rows' mean squared length; its constant term
+    stands in for the biases. The dual problem is solved by coordinate ascent, until every margin is
+    within `tolerance` of optimal or for `max_passes`. The model keeps its support vectors.
+    """
+
+    ranges: ClassVar[dict[str, Range]] = {
+        "C": POSITIVE,
+        "degree": COUNT,
+        "tolerance": NOT_NEGATIVE,
+        "max_passes": COUNT,
+    }
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        degree: int = 8,
+        tolerance: float = 0.01,
+        max_passes: int = 100,
+        random_state: int | None = 0,
+    ) -> None:
+        self.C = C
+        self.degree = degree
+        self.tolerance = tolerance
+        self.max_passes = max_passes
+        self.random_state = random_state
+
+    def _learn(
+        self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress
+    ) -> KernelMachine:
+        count, most = len(rows), min(MOST_DOCUMENTS, int((MOST_PASS_WORK / labels.width) ** 0.5))
+        if count > most:
+            raise CorpusError(
+                f"with {labels.width:,} labels, ranksvm takes at most {most:,} documents, and this "
+                f"is {count:,}; train on fewer, or use the bpmll or svm learner"
+            )
+        gamma = 1 / float(squared_lengths(rows).mean() or 1)
+        vectors, gram = stored(rows.to_scipy().T), np.empty((count, count), np.float32)
+        for block in blocks(count, count):
+            progress("Comparing documents", int(block[0]), count)
+            gram[block] = polynomial_kernel(rows.take(block), vectors, gamma, self.degree)
+
+        weights, scores = self._solve(gram, labels, progress)
+        support = np.flatnonzero(weights.any(axis=1))
+        return KernelMachine(
+            vectors=stored(rows.take(support).to_scipy().T),
+            weights=weights[support],
+            gamma=gamma,
+            degree=int(self.degree),
+            threshold=fit_threshold(lambda block: scores[block].astype(np.float64), labels),
+        )
+
+    def _solve(
+        self, gram: np.ndarray, labels: Rows, progress: Progress
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The training documents' weights and scores."""
+        truth = labels.to_dense() > 0
+        pair_counts = labels.lengths() * (labels.width - labels.lengths())
+        pair_starts = starts_of(pair_counts)
+        multipliers, weights = np.zeros(pair_starts[-1]), np.zeros(truth.shape)
+        scores = np.zeros(truth.T.shape, np.float32)
+        random = np.random.default_rng(self.random_state)
+        for done in range(self.max_passes):
+            progress("Training", done, self.max_passes)
+            order = random.permutation(np.flatnonzero(pair_counts))
+            state = pair_starts, multipliers, weights, scores
+            if not ascend(order, gram, truth, *state, float(self.C), float(self.tolerance)):
+                break
+        return weights, scores.T

@@ -1,0 +1,17 @@
+"""Keeping a matrix in a model."""
+
+from typing import Any
+
+import numpy as np
+
+from textcat.features.rows import Rows
+
+# Past this share of stored values, the dense product is the quicker.
+DENSE_SHARE = 0.25
+
+
+def stored(matrix: Any) -> np.ndarray | Rows:
+    """A SciPy sparse matrix, in the form that `Rows.dot` multiplies best."""
+    if matrix.nnz > DENSE_SHARE * matrix.shape[0] * matrix.shape[1]:
+        return np.ascontiguousarray(matrix.toarray(), np.float32)
+    return Rows.from_matrix(matrix)

@@ -1,0 +1,43 @@
+"""Fitting the threshold function of BP-MLL, BasicBP and Rank-SVM."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from textcat.features.rows import Rows
+from textcat.learners.fitted.blocks import blocks
+from textcat.learners.fitted.threshold_function import ThresholdFunction
+
+# Where the best interval has no end, the cut lies this far beyond the last score.
+OPEN_END = 0.1
+# Too little to move a cut, but enough that outputs which barely vary get no huge weight.
+RIDGE = 1e-6
+
+
+def best_cuts(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """For each document, the middle of the interval of cuts that makes the fewest mistakes."""
+    order = np.argsort(scores, axis=1)
+    ascending = np.take_along_axis(scores, order, axis=1)
+    edges = np.hstack(
+        [ascending[:, :1] - 2 * OPEN_END, ascending, ascending[:, -1:] + 2 * OPEN_END]
+    )
+    # Raising the cut past a true label adds a mistake; past a false one, it mends one.
+    steps = np.where(np.take_along_axis(truth, order, axis=1), 1.0, -1.0)
+    mistakes = np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0)))
+    mistakes[edges[:, 1:] == edges[:, :-1]] = np.inf
+    documents, best = np.arange(len(scores)), mistakes.argmin(axis=1)
+    return (edges[documents, best] + edges[documents, best + 1]) / 2
+
+
+def fit_threshold(scores_of: Callable[[np.ndarray], np.ndarray], labels: Rows) -> ThresholdFunction:
+    """Least squares from scores to best cuts. `scores_of` takes the numbers of some documents."""
+    size = labels.width + 1
+    products, targets = np.zeros((size, size)), np.zeros(size)
+    for block in blocks(len(labels), size):
+        scores = scores_of(block)
+        terms = np.hstack([scores, np.ones((len(block), 1))])
+        products += terms.T @ terms
+        targets += best_cuts(scores, labels.take(block).to_dense() > 0) @ terms
+    products[np.diag_indices(labels.width)] += RIDGE * len(labels)
+    solution = np.linalg.solve(products, targets)
+    return ThresholdFunction(solution[:-1], float(solution[-1]))
