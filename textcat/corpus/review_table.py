@@ -1,7 +1,8 @@
 """The table that `label` writes and that `train` reads back once a person has corrected it.
 
 The user's own columns come first, under their own names, then `COLUMNS`. If the user has a column
-by one of those names, in any case, all of ours take the prefix `textcat_` (or `textcat2_`, ...).
+by one of those names, in any case, ours takes the prefix `textcat_` (then `textcat2_`, and so on).
+Our `id` is left out where the user's column of that name already holds the ids.
 
 A row is truth if `labels` no longer holds the labels in `predicted`, or `confirmed` is filled.
 Its document is the one whose `text_hash` is in `hash`. `source` says where that came from:
@@ -17,12 +18,12 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from collections.abc import Iterable, Sequence
 
 COLUMNS = ("id", "status", "predicted", "labels", "confirmed", "scores", "reason", "source", "hash")
 CELL_LIMIT = 32_767
 
+_COLUMN = re.compile(rf"(textcat(\d{{1,9}})?_)?({'|'.join(COLUMNS)})")
 _SEPARATOR = "; "
 # Any other label is quoted. A spreadsheet would turn 007, 3/4, TRUE or Mar-1 into something else.
 _CONVERTED = r"(?i:true|false|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[-/. \d]*\d)\Z"
@@ -35,21 +36,15 @@ _ROW_SOURCE = re.compile(r"(.*)#row=(\d+);text=(\[.*\])", re.DOTALL)
 
 def our_columns(theirs: Iterable[str]) -> dict[str, str]:
     """The header for each of `COLUMNS`, beside a table that has the columns `theirs`."""
-    taken = {_folded(name) for name in theirs}
-    # A user's `id` column is the id: it is not repeated, so it does not collide.
-    taken.discard("id")
-    prefix = next(p for p in _prefixes() if taken.isdisjoint(p + name for name in COLUMNS))
-    return {name: prefix + name for name in COLUMNS}
+    latest = _latest(theirs)
+    prefixes = {name: _prefix(latest[name][0] + 1) if name in latest else "" for name in COLUMNS}
+    return {name: prefix + name for name, prefix in prefixes.items()}
 
 
 def find_columns(header: Sequence[str]) -> dict[str, int] | None:
     """Where each of `COLUMNS` that is left stands, or None if `label` did not write this table."""
-    places = {_folded(name): place for place, name in enumerate(header)}
-    # The latest run's, if a labelled table was labelled again.
-    for prefix in reversed(list(islice(_prefixes(), len(header)))):
-        if all(prefix + name in places for name in ("predicted", "labels", "confirmed", "hash")):
-            return {name: places[prefix + name] for name in COLUMNS if prefix + name in places}
-    return None
+    places = {name: place for name, (_, place) in _latest(header).items()}
+    return places if places.keys() >= {"predicted", "labels", "confirmed", "hash"} else None
 
 
 def labels_to_cell(labels: Iterable[str]) -> str:
@@ -66,6 +61,13 @@ def labels_from_cell(cell: str) -> list[str]:
         _unquoted(quoted) if quoted else bare.strip() for quoted, bare in _LABEL.findall(cell)
     ]
     return [label for label in labels if label]
+
+
+def is_truth(predicted: str, labels: str, confirmed: str) -> bool:
+    """Whether a person has corrected or confirmed the row with these three cells."""
+    if confirmed.strip():
+        return True
+    return labels != predicted and {*labels_from_cell(labels)} != {*labels_from_cell(predicted)}
 
 
 def escape_cell(text: str) -> str:
@@ -97,13 +99,19 @@ def parse_row_source(source: str) -> tuple[str, int, list[str]] | None:
         return None
 
 
-def _prefixes() -> Iterator[str]:
-    yield from ("", "textcat_")
-    yield from (f"textcat{number}_" for number in count(2))
+def _prefix(rank: int) -> str:
+    return "textcat_" if rank == 1 else f"textcat{rank}_"
 
 
-def _folded(name: str) -> str:
-    return name.strip().casefold()
+def _latest(header: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """For each of `COLUMNS` in a header: the highest rank of its prefix, and that one's place."""
+    latest: dict[str, tuple[int, int]] = {}
+    for place, column in enumerate(header):
+        if found := _COLUMN.fullmatch(column.strip().casefold()):
+            prefix, number, name = found.groups()
+            rank = int(number or 1) if prefix else 0
+            latest[name] = max(latest.get(name, (0, 0)), (rank, place))
+    return latest
 
 
 def _unquoted(quoted: str) -> str:

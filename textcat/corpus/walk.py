@@ -9,6 +9,7 @@ from typing import NamedTuple
 from textcat.corpus.extract.extracted import Extracted, failed, skipped
 
 FolderKey = tuple[int, int]
+SPECIAL_FILE = skipped("it is a pipe, socket or device")
 
 
 class Entry(NamedTuple):
@@ -68,7 +69,7 @@ def _listing(
         elif stat.S_ISREG(mode):
             yield entry, None
         else:
-            yield entry._replace(problem=skipped("it is a pipe, socket or device")), None
+            yield entry._replace(problem=SPECIAL_FILE), None
 
 
 def _key(folder: str | Path) -> FolderKey:

@@ -5,14 +5,13 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from textcat.corpus.extract import limits
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.corpus.extract.extracted import Extracted, failed, skipped
 from textcat.errors import TextcatError
-
-__all__ = ["Extracted", "documents_from_bytes", "printable_name", "read_documents", "read_files"]
 
 
 class Format(NamedTuple):
@@ -37,7 +36,7 @@ NOT_DOCUMENTS = {
     "an image": "avif bmp eps gif heic ico jpeg jpg png psd svg tif tiff webp",
     "sound or video": "avi flac m4a mkv mov mp3 mp4 ogg wav webm",
     "an archive; unpack it first": "7z bz2 gz rar tar tgz xz zip",
-    "a table; give it to `textcat label` by name": "ods parquet xls xlsx",
+    "a table; give it to `textcat label` by name": "arff csv jsonl ods parquet tsv xls xlsx",
     "a format that textcat cannot read; save it as PDF": "doc epub msg odp pages ppt pptx",
 }
 
@@ -47,9 +46,9 @@ _SIGNATURES = tuple(signature for kind in FORMATS for signature in kind.signatur
 _HEAD = 65536
 
 
-def read_files(names: Iterable[str | os.PathLike[str]]) -> Iterator[tuple[str, Extracted]]:
+def read_files(names: Iterable[str | Path]) -> Iterator[tuple[str, Extracted]]:
     """The id and content of each document in files that a user named; `-` is standard input."""
-    for name in map(os.fspath, names):
+    for name in map(str, names):
         if name == "-":
             documents = documents_from_bytes(sys.stdin.buffer.read(limits.MAX_FILE + 1))
         else:
@@ -63,9 +62,9 @@ def printable_name(name: str) -> str:
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
-def read_documents(path: str | os.PathLike[str]) -> list[Extracted]:
+def read_documents(path: str | Path) -> list[Extracted]:
     """The documents in one file: always at least one. A pipe is read to its end."""
-    extension = _extension(os.fspath(path))
+    extension = _extension(str(path))
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than the read)
             if extension in _SKIPPED:
@@ -89,6 +88,11 @@ def read_documents(path: str | os.PathLike[str]) -> list[Extracted]:
 def documents_from_bytes(data: bytes, name: str = "") -> list[Extracted]:
     """As `read_documents`. Only the extension of `name` matters, and no file is opened."""
     return _read(data, _extension(name))
+
+
+def is_slow_to_read(name: str) -> bool:
+    """Whether, by its extension, a file needs a parser in another process."""
+    return _BY_EXTENSION.get(_extension(name), TEXT).isolated
 
 
 def _read(data: bytes, extension: str) -> list[Extracted]:

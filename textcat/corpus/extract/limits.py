@@ -1,8 +1,11 @@
 """How much one document may cost. docs/labelling.md states these."""
 
-from io import BytesIO
+from typing import TYPE_CHECKING
 
 from textcat.errors import CorpusError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 MB = 2**20
 MAX_TEXT = 32 * MB  # War and Peace is 3 MB
@@ -16,12 +19,8 @@ def too_large(what: str, limit: int) -> CorpusError:
     return CorpusError(f"{what} is over the limit of {limit // MB} MB; split the document")
 
 
-def check_unpacked_size(data: bytes) -> None:
+def check_unpacked_size(archive: "ZipFile") -> None:
     """Refuse a zip file by the sizes it declares, which `zipfile` never reads past."""
-    from zipfile import ZipFile
-
-    with ZipFile(BytesIO(data)) as archive:
-        members = archive.infolist()
-    markup = sum(member.file_size for member in members if member.filename.endswith(".xml"))
+    markup = sum(item.file_size for item in archive.infolist() if item.filename.endswith(".xml"))
     if markup > MAX_UNPACKED:
         raise too_large("its unpacked markup", MAX_UNPACKED)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from textcat.errors import TextcatError
 from textcat.installation import require_extra
@@ -72,4 +72,5 @@ def _connect(address: str) -> distributed.Client:
 
 def _run(name: str, task: bytes) -> Any:
     # Tasks come pickled, or Dask would search every list in them for futures.
-    return distributed.get_worker().plugins[name].run(pickle.loads(task))
+    work = cast(Work, distributed.get_worker().plugins[name])
+    return work.run(pickle.loads(task))

@@ -26,7 +26,7 @@ def local_pool(function: Callable[[Any, Any], Any], shared: Any, workers: int) -
     work = partial(function, shared)
     with ProcessPoolExecutor(workers, context, _start, (work, lifeline, held)) as executor:
         try:
-            yield Pool(partial(executor.submit, _run), lambda: workers)
+            yield Pool(lambda task: executor.submit(_run, task), lambda: workers)
             executor.shutdown()
         except BrokenProcessPool:
             raise TextcatError(

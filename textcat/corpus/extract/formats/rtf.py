@@ -1,11 +1,22 @@
 """Rich Text Format."""
 
+import codecs
+import re
+
 from striprtf.striprtf import rtf_to_text
 
-from textcat.corpus.extract.extracted import Extracted
+from textcat.corpus.extract.extracted import Extracted, failed
 
 
 def read(data: bytes) -> list[Extracted]:
-    text = rtf_to_text(data.decode("latin-1"), errors="replace")
+    markup = data.removeprefix(codecs.BOM_UTF8).decode("latin-1").strip("\0\t\n\r ")
+    if not markup.startswith("{\\rtf"):
+        raise ValueError("it does not start with {\\rtf")
+    if not markup.endswith("}") and markup.count("{") > markup.count("}"):
+        return [failed("it is cut short; get a whole copy")]
+    if "\\bin" not in markup:
+        # striprtf applies the file's code page only to escaped bytes.
+        markup = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):x}", markup)
+    text = rtf_to_text(markup, errors="replace")
     # RTF spells a character beyond the first 65,536 as two halves.
     return [Extracted(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))]
