@@ -34,8 +34,8 @@ class MLRSLC(Learner):
     def __init__(
         self,
         *,
-        neighbours: int = 25,
-        precision: float = 0.98,
+        neighbours: int = 20,
+        precision: float = 0.95,
         correlation: float = 0.1,
         topics: int = 5,
         random_state: int | None = 0,
@@ -89,8 +89,8 @@ class MLRS(MLRSLC):
     def __init__(
         self,
         *,
-        neighbours: int = 25,
-        precision: float = 0.98,
+        neighbours: int = 20,
+        precision: float = 0.95,
         correlation: float = 0.1,
         random_state: int | None = 0,
     ) -> None:

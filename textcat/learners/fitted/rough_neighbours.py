@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textcat.features.rows import Rows, starts_of
+from textcat.features.rows import Rows
 from textcat.learners.fitted.blocks import exact_dot, in_blocks
 from textcat.learners.fitted.shapes import check_shapes, require
 
@@ -71,7 +71,7 @@ class RoughNeighbours:
         nearness = products[owners, documents].astype(np.float64)
         products[owners, documents] = 0
         nearness -= products.max(axis=1)[owners]
-        return _rows(owners, documents, nearness, products.shape)
+        return Rows.from_cells(owners, documents, nearness, (len(rows), len(self.labels)))
 
     def _label_shares(self, weights: Rows) -> np.ndarray:
         owners = weights.owners()
@@ -91,7 +91,7 @@ class RoughNeighbours:
         counts = self.label_counts[topics]
         weights = self.correlation * evidence * (candidate & (counts > 0))
         owners, labels = np.nonzero(weights)
-        witnesses = _rows(
+        witnesses = Rows.from_cells(
             owners,
             topics[owners] * self.labels.width + labels,
             weights[owners, labels] / counts[owners, labels],
@@ -99,10 +99,3 @@ class RoughNeighbours:
         )
         others = weights.sum(axis=1, keepdims=True) - weights
         return (evidence + exact_dot(witnesses, self.pair_counts)) / (1 + others)
-
-
-def _rows(
-    owners: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, ...]
-) -> Rows:
-    starts = starts_of(np.bincount(owners, minlength=shape[0]))
-    return Rows(starts, columns.astype(np.int32), values, shape[1])

@@ -25,7 +25,12 @@ class RuleTree:
 
     def __post_init__(self) -> None:
         sizes = check_shapes(
-            self, parents="rules", columns="rules", signs="rules", cuts="rules", votes="nodes labels"
+            self,
+            parents="rules",
+            columns="rules",
+            signs="rules",
+            cuts="rules",
+            votes="nodes labels",
         )
         require(sizes["nodes"] == 2 * sizes["rules"] + 1, "votes do not match the rules")
         earlier = (self.parents >= 0) & (self.parents <= 2 * np.arange(sizes["rules"]))
