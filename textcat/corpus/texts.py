@@ -13,7 +13,7 @@ IN_MEMORY_BYTES = 64 * 2**20
 
 
 class Spool:
-    """Numbered texts. All are added before any is read; then any thread may read."""
+    """Numbered texts. One thread adds them; then any may read."""
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(IN_MEMORY_BYTES, buffering=0)  # noqa: SIM115
@@ -24,6 +24,7 @@ class Spool:
     def add(self, text: str) -> int:
         data = text.encode("utf-8", "surrogatepass")
         try:
+            self._file.seek(self._ends[-1])
             written = 0
             while written < len(data):
                 written += self._file.write(data[written:])

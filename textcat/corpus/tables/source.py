@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 Cells = dict[str, Any]
@@ -24,3 +25,10 @@ class Source:
     notes: tuple[str, ...] = ()
     feature_columns: tuple[str, ...] = ()  # a numeric table's inputs, in place of text
     label_columns: tuple[str, ...] = ()  # where the format itself names them
+
+    def where(self, path: Path, place: Place) -> str:
+        return f"{path}, {phrase(self.unit, place)}"
+
+
+def phrase(unit: str, place: Place) -> str:
+    return place if isinstance(place, str) else f"{unit} {place}"

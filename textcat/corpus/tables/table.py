@@ -20,7 +20,7 @@ from textcat.corpus.tables.cells import as_text
 from textcat.corpus.tables.columns import find_id_column, find_text_columns
 from textcat.corpus.tables.formats import open_source
 from textcat.corpus.tables.profile import Profile
-from textcat.corpus.tables.source import Cells, Place, Source
+from textcat.corpus.tables.source import Cells, Place, Source, phrase
 from textcat.errors import CorpusError
 
 SAMPLE_ROWS = 500
@@ -84,7 +84,7 @@ class Layout:
 
     def where(self, place: Place) -> str:
         """Such as "line 7"."""
-        return place if isinstance(place, str) else f"{self.unit} {place}"
+        return phrase(self.unit, place)
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,9 @@ class Table:
     def name(self, column: str) -> str:
         return f"'{column}'" if self.source.has_header else f"column {column}"
 
+    def where(self, row: Row) -> str:
+        return self.source.where(self.path, row.place)
+
     def chunks(self, size: int = 1000) -> Iterator[Chunk]:
         """At most `size` rows each; fewer where rows are long."""
         width = sum(
@@ -132,7 +135,10 @@ class Table:
 
 def open_table(path: Path, options: ReadOptions = DEFAULTS) -> Table:
     """Find the format and the columns. CorpusError if the file as a whole cannot be read."""
-    source = open_source(path, options)
+    return table_of(path, open_source(path, options), options)
+
+
+def table_of(path: Path, source: Source, options: ReadOptions) -> Table:
     if source.feature_columns:
         layout = Layout(source.parse, source.unit, (), None, source.feature_columns)
         return Table(path, source, source.columns or (), [], layout)
@@ -166,5 +172,5 @@ def _why_no_rows(path: Path, source: Source) -> str:
         try:
             source.parse(record)
         except ValueError as error:
-            return f"{path}, {source.unit} {place}: {error}"
+            return f"{source.where(path, place)}: {error}"
     return f"{path} has no rows; name a table with a row for each document"

@@ -1,0 +1,111 @@
+"""Open files that may be gzipped or archived, with a limit on what they unpack to."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+from typing import IO, Any
+
+from textcat.errors import CorpusError
+
+MB = 2**20
+MAX_IN_MEMORY = 512 * MB  # for formats that are read whole
+MAX_LINE = 64 * MB
+ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The content of a file, unzipped if it is gzipped. Errors in reading name the file."""
+    try:
+        with path.open("rb") as file:
+            if file.peek(2)[:2] != b"\x1f\x8b":
+                yield file
+                return
+            import gzip
+
+            unzipped: Any = gzip.open(file)  # noqa: SIM115
+            with unzipped:
+                yield unzipped
+    except (OSError, EOFError, zlib.error) as error:
+        if reason := getattr(error, "strerror", None):
+            raise CorpusError(f"cannot read {path}: {reason}") from error
+        raise damaged(path, error) from error
+
+
+def damaged(path: Path, error: object) -> CorpusError:
+    return CorpusError(f"{path} is cut short or damaged ({error}); get a whole copy")
+
+
+def too_large(what: object, limit: int) -> CorpusError:
+    return CorpusError(f"{what} is over the limit of {limit // MB} MB; split it")
+
+
+def read_bytes(path: Path) -> bytes:
+    with open_bytes(path) as file:
+        return b"".join(_blocks(file, path))
+
+
+def _blocks(file: IO[bytes], path: Path) -> Iterator[bytes]:
+    while block := file.read(MB):
+        if file.tell() > MAX_IN_MEMORY:
+            raise too_large(path, MAX_IN_MEMORY)
+        yield block
+
+
+def archive_members(path: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+    """The wanted files of a tar archive, read in place: nothing is written to disk."""
+    import tarfile
+
+    try:
+        with open_bytes(path) as file, tarfile.open(fileobj=file, mode="r|") as archive:
+            total = 0
+            for member in archive:
+                total += tarfile.BLOCKSIZE + member.size
+                if total > MAX_IN_MEMORY:
+                    raise too_large(f"{path}, unpacked,", MAX_IN_MEMORY)
+                if member.isfile() and wanted(member.name):
+                    content = archive.extractfile(member)
+                    yield f"{path}: {member.name}", content.read() if content else b""
+            # gzip checks its sum only at the end.
+            for _ in _blocks(file, path):
+                pass
+    except tarfile.TarError as error:
+        raise damaged(path, error) from error
+
+
+class TextFile:
+    """A text file that can be read many times. Undecodable bytes come out as lone surrogates."""
+
+    def __init__(self, path: Path, head_only: bool = False) -> None:
+        from textcat.corpus.extract.decode import NotTextError, encoding_of
+
+        self.path = path
+        with open_bytes(path) as file:
+            try:
+                self.encoding = encoding_of(BytesIO(file.read(MB // 4)) if head_only else file)
+            except NotTextError as error:
+                raise CorpusError(f"{path}: {error}; save it as CSV or JSON Lines") from error
+        with self.open() as text:
+            self.head = text.read(MB // 4)
+
+    @contextmanager
+    def open(self, newline: str = "\n") -> Iterator[IO[str]]:
+        with open_bytes(self.path) as file:
+            try:
+                yield TextIOWrapper(file, self.encoding, "surrogateescape", newline)
+            except UnicodeError as error:  # half a UTF-16 character
+                raise damaged(self.path, error) from error
+
+    def lines(self, newline: str | None = None) -> Iterator[str]:
+        """With their endings. A carriage return ends a line only in a file with no line feeds."""
+        with self.open(newline or ("\n" if "\n" in self.head[:-1] else "")) as text:
+            while line := text.readline(MAX_LINE):
+                if len(line) == MAX_LINE:
+                    raise too_large(f"a line of {self.path}", MAX_LINE)
+                yield line
+
+    def filled_lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, with their numbers."""
+        return (item for item in enumerate(self.lines(), 1) if not item[1].isspace())

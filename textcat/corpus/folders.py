@@ -1,0 +1,69 @@
+"""A folder for each category."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from pathlib import Path
+
+from textcat.corpus.extract.documents import printable_name, read_documents
+from textcat.corpus.extract.extracted import Extracted
+from textcat.corpus.labels import Written
+from textcat.corpus.reading import Reading, counted
+from textcat.corpus.splits import held_out_side, side_of
+from textcat.corpus.walk import Entry
+from textcat.errors import CorpusError
+
+
+def read_categories(root: Path, entries: Sequence[Entry], reading: Reading) -> None:
+    """`entries` are the files in the subfolders of `root`."""
+    routes = _without_wrappers([entry.name.split("/") for entry in entries])
+    parts = {route[0] for route in routes if len(route) > 2}
+    held_out = held_out_side(map(side_of, parts))
+    seen: dict[tuple[bool, bytes], int] = {}
+    categories = set()
+    for done, (entry, route) in enumerate(zip(entries, routes, strict=True), 1):
+        reading.progress("Reading", done, len(entries))
+        name = printable_name(entry.name)
+        side = side_of(route[0]) if held_out else None
+        folders = route[1:-1] if held_out else route[:-1]
+        if not folders or (held_out and not side):
+            reading.count("file", "skipped as in no category of the split", name)
+            continue
+        if len(folders) > 1:
+            reading.count("file", "in deeper folders took the top folder's label", name)
+        category, in_test = printable_name(folders[0]), bool(side and side == held_out)
+        categories.add(category)
+        for document in readable_documents(entry, reading):
+            content = blake2b(" ".join(document.text.split()).encode(errors="replace")).digest()
+            first = seen.setdefault((in_test, content[:16]), len(reading.ids))
+            if first == len(reading.ids):
+                id = printable_name(document.id_in(entry.name))
+                reading.add(id, document.text.strip(), Written((category,)), in_test)
+            else:
+                reading.labels[first] = Written((*reading.labels[first].names, category))
+                reading.count("file", "merged with another of the same content", name)
+    if not categories:
+        raise CorpusError(f"{root} has no folders of documents; make a folder for each category")
+    split = f", {held_out} held out" if held_out else ""
+    reading.describe(root, f"{counted(len(categories), 'category folder')}{split}")
+
+
+def readable_documents(entry: Entry, reading: Reading) -> list[Extracted]:
+    """The documents in a file. Whatever has no text is counted, with the reason."""
+    documents = [entry.problem] if entry.problem else read_documents(entry.path)
+    for document in documents:
+        where = f"{printable_name(entry.name)} ({document.reason})"
+        if document.status == "skipped":
+            reading.count("file", "skipped as no document", where)
+        elif document.status != "ok":
+            why = "having no text" if document.status == "empty" else "being unreadable"
+            reading.leave_out("document", f"left out for {why}", where)
+    return [document for document in documents if document.status == "ok"]
+
+
+def _without_wrappers(routes: list[list[str]]) -> list[list[str]]:
+    """Drop a folder that only holds the real ones, as unpacking an archive leaves."""
+    while len({route[0] for route in routes}) == 1 and sum(len(r) > 2 for r in routes) * 2 > len(
+        routes
+    ):
+        routes = [route[1:] or route for route in routes]
+    return routes

@@ -1,0 +1,175 @@
+"""Several labels in one cell. The cells of a whole corpus decide together how they are split."""
+
+import ast
+import json
+import re
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from textcat.corpus.labels import label_key
+from textcat.errors import CorpusError
+
+SEPARATORS = {
+    "|": re.compile(r"\|"),
+    "\n": re.compile(r"[\r\n]+"),
+    ";": re.compile(r"(?<!&amp);|；"),
+    ",": re.compile("[,，、،]"),
+}
+ANY_SEPARATOR = re.compile("|".join(pattern.pattern for pattern in SEPARATORS.values()))
+URI_LIST = re.compile(r"(?:<[A-Za-z][\w+.-]*:[^<>\s]+>[\s,;|]*)+")
+NUMBER_LIST = re.compile(r"\d+(?:[\s,]+\d+)*")
+QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+QUOTED_LIST = re.compile(rf"[\[({{]\s*(?:{QUOTED}[\s,]*)*[\])}}]")
+BRACKETED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
+# What databases, R, pandas and spreadsheets write for a blank.
+MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
+
+Splits = dict[str, tuple[str, ...] | None]
+"""The labels in each cell; None for a cell that stands for a blank."""
+
+
+def split_cells(
+    cells: Collection[str], separator: str | None, plural: bool, source: str
+) -> tuple[Splits, str]:
+    """Split distinct cells, and say how. `plural` is whether their column has a name like "tags"."""
+    splits: Splits = {cell: listed(cell.strip()) for cell in cells}
+    plain = [cell for cell in cells if splits[cell] is None]
+    if separator is not None:
+        mark = separator.replace("\\t", "\t").replace("\\n", "\n")
+        if mark not in ("", "none"):
+            return splits | _split(plain, re.compile(re.escape(mark))), f"split at {mark!r}"
+        return splits | {cell: (cell,) for cell in plain}, ""
+    blanks = _stand_ins_for_blank(plain)
+    inner = {cell: cell.strip() for cell in plain if cell not in blanks}
+    if _are_bare_lists(inner.values(), beside_lists=len(plain) < len(cells)):
+        inner = {cell: text[1:-1].replace('"', "") for cell, text in inner.items()}
+        marks = [","] if any("," in text for text in inner.values()) else []
+    else:
+        marks = []
+    marks = marks or _separators(list(inner.values()), plural, source)
+    patterns = [SEPARATORS[mark].pattern if mark in SEPARATORS else r"\s+" for mark in marks]
+    parts = _split(inner.values(), re.compile("|".join(patterns) or "(?!)"))
+    splits |= {cell: parts[text] if marks else (cell,) for cell, text in inner.items()}
+    if not marks:
+        splits |= {cell: parts[text] for cell, text in inner.items() if text != cell.strip()}
+    return splits, f"split at {' and '.join(map(repr, marks))}" if marks else ""
+
+
+def listed(cell: str) -> tuple[str, ...] | None:
+    """The items of a cell that can only be a list: JSON, Python, NumPy or Annif's URIs."""
+    if URI_LIST.fullmatch(cell):
+        return tuple(re.findall("<([^>]+)>", cell))
+    if cell.startswith(("[", "{")):
+        try:
+            return names_in(json.loads(cell))
+        except (ValueError, RecursionError):
+            pass
+    if QUOTED_LIST.fullmatch(cell):
+        return tuple(_unquoted(item) for item in re.findall(QUOTED, cell))
+    return None
+
+
+def names_in(value: list[Any] | dict[str, Any]) -> tuple[str, ...]:
+    """The labels in a JSON list, or in an object that gives each label 0 or 1."""
+    if isinstance(value, dict):
+        if all(mark in (0, 1) for mark in value.values()):
+            return tuple(name for name, mark in value.items() if mark)
+        value = [value]
+    return tuple(_name(item) for item in value if item is not None)
+
+
+def _name(item: Any) -> str:
+    if isinstance(item, dict):
+        item = next((item[key] for key in ("name", "label", "uri", "id") if key in item), item)
+    if isinstance(item, float) and item.is_integer():
+        item = int(item)
+    if not isinstance(item, str | int | float):
+        raise ValueError('its labels are nested; write them as a flat list, such as ["a", "b"]')
+    return str(item)
+
+
+def _unquoted(item: str) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of unknown escapes
+            return ast.literal_eval(item)
+    except (ValueError, SyntaxError):
+        return item[1:-1]
+
+
+def _split(cells: Iterable[str], separator: re.Pattern[str]) -> dict[str, tuple[str, ...]]:
+    return {cell: tuple(filter(None, map(str.strip, separator.split(cell)))) for cell in cells}
+
+
+def _stand_ins_for_blank(cells: list[str]) -> set[str]:
+    """ "null" is a label where it also stands beside others, and "NA" among codes such as "EU"."""
+    found = {cell for cell in cells if cell.strip() in MISSING}
+    if found:
+        others = _split(set(cells) - found, ANY_SEPARATOR).values()
+        names = {name for parts in others for name in parts}
+        codes = {"NA"} if all(name.isupper() for name in names) else set()
+        return {cell for cell in found if cell.strip() not in names | codes}
+    return found
+
+
+def _are_bare_lists(cells: Collection[str], beside_lists: bool) -> bool:
+    """Such as `[a, b]` and PostgreSQL's `{a,b}`. A lone `[draft]` is only a label."""
+    bracketed = all(BRACKETED.fullmatch(cell) for cell in cells)
+    return bracketed and (beside_lists or any(re.search("[, ]", cell) for cell in cells))
+
+
+def _separators(cells: list[str], plural: bool, source: str) -> list[str]:
+    if all(NUMBER_LIST.fullmatch(cell) for cell in cells):
+        return [mark for mark in ", " if any(mark in cell.replace(", ", ",") for cell in cells)]
+    marks: list[str] = []
+    for mark, pattern in SEPARATORS.items():
+        holders = [cell for cell in cells if pattern.search(cell)]
+        if not holders:
+            continue
+        parts = _split(cells, pattern)
+        share = _share_seen_elsewhere(holders, parts)
+        # Names hold commas and little else, so only a comma, or a second mark, must prove itself.
+        if share > 0.5 or (not marks and (mark != "," or _is_comma_list(holders, share, plural))):
+            marks.append(mark)
+            cells = list({part for split in parts.values() for part in split})
+        elif not marks and (plural or share > 0):
+            raise _unclear(source, holders[0], mark)
+    return marks or _spaces(cells, plural, source)
+
+
+def _share_seen_elsewhere(holders: list[str], parts: dict[str, tuple[str, ...]]) -> float:
+    """How many of the parts of these cells are also in a different cell."""
+    keys = {cell: tuple(map(label_key, split)) for cell, split in parts.items()}
+    seen = Counter(key for split in set(keys.values()) for key in set(split))
+    recurs = [seen[key] > 1 for cell in holders for key in keys[cell]]
+    return sum(recurs) / len(recurs) if recurs else 1.0
+
+
+def _is_comma_list(holders: list[str], share: float, plural: bool) -> bool:
+    """Inside a name, a comma is followed by a space, and often by an "and"."""
+    if all(re.search(r",[^\s\d]", cell) for cell in holders):
+        return True
+    enumerations = sum(bool(re.search(r",[^,]*\s(and|or|&)\s", cell)) for cell in holders)
+    return plural and share > 0 and enumerations * 2 < len(holders)
+
+
+def _spaces(cells: list[str], plural: bool, source: str) -> list[str]:
+    """Labels may hold spaces, so a space separates only words that also stand alone."""
+    parts = {cell: tuple(cell.lower().split()) for cell in cells}
+    alone = {split[0] for split in parts.values() if len(split) == 1}
+    phrases = {split for split in parts.values() if len(split) > 1}
+    words = [word for split in phrases for word in split]
+    recombined = plural and len(phrases) > max(len(set(words)), 50)
+    if not recombined and sum(word in alone for word in words) * 3 <= len(words) * 2:
+        return []
+    if plural and len(phrases) > 1:
+        return [" "]
+    raise _unclear(source, next(cell for cell in cells if len(parts[cell]) > 1), " ")
+
+
+def _unclear(source: str, cell: str, mark: str) -> CorpusError:
+    return CorpusError(
+        f"{source}: '{cell[:80]}' may be one label or several; "
+        f"give --label-separator {mark!r} to split such cells, or --label-separator none"
+    )

@@ -1,0 +1,144 @@
+"""A corpus in the making: readers add documents to it, and it settles their labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from textcat.corpus.corpus import Corpus
+from textcat.corpus.label_cells import split_cells
+from textcat.corpus.labels import Written, common_spellings
+from textcat.corpus.options import ReadOptions
+from textcat.corpus.texts import Spool, Texts
+from textcat.errors import CorpusError
+from textcat.parallel import Progress
+
+NOT_LABELLED = "left out as not labelled yet (--blank-labels none reads them as having no topic)"
+NO_TEXT = "left out for having no text"
+EXAMPLES = 3
+
+
+class Reading:
+    def __init__(self, options: ReadOptions, progress: Progress) -> None:
+        self.options = options
+        self.progress = progress
+        # One entry for each document added.
+        self.ids: list[str] = []
+        self.labels: list[Written] = []
+        self.in_test: list[bool] = []
+        self.spool = Spool()
+        # A numeric corpus has these in place of texts.
+        self.matrices: list[Any] = []
+        self.feature_names: tuple[str, ...] = ()
+        self.declared_labels: tuple[str, ...] = ()
+        # The account of the reading.
+        self.documents_read = 0
+        self.details: Counter[str] = Counter()
+        self.notes: list[str] = []
+        self.plural_labels = False  # whether a column of label cells is named like "tags"
+        self._described: dict[str, list[str]] = {}
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._examples: dict[tuple[str, str], list[str]] = {}
+        self._distinct: dict[Written, Written] = {}
+
+    def add(self, id: str, text: str, labels: Written, in_test: bool = False) -> None:
+        self.spool.add(text)
+        self.ids.append(id)
+        self.labels.append(self._distinct.setdefault(labels, labels))
+        self.in_test.append(in_test)
+        self.documents_read += 1
+        if not len(self.ids) % 1000:
+            self.progress("Reading", len(self.ids), None)
+
+    def leave_out(self, what: str, why: str, where: str) -> None:
+        """Count a document that was read but is not used."""
+        self.documents_read += 1
+        self.count(what, why, where)
+
+    def count(self, what: str, happening: str, where: str) -> None:
+        """Toward a note such as "2 rows left out for having no text: line 4; line 9"."""
+        self._counts[what, happening] += 1
+        examples = self._examples.setdefault((what, happening), [])
+        if len(examples) < EXAMPLES:
+            examples.append(where)
+
+    def describe(self, path: Path, read_as: str) -> None:
+        self._described.setdefault(read_as, []).append(str(path))
+
+    def finish(self, source: str) -> Corpus:
+        labels, how_split = self._settle_labels(source)
+        kept = [index for index, names in enumerate(labels) if names is not None]
+        if not kept:
+            reasons = "; ".join(self._all_notes()) or "give files with texts and their labels"
+            raise CorpusError(f"{source} has no labelled document: {reasons}")
+        in_test = [self.in_test[index] for index in kept]
+        if all(in_test):
+            self.notes.append("every document is marked as a test document, so there is no split")
+        used = {name for names in set(labels) for name in names or ()}
+        described = [f"{_some(paths)} as {what}" for what, paths in self._described.items()]
+        return Corpus(
+            ids=[self.ids[index] for index in kept],
+            texts=() if self.matrices else Texts(self.spool, kept),
+            labels=[names for names in labels if names is not None],
+            label_names=self.declared_labels or tuple(sorted(used)),
+            matrix=self._matrix(),
+            feature_names=self.feature_names,
+            in_test=in_test if any(in_test) and not all(in_test) else (),
+            documents_read=self.documents_read,
+            description="; ".join(described + [f"labels {how_split}"] * bool(how_split)),
+            notes=self._all_notes(),
+            details=dict(self.details),
+        )
+
+    def _settle_labels(self, source: str) -> tuple[list[tuple[str, ...] | None], str]:
+        """Split cells and merge spellings, once for each distinct way that labels were written."""
+        uses = Counter(self.labels)
+        cells = dict.fromkeys(cell for written in uses for cell in written.cells)
+        splits, how = split_cells(cells, self.options.label_separator, self.plural_labels, source)
+        found: dict[Written, list[str]] = {}
+        spellings: Counter[str] = Counter()
+        for written, count in uses.items():
+            parts = [split for cell in written.cells if (split := splits[cell]) is not None]
+            if parts or written.names or not written.cells or self.options.blank_labels == "none":
+                found[written] = [
+                    n for names in (written.names, *parts) for n in names if n.strip()
+                ]
+                for name in found[written]:
+                    spellings[name] += count
+        chosen, merges = common_spellings(spellings)
+        if self.declared_labels:
+            chosen = {name: name for name in spellings}
+        elif merges:
+            self.notes.append(f"merged labels that differ in case or spacing: {_some(merges, 10)}")
+        settled = {w: tuple(dict.fromkeys(map(chosen.__getitem__, found[w]))) for w in found}
+        if len(settled) < len(uses):
+            for id, written in zip(self.ids, self.labels, strict=True):
+                if written not in settled:
+                    self.count("row", NOT_LABELLED, f"id {id} has '{written.cells[0]}'")
+        return list(map(settled.get, self.labels)), how
+
+    def _matrix(self) -> Any:
+        if not self.matrices:
+            return None
+        from scipy import sparse
+
+        if sum(matrix.shape[0] for matrix in self.matrices) != len(self.ids):
+            raise CorpusError("numeric rows and texts cannot be one corpus; give one or the other")
+        return sparse.vstack(self.matrices, format="csr")
+
+    def _all_notes(self) -> list[str]:
+        notes = list(dict.fromkeys(self.notes))
+        for (what, happening), count in self._counts.items():
+            examples = "; ".join(self._examples[what, happening] + ["..."] * (count > EXAMPLES))
+            notes.append(f"{counted(count, what)} {happening}: {examples}")
+        return notes
+
+
+def counted(count: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def _some(items: Sequence[str], limit: int = EXAMPLES) -> str:
+    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + rest

@@ -1,0 +1,33 @@
+"""What one cell holds."""
+
+import re
+from typing import Any
+
+YES = {"1", "1.0", "1,0", "true", "yes", "y", "x", "✓", "✔", "ja", "oui", "sí", "si", "sim"}
+YES |= {"wahr", "vrai", "verdadero", "vero", "waar"}
+NO = {"0", "0.0", "0,0", "false", "no", "n", "nein", "non", "não", "nee"}
+NO |= {"falsch", "faux", "falso", "onwaar"}
+FLAGS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+
+
+def as_text(value: Any) -> str:
+    """Without surrounding space. A list is lines of text; a spreadsheet's 7.0 is "7"."""
+    if type(value) is str:
+        return value.strip()
+    if value is None or value != value:  # NaN
+        return ""
+    if isinstance(value, list):
+        return "\n".join(str(item) for item in value if item is not None)
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape").strip()
+    return str(plain_number(value))
+
+
+def plain_number(value: Any) -> Any:
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
+def as_flag(text: str) -> bool | None:
+    """None if the text is neither a yes nor a no."""
+    return FLAGS.get(text.lower())

@@ -1,0 +1,127 @@
+"""Where a grid's header is, if it has one, and its rows as cells by name."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from textcat.corpus.options import ReadOptions
+from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
+from textcat.corpus.tables.names import Role, hinted_role, role_of
+from textcat.corpus.tables.profile import Column, parts_of
+from textcat.corpus.tables.source import Cells
+
+HEAD_ROWS = 200  # enough to judge by
+TITLE_ROWS = 20
+
+Grid = Sequence[Sequence[Any]]
+
+
+class Header(NamedTuple):
+    columns: tuple[str, ...]
+    cells: list[str] | None  # as written; None where there is no header
+    rows_above: int = 0
+
+    @property
+    def rows_before_data(self) -> int:
+        return self.rows_above + (self.cells is not None)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"skipped {self.rows_above} row(s) above the header",) * bool(self.rows_above)
+
+
+@dataclass(frozen=True)
+class ByColumn:
+    """Parses a record that is a list of cells, or a message about a row that could not be cut."""
+
+    columns: tuple[str, ...]
+
+    def __call__(self, record: Sequence[Any] | str) -> Cells:
+        if isinstance(record, str):
+            raise ValueError(record)
+        missing = len(self.columns) - len(record)
+        if missing > 0:
+            record = [*record, *[""] * missing]
+        elif missing and any(map(as_text, record[len(self.columns) :])):
+            raise ValueError(
+                f"it has {len(record)} cells where the table has {len(self.columns)} columns; "
+                'put "quotes" around a cell that holds the delimiter'
+            )
+        return dict(zip(self.columns, record, strict=False))
+
+
+def find_header(rows: Grid, options: ReadOptions) -> Header:
+    """From the first rows that are not blank."""
+    grid = [[as_text(cell) for cell in row] for row in rows]
+    asked = {*options.text_columns, *options.label_columns, options.id_column or ""}
+    asked = {name.casefold() for name in asked if name and not name.isdigit()}
+    width = Counter(map(len, grid)).most_common(1)[0][0]
+    filled = [sum(map(bool, row)) for row in grid]
+    tops = range(min(TITLE_ROWS, len(grid)))
+    # A title has fewer cells than the header; "Exported by: | Anna" only has fewer known names.
+    widest = [at for at in tops if filled[at] > max(filled[:at], default=0)]
+    widest = [at for at in widest if filled[at] * 2 > max(filled) or filled[at] == max(filled)]
+    known = [_known_names(grid[at], asked) for at in tops]
+    best = max(tops, key=known.__getitem__)
+    for at in [best] * (known[best] > 1) + widest:
+        below = [row for row in grid[at + 1 :] if row != grid[at]]
+        if _is_header(grid[at], below, known[at]):
+            return Header(_distinct(grid[at]), grid[at], at)
+        if at in widest and filled[at] >= sorted(filled)[len(filled) // 2]:
+            break
+    used = max(at + 1 for row in grid for at, cell in enumerate(row) if cell)
+    return Header(tuple(str(number + 1) for number in range(min(width, used))), None)
+
+
+def _known_names(row: list[str], asked: set[str]) -> int:
+    if any(len(cell) > 200 for cell in row):
+        return 0
+    roles = {role_of(cell) or (len(cell) < 30 and hinted_role(cell)) for cell in row if cell}
+    exact = {role_of(cell) for cell in row} - {None, Role.METADATA}
+    named = sum(cell.casefold() in asked for cell in row)
+    return 2 * named + (len(roles - {None, False}) if exact else 0)
+
+
+def _is_header(row: list[str], below: list[list[str]], known: int) -> bool:
+    """A header is unlike the rows below it, and a first row of data is like them."""
+    votes = 0
+    for at, cell in enumerate(row):
+        column = Column("", [other[at] for other in below if at < len(other)])
+        if cell and column.values:
+            votes += _vote(cell, column)
+    names_only = all(len(cell.split()) <= 3 and not NUMBER.fullmatch(cell) for cell in row)
+    return votes + 2 * known * (names_only or known > 1) > 0 or (not below and names_only)
+
+
+def _vote(cell: str, column: Column) -> int:
+    """Above zero if the cell looks like the column's name."""
+    if column.is_flag:
+        return -2 if as_flag(cell) is not None or cell.isdigit() else 2
+    if column.is_prose:
+        words = Column("", [cell]).words
+        return 1 if words <= 2 else -1 if words > 3 or cell[-1] in ".!" else 0
+    own = Column("", [cell])
+    if column.is_number or column.is_metadata or column.is_list:
+        like = own.is_metadata or own.is_list or not any(map(str.isalpha, cell))
+        return -2 if like else 2
+    if set(parts_of(cell)) & set(column.parts):
+        return -3
+    digits = all(any(map(str.isdigit, text)) for text in column.texts)
+    if digits:
+        return -1 if any(map(str.isdigit, cell)) else 1
+    # Where hardly any value stands alone, a new one is no value.
+    lone = sum(count == 1 for count in Counter(column.parts).values())
+    return 1 if lone * 20 < len(column.parts) else 0
+
+
+def _distinct(cells: list[str]) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        name = base = cell or f"column {number}"
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{base} ({copy})"
+        names[name] = None
+    return tuple(names)

@@ -1,0 +1,158 @@
+"""Which columns hold the labels, and the labels of one row."""
+
+from dataclasses import dataclass
+from random import Random
+
+from textcat.corpus.label_cells import names_in
+from textcat.corpus.labels import Written
+from textcat.corpus.options import ReadOptions
+from textcat.corpus.tables.cells import as_flag, as_text
+from textcat.corpus.tables.columns import LABEL_ROLES, NoSuchColumnError
+from textcat.corpus.tables.names import Role, words_of
+from textcat.corpus.tables.profile import Column, Profile
+from textcat.corpus.tables.source import Cells
+from textcat.corpus.tables.table import UNDECODED, Table, well_formed
+from textcat.errors import CorpusError
+
+SPREAD_SAMPLE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class LabelColumns:
+    names: tuple[str, ...]
+    are_flags: bool = False  # one 0/1 column for each label
+    plural: bool = False
+
+    def written(self, cells: Cells) -> Written | None:
+        """None for a row that is not labelled yet. ValueError for cells that cannot be labels."""
+        if self.are_flags:
+            return self._flagged(cells)
+        names: tuple[str, ...] = ()
+        texts: tuple[str, ...] = ()
+        blank = True
+        for column in self.names:
+            value = cells.get(column)
+            if isinstance(value, list | dict):
+                names += names_in(value)
+            elif text := as_text(value):
+                if not text.isascii() and UNDECODED.search(text):
+                    raise ValueError("its labels are in another encoding; save the file as UTF-8")
+                texts += (value if isinstance(value, str) else text,)
+            else:
+                continue
+            blank = False
+        return None if blank else Written(names, texts)
+
+    def _flagged(self, cells: Cells) -> Written | None:
+        names, blank = [], True
+        for column in self.names:
+            if text := as_text(cells.get(column)):
+                flag, blank = as_flag(text), False
+                if flag is None:
+                    raise ValueError(
+                        f"'{text[:40]}' in the label column '{column}' is not 0 or 1; "
+                        "correct it, or name the label columns with --label-column"
+                    )
+                if flag:
+                    names.append(column)
+        return None if blank else Written(tuple(names))
+
+
+def find_label_columns(table: Table, options: ReadOptions) -> LabelColumns:
+    if table.source.label_columns:
+        return LabelColumns(table.source.label_columns, are_flags=True)
+    profile = Profile(table.path, table.columns, table.sample, table.source.has_header)
+    taken = (*table.layout.text_columns, table.layout.id_column)
+    if not options.label_columns:
+        free = [column for column in profile.columns if column.name not in taken]
+        if plain := _called_labels(free):
+            return _as_cells(plain)
+    # Tables are often sorted by label, or labelled only in part, so the first rows mislead.
+    profile = Profile(
+        table.path, table.all_columns(), _spread_sample(table), table.source.has_header
+    )
+    if options.label_columns:
+        names = profile.named(options.label_columns, "--label-column")
+        chosen = [column for column in profile.columns if column.name in names]
+        if len(chosen) > 1 and all(column.is_flag or not column.values for column in chosen):
+            return LabelColumns(names, are_flags=True)
+        return _as_cells(chosen)
+    return _guess(profile, [column for column in profile.columns if column.name not in taken])
+
+
+def _called_labels(columns: list[Column]) -> list[Column]:
+    """A lone "labels" or "label" needs no closer look, unless it is one 0/1 column of several."""
+    found = [c for c in columns if words_of(c.name) in (["label"], ["labels"])]
+    among_flags = sum(column.is_flag for column in columns) > 1
+    if len(found) == 1 and found[0].values and not (among_flags and found[0].is_flag):
+        return found
+    return []
+
+
+def _guess(profile: Profile, columns: list[Column]) -> LabelColumns:
+    flags = [column for column in columns if column.is_flag]
+    flags = flags if len(flags) > 1 else []
+    others = [column for column in columns if column not in flags]
+    named = [c for c in others if c.role in LABEL_ROLES and c.values] or [
+        c for c in others if c.hint in LABEL_ROLES and _may_be_labels(c)
+    ]
+    named = _called_labels(named) or named
+    if named:
+        # Numbered columns, such as "tag 1" and "tag 2", are one list.
+        one_list = len({tuple(words_of(column.name)) for column in named}) == 1
+        if one_list and (len(flags) < 3 or _called_labels(named)):
+            return _as_cells(named)
+        raise _several(profile, named + (flags if len(flags) > 2 else []))
+    if blank := [c for c in others if c.role in LABEL_ROLES and not flags]:
+        return _as_cells(blank)
+    likely = [c for c in others if _may_be_labels(c) and c.hint not in (Role.METADATA, Role.SPLIT)]
+    if len(flags) > 2 or (flags and not likely):
+        return LabelColumns(tuple(column.name for column in flags), are_flags=True)
+    if not likely and len(rest := [c for c in others if c.values]) == 1:
+        # Too few rows for labels to repeat.
+        small = len(rest[0].values) < 30 and not (rest[0].is_metadata or rest[0].is_prose)
+        likely = rest if small and rest[0].hint not in (Role.METADATA, Role.ID) else []
+    if len(likely + flags) > 1:
+        raise _several(profile, likely + flags)
+    if not likely:
+        raise NoSuchColumnError(
+            f"{profile.path} has no column that looks like labels; "
+            f"{profile.choose('--label-column')}"
+        )
+    return _as_cells(likely)
+
+
+def _may_be_labels(column: Column) -> bool:
+    if column.is_list:
+        return True
+    varies = len(set(column.parts)) > 1
+    return varies and column.repeats and not column.is_metadata and not _is_others_id(column)
+
+
+def _is_others_id(column: Column) -> bool:
+    """ "user_id" is no label, but "category_id" is."""
+    return column.hint is Role.ID and Column(words_of(column.name)[0], ()).role not in LABEL_ROLES
+
+
+def _as_cells(columns: list[Column]) -> LabelColumns:
+    plural = any(column.hint is Role.LABELS or column.name.lower()[-1] == "s" for column in columns)
+    return LabelColumns(tuple(column.name for column in columns), plural=plural)
+
+
+def _several(profile: Profile, columns: list[Column]) -> CorpusError:
+    return CorpusError(
+        f"{profile.path}: several columns could be the labels; "
+        f"{profile.choose('--label-column', columns)}, or repeat it to use several"
+    )
+
+
+def _spread_sample(table: Table) -> list[Cells]:
+    """Rows from all over the table, by reservoir sampling."""
+    sample: list[Cells] = []
+    random = Random(0)
+    for seen, cells in enumerate(well_formed(table.source), 1):
+        if seen <= SPREAD_SAMPLE_ROWS:
+            sample.append(cells)
+        elif (place := int(random.random() * seen)) < SPREAD_SAMPLE_ROWS:
+            sample[place] = cells
+    return sample

@@ -1,0 +1,84 @@
+"""What people call their columns, in the commonest languages."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+
+
+class Role(Enum):
+    BODY = auto()
+    DESCRIPTION = auto()  # the text, unless there is a body
+    REMARK = auto()  # the text, unless there is a description: may be a note about the row
+    TITLE = auto()
+    SUBJECT = auto()  # a title in mail, a label in a library
+    LABEL = auto()
+    LABELS = auto()
+    GROUP = auto()  # the labels, unless a column is called that
+    ID = auto()
+    SPLIT = auto()
+    METADATA = auto()
+
+
+NAMES = {
+    Role.BODY: """text texts body content contents message fulltext bodytext
+        inhalt nachricht texte contenu corps texto contenido cuerpo mensaje testo contenuto
+        messaggio conteudo mensagem tekst inhoud bericht teksti tresc wiadomosc metin icerik
+        текст содержание сообщение 文本 内容 正文 本文 テキスト 텍스트 내용 본문 النص نص""",
+    Role.DESCRIPTION: """description desc article story sentence utterance tweet post question
+        review document doc narrative complaint plot synopsis overview transcript query input
+        beschreibung artikel satz frage descripcion pregunta frase descrizione descricao
+        omschrijving beschrijving beskrivning beskrivelse kuvaus opis aciklama описание отзыв
+        描述 説明 설명""",
+    Role.REMARK: """comment comments feedback details response answer note notes remark remarks
+        kommentar bemerkung commentaire comentario commento комментарий 评论 コメント""",
+    Role.TITLE: """title headline heading summary abstract subtitle titel uberschrift betreff
+        zusammenfassung titre objet resume titulo asunto resumen titolo oggetto resumo rubrik
+        otsikko tytul baslik заголовок название 标题 標題 タイトル 件名 제목 عنوان""",
+    Role.SUBJECT: "subject sujet assunto onderwerp temat konu amne emne тема 主题",
+    Role.LABEL: """label tag topic category class intent target genre emotion theme
+        classification kategorie thema klasse schlagwort categorie etiquette classe categoria
+        etiqueta tema clase etichetta argomento kategori kategoria luokka etiket etykieta
+        категория метка класс рубрика 标签 標籤 类别 類別 分类 ラベル カテゴリ カテゴリー 分類 タグ
+        라벨 레이블 분류 카테고리 태그 تصنيف""",
+    Role.LABELS: """labels tags topics categories classes intents targets genres emotions themes
+        subjects cats kategorien themen klassen schlagworte schlagworter etiquettes categorias
+        etiquetas temas etichette argomenti categorieen kategorier tagi категории метки теги темы""",
+    Role.GROUP: """type kind sentiment keywords keyword codes department queue team section
+        component components product group subcategory typ abteilung tipo""",
+    Role.ID: "id identifier uid uuid guid pk key docid newid pmid nr no number nummer numero 编号",
+    Role.SPLIT: "split subset partition set",
+    Role.METADATA: """date time timestamp created updated modified published year month day
+        author user username reporter assignee owner annotator customer sender from to cc email
+        phone url link source file filename path priority severity status state language lang
+        country city channel score rating stars votes count length confidence index fold
+        datum zeit autor verfasser prioritat quelle sprache auteur priorite statut langue fecha
+        prioridad estado idioma autore дата автор приоритет статус 日期 作者 日付""",
+}
+
+
+def words_of(name: str) -> list[str]:
+    """ "TicketDescription (2)" gives ticket, description: no case, accents or numbering."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("(s)", "s"))
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced.casefold()))
+    return re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", bare))
+
+
+ROLES = {word: role for role, names in NAMES.items() for word in words_of(names)}
+
+
+def role_of(name: str) -> Role | None:
+    """The role of a name that is exactly one of those above."""
+    return ROLES.get("".join(words_of(name)))
+
+
+def hinted_role(name: str) -> Role | None:
+    """The role of a longer name, such as "review_text", "label_name" or "Date received"."""
+    roles = [ROLES.get(word) for word in words_of(name)]
+    if role := role_of(name):
+        return role
+    if not roles or len(roles) > 4:
+        return None
+    if roles[-1] in (Role.ID, Role.METADATA):
+        return roles[-1]
+    labels = [role for role in roles if role in (Role.LABEL, Role.LABELS)]
+    return labels[-1] if labels else roles[-1] or roles[0]

@@ -1,0 +1,97 @@
+"""XLSX, XLS and ODS workbooks. Sheets with the same columns are one table."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import ZipFile, is_zipfile
+
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from textcat.corpus.compressed import MB, too_large
+from textcat.corpus.options import ReadOptions
+from textcat.corpus.tables.cells import as_text, plain_number
+from textcat.corpus.tables.header import HEAD_ROWS, ByColumn, Header, find_header
+from textcat.corpus.tables.names import role_of
+from textcat.corpus.tables.source import Place, Source
+from textcat.errors import CorpusError
+
+MAX_UNPACKED = 2048 * MB
+
+
+class Sheet(NamedTuple):
+    name: str
+    content: Any
+    header: Header
+    merit: tuple[int, int]  # the more, the likelier that it holds the documents
+
+    @property
+    def keys(self) -> list[str]:
+        return [column.casefold() for column in self.header.columns]
+
+
+def open_file(path: Path, options: ReadOptions) -> Source:
+    contents = _load(path)
+    sheets = [sheet for item in contents.items() if (sheet := _sheet(*item, options))]
+    if not sheets:
+        raise CorpusError(f"{path} is empty; name a table with a row for each document")
+    main = max(sheets, key=lambda sheet: sheet.merit)
+    alike = [s for s in sheets if s is main or (s.header.cells and set(s.keys) == set(main.keys))]
+    notes = main.header.notes
+    if others := [f"'{sheet.name}'" for sheet in sheets if sheet not in alike]:
+        notes += (f"skipped sheets with other columns than '{main.name}': {', '.join(others)}",)
+
+    def records() -> Iterator[tuple[Place, list[Any]]]:
+        for sheet in alike:
+            order = [sheet.keys.index(key) for key in main.keys]
+            for number, row in islice(_rows(sheet.content), sheet.header.rows_before_data, None):
+                place = f"sheet '{sheet.name}', row {number}" if len(sheets) > 1 else number
+                yield place, row if sheet is main else [row[at] for at in order]
+
+    names = " + ".join(f"'{sheet.name}'" for sheet in alike)
+    return Source(
+        f"a spreadsheet ({names})" if len(sheets) > 1 else "a spreadsheet",
+        records,
+        ByColumn(main.header.columns),
+        main.header.columns,
+        has_header=main.header.cells is not None,
+        unit="row",
+        notes=notes,
+    )
+
+
+def _load(path: Path) -> dict[str, Any]:
+    """The visible sheets."""
+    with path.open("rb") as file:
+        try:
+            if is_zipfile(file) and sum(m.file_size for m in ZipFile(file).filelist) > MAX_UNPACKED:
+                raise too_large(f"{path}, unpacked,", MAX_UNPACKED)
+            file.seek(0)
+            book = CalamineWorkbook.from_filelike(file)
+            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            return {name: book.get_sheet_by_name(name) for name in shown}
+        except CorpusError:
+            raise
+        except Exception as error:  # zipfile and calamine each have many
+            raise CorpusError(
+                f"{path} is damaged, password-protected or no spreadsheet ({error}); "
+                "save it again as XLSX or CSV"
+            ) from error
+
+
+def _sheet(name: str, content: Any, options: ReadOptions) -> Sheet | None:
+    head = [row for _, row in islice(_rows(content), HEAD_ROWS)]
+    if not head:
+        return None
+    header = find_header(head, options)
+    known = len({role_of(column) for column in header.columns} - {None})
+    size = sum(len(as_text(cell)) for row in head for cell in row) * content.height // len(head)
+    return Sheet(name, content, header, (min(known, 2) if size > 0 else 0, size))
+
+
+def _rows(content: Any) -> Iterator[tuple[int, list[Any]]]:
+    if content.start is None:
+        return
+    for number, row in enumerate(content.iter_rows(), 1):
+        if any(map(as_text, row)):
+            yield number, list(map(plain_number, row))
