@@ -32,6 +32,7 @@ _LABEL = re.compile(r'\s*(?:("(?:[^"\\]|\\.)*")\s*|([^;|,\r\n]*))(?:[;|,\r\n]|\Z
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 _ROW_SOURCE = re.compile(r"(.*)#row=(\d+);text=(\[.*\])", re.DOTALL)
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def our_columns(theirs: Iterable[str]) -> dict[str, str]:
@@ -50,8 +51,7 @@ def find_columns(header: Sequence[str]) -> dict[str, int] | None:
 def labels_to_cell(labels: Iterable[str]) -> str:
     """`grain; wheat`. A label that could be misread is written as a JSON string."""
     return _SEPARATOR.join(
-        label if _PLAIN_LABEL.fullmatch(label) else json.dumps(label, ensure_ascii=False)
-        for label in labels
+        label if _PLAIN_LABEL.fullmatch(label) else _quoted(label) for label in labels
     )
 
 
@@ -81,13 +81,13 @@ def unescape_cell(cell: str) -> str:
 
 def text_hash(text: str) -> str:
     """Blind to white space and accent composition. The `h` keeps it text in a spreadsheet."""
-    words = unicodedata.normalize("NFC", text).encode(errors="replace").split()
-    return "h" + hashlib.blake2b(b"".join(words), digest_size=10).hexdigest()
+    data = unicodedata.normalize("NFC", text).encode(errors="replace")
+    return "h" + hashlib.blake2b(data.translate(None, b" \t\n\r\f\v"), digest_size=10).hexdigest()
 
 
 def row_source(table: str, row: int, text_columns: Sequence[str]) -> str:
     """`/data/mail.csv#row=7;text=["subject", "body"]`. Rows count from 1, after any header."""
-    return f"{table}#row={row};text={json.dumps(list(text_columns), ensure_ascii=False)}"
+    return f"{table}#row={row};text=[{', '.join(map(_quoted, text_columns))}]"
 
 
 def parse_row_source(source: str) -> tuple[str, int, list[str]] | None:

@@ -11,6 +11,7 @@ MB = 2**20
 MAX_TEXT = 32 * MB  # War and Peace is 3 MB
 MAX_FILE = 512 * MB  # for formats that also hold pictures
 MAX_UNPACKED = 256 * MB
+MAX_HTML_DEPTH = 10_000  # browsers stop at 512
 PARSER_MEMORY = 4096 * MB
 PARSER_SECONDS = 60.0
 

@@ -1,5 +1,6 @@
 """Worker processes on this machine."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -41,6 +42,9 @@ def _start(work: Callable[[Any], Any], lifeline: Connection, held: Connection) -
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    # A task makes many short-lived objects, and a full collection would copy the parent's pages.
+    gc.freeze()
+    gc.set_threshold(100_000)
     held.close()
     threading.Thread(target=_exit_when_cut, args=[lifeline], daemon=True).start()
 

@@ -7,6 +7,9 @@ from striprtf.striprtf import rtf_to_text
 
 from textcat.corpus.extract.extracted import Extracted, failed
 
+# Pictures are long runs of hexadecimal digits, which striprtf would step through one by one.
+PICTURE = re.compile(r"(?<=[\s}])[0-9a-fA-F\r\n]{512,}")
+
 
 def read(data: bytes) -> list[Extracted]:
     markup = data.removeprefix(codecs.BOM_UTF8).decode("latin-1").strip("\0\t\n\r ")
@@ -15,6 +18,7 @@ def read(data: bytes) -> list[Extracted]:
     if not markup.endswith("}") and markup.count("{") > markup.count("}"):
         return [failed("it is cut short; get a whole copy")]
     if "\\bin" not in markup:
+        markup = PICTURE.sub("", markup)
         # striprtf applies the file's code page only to escaped bytes.
         markup = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):x}", markup)
     text = rtf_to_text(markup, errors="replace")

@@ -1,0 +1,114 @@
+"""`textcat label`."""
+
+import sys
+from contextlib import nullcontext, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Exit, Option
+
+from textcat.cli import options
+from textcat.cli.corpus_options import IdColumn, TextColumns
+from textcat.cli.terminal import note, print_table, progress_bar, say
+from textcat.corpus.options import ReadOptions
+
+if TYPE_CHECKING:
+    from textcat.jobs.label.tally import Tally
+
+TOPICS_SHOWN = 20
+
+Inputs = Annotated[
+    list[Path], Argument(metavar="INPUT...", readable=False, help="Folders, tables or documents.")
+]
+Target = Annotated[
+    Path,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        readable=False,
+        help="A .jsonl, .csv or .xlsx file; - prints JSON Lines.",
+    ),
+]
+Resume = Annotated[bool, Option("--resume", help="Go on from where a run was stopped.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
+
+
+def label(
+    inputs: Inputs,
+    output: Target,
+    model: options.ModelPath = options.DEFAULT_MODEL,
+    resume: Resume = False,
+    top: options.Top = 5,
+    threshold: options.Threshold = None,
+    min_labels: options.MinLabels = None,
+    max_labels: options.MaxLabels = None,
+    precision: options.Precision = None,
+    text_columns: TextColumns = None,
+    id_column: IdColumn = None,
+    jobs: options.Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Label every file in a folder, or every row of a table.
+
+    \b
+    Examples:
+      textcat label archive/ -o labels.csv
+      textcat label tickets.xlsx -o labelled.xlsx --precision 0.95
+      textcat label posts.jsonl.gz -o labelled.jsonl --resume
+    """
+    from textcat.jobs.label.job import STANDARD_OUTPUT, LabelJob, Request
+    from textcat.jobs.label.safety import check_target
+    from textcat.model.file import load_model
+    from textcat.model.policy import Policy
+
+    piped = output == STANDARD_OUTPUT
+    if piped and resume:
+        raise BadParameter("--resume needs a file to go on with; name one with -o")
+    policy = Policy(top, threshold, min_labels, max_labels, precision)
+    reading = ReadOptions(text_columns=tuple(text_columns or ()), id_column=id_column)
+    loaded = load_model(model)
+    outlook = None if precision is None else loaded.precision_note(precision)
+    check_target(output, replaceable=False, inputs=[model])
+    job = LabelJob(loaded, Request(inputs, output, policy, reading, resume, jobs, scheduler))
+    for line in job.readings():
+        note(line)
+    with progress_bar() as progress:
+        tally = job.run(progress)
+    for line in job.notes:
+        note(line)
+    with redirect_stdout(sys.stderr) if piped else nullcontext():
+        place = "standard output" if piped else output
+        say(f"Wrote {tally.rows:,} row{'s' * (tally.rows != 1)} to {place}")
+        show_counts(tally)
+        if outlook and tally.rows:
+            show_share(tally, outlook)
+    if tally.errors:
+        show_errors(tally)
+        raise Exit(1)
+
+
+def show_counts(tally: "Tally") -> None:
+    for heading, counts in (("status", tally.statuses), ("topic", tally.topics)):
+        ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+        if ranked:
+            say()
+            print_table([heading, "rows"], [(name, f"{n:,}") for name, n in ranked[:TOPICS_SHOWN]])
+        if len(ranked) > TOPICS_SHOWN:
+            say(f"and {len(ranked) - TOPICS_SHOWN:,} more")
+
+
+def show_share(tally: "Tally", outlook: str) -> None:
+    automatic = tally.statuses.get("ok", 0)
+    say()
+    say(f"Handled automatically: {automatic / tally.rows:.1%} ({automatic:,} of {tally.rows:,})")
+    say(outlook)
+
+
+def show_errors(tally: "Tally") -> None:
+    for error in tally.errors:
+        note(f"error: {error}")
+    if more := tally.statuses["error"] - len(tally.errors):
+        note(f"and {more:,} more; each has its reason in the output")

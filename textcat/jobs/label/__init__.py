@@ -1,0 +1,1 @@
+"""Label files, folders and tables. Start at `job.run`."""

@@ -1,0 +1,131 @@
+"""Label every input, in order, into one output."""
+
+import sys
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from textcat import __version__
+from textcat.atomic import check_writable
+from textcat.corpus.options import DEFAULTS, ReadOptions
+from textcat.corpus.tables.table import Table
+from textcat.errors import CorpusError, OutputError
+from textcat.jobs.label.batches import Batch
+from textcat.jobs.label.inputs import Input, batches_of, open_input
+from textcat.jobs.label.journal import Journal
+from textcat.jobs.label.outputs.formats import STANDARD_OUTPUT, output_for
+from textcat.jobs.label.safety import OwnFiles, check_target
+from textcat.jobs.label.tally import Tally
+from textcat.jobs.label.work import Labeller, Piece, label_batch
+from textcat.jobs.workers.mapping import map_tasks
+from textcat.model.model import Model
+from textcat.model.policy import Policy
+from textcat.parallel import Progress, no_progress
+
+
+@dataclass(frozen=True)
+class Request:
+    inputs: Sequence[Path]
+    target: Path
+    policy: Policy = Policy()  # noqa: RUF009
+    reading: ReadOptions = DEFAULTS
+    resume: bool = False
+    jobs: int | None = None
+    scheduler: str | None = None
+
+
+class LabelJob:
+    """Making one opens the inputs, so that a bad request fails before anything is written."""
+
+    def __init__(self, model: Model, request: Request) -> None:
+        self.request = request
+        self.inputs = [open_input(path, request.reading) for path in request.inputs]
+        for path, given in zip(request.inputs, self.inputs, strict=True):
+            _check_fit(model, path, given)
+        self.output = output_for(request.target, self.inputs)
+        self.labeller = Labeller(model, request.policy, self.output)
+        self.notes: list[str] = []
+
+    def readings(self) -> list[str]:
+        """What each table is being read as."""
+        tables = [given for given in self.inputs if isinstance(given, Table)]
+        return [
+            f"{table.path}: {line}"
+            for table in tables
+            for line in (table.description, *table.source.notes)
+        ]
+
+    def run(self, progress: Progress = no_progress) -> Tally:
+        if self.request.target == STANDARD_OUTPUT:
+            return self._stream()
+        target, output = self.request.target, self.output
+        check_writable(target)
+        replaceable = (
+            not target.exists() or not target.stat().st_size or output.is_earlier_output(target)
+        )
+        check_target(target, replaceable, self.request.inputs)
+        journal = Journal(target)
+        with journal.held():
+            own = OwnFiles([target, journal.path, journal.draft], None if replaceable else target)
+            if output.max_rows:
+                self._check_room(sum(map(len, batches_of(self.inputs, own))))
+            batches = batches_of(self.inputs, own)
+            if self.request.resume:
+                batches = journal.resume(self._description(), output.header(), batches)
+                if journal.tally.rows:
+                    self.notes.append(f"resumed with {journal.tally.rows:,} rows already done")
+            else:
+                journal.start(self._description(), output.header())
+            with closing(self._pieces(batches)) as pieces:
+                for piece in pieces:
+                    journal.append(piece)
+                    progress("Labelling", journal.tally.rows, None)
+            self._check_room(journal.tally.rows)
+            progress(f"Saving {target}", journal.tally.rows, None)
+            self.notes += output.finish(journal.draft, target)
+        return journal.tally
+
+    def _stream(self) -> Tally:
+        tally = Tally()
+        with closing(self._pieces(batches_of(self.inputs, OwnFiles([])))) as pieces:
+            for piece in pieces:
+                sys.stdout.buffer.write(piece.data)
+                sys.stdout.buffer.flush()
+                tally.add(piece.tally)
+        return tally
+
+    def _pieces(self, batches: Iterator[Batch]) -> Generator[Piece, None, None]:
+        # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
+        # than hand it back and fault it in again for every batch.
+        bytes(31 * 2**20)
+        jobs, scheduler = self.request.jobs, self.request.scheduler
+        return map_tasks(label_batch, self.labeller, batches, jobs=jobs, scheduler=scheduler)
+
+    def _description(self) -> dict[str, object]:
+        """All that decides the output, apart from what the inputs hold."""
+        request = self.request
+        return {
+            "model": self.labeller.model.identity,
+            "version of textcat": __version__,
+            "list of inputs": [str(path.resolve()) for path in request.inputs],
+            "options": repr((request.policy, request.reading)),
+            "columns": self.output.header().hex(),
+        }
+
+    def _check_room(self, rows: int) -> None:
+        if self.output.max_rows and rows > self.output.max_rows:
+            raise OutputError(
+                f"{self.request.target} can hold {self.output.max_rows:,} rows, not {rows:,}; "
+                "write .csv or .jsonl"
+            )
+
+
+def _check_fit(model: Model, path: Path, given: Input) -> None:
+    numeric = isinstance(given, Table) and bool(given.layout.feature_columns)
+    if numeric and model.reads_text:
+        raise CorpusError(f"{path} holds numbers, but the model reads text; choose another model")
+    if not numeric and not model.reads_text:
+        raise CorpusError(
+            f"{path} is not ARFF, and the model reads only numeric rows; choose another model"
+        )
