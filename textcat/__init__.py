@@ -1,3 +1,27 @@
 """Multi-label text categorization with BP-MLL networks."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from textcat.errors import TextcatError
+
+if TYPE_CHECKING:
+    from textcat.categorizer import Categorizer
+    from textcat.corpus.options import ReadOptions
+    from textcat.corpus.read import read_corpus
+
 __version__ = "0.1.0"
+__all__ = ["Categorizer", "ReadOptions", "TextcatError", "read_corpus"]
+
+# Imported when first used, so that the command starts without NumPy.
+_HOMES = {
+    "Categorizer": "textcat.categorizer",
+    "ReadOptions": "textcat.corpus.options",
+    "read_corpus": "textcat.corpus.read",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'textcat' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,8 +1,11 @@
 """How many cores to use, and running work on them."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -13,6 +16,24 @@ Progress = Callable[[str, int, int | None], None]
 
 def no_progress(activity: str, done: int, total: int | None) -> None:
     pass
+
+
+def counting(progress: Progress, activity: str, total: int) -> Callable[[int], None]:
+    """A function by which any thread adds to the work done."""
+    done, lock = 0, threading.Lock()
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        with lock:
+            done += amount
+            progress(activity, done, total)
+
+    advance(0)
+    return advance
+
+
+def slices(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def core_count(jobs: int | None = None) -> int:
@@ -34,7 +55,21 @@ def thread_map(
 
     pool = ThreadPoolExecutor(threads)
     try:
-        return list(pool.map(function, items))
+        with one_blas_thread():
+            return list(pool.map(function, items))
     finally:
         # Ctrl-C must not wait for the queue.
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS's own threads would fight ours for the cores, and round differently."""
+    return _thread_pools().limit(limits=1)
+
+
+@cache
+def _thread_pools() -> Any:
+    import numpy  # noqa: F401  # its BLAS must be loaded to be found
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

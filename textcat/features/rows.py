@@ -1,12 +1,14 @@
 """Sparse rows that need only NumPy, so that classifying one file never imports SciPy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
-# Past this many multiplications, SciPy's product repays the time it takes to import.
-SCIPY_WORK = 2_000_000
+# Up to this many rows, NumPy multiplies them sooner than SciPy could be imported.
+FEW_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,28 @@ class Rows:
             int(csr.shape[1]),
         )
 
+    @classmethod
+    def from_cells(
+        cls, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, int]
+    ) -> Self:
+        """From entries that are already in row order."""
+        starts = starts_of(np.bincount(rows, minlength=shape[0]))
+        return cls(starts, columns.astype(np.int32), values.astype(np.float32), shape[1])
+
+    @classmethod
+    def from_dense(cls, dense: np.ndarray) -> Self:
+        rows, columns = np.nonzero(dense)
+        return cls.from_cells(rows, columns, dense[rows, columns], dense.shape)
+
+    @classmethod
+    def stack(cls, parts: Sequence["Rows"]) -> Self:
+        return cls(
+            starts_of(np.concatenate([part.lengths() for part in parts])),
+            np.concatenate([part.columns for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            parts[0].width,
+        )
+
     def to_scipy(self) -> Any:
         from scipy import sparse
 
@@ -56,33 +80,40 @@ class Rows:
         """The row of each stored value."""
         return np.repeat(np.arange(len(self)), self.lengths())
 
+    def column_counts(self) -> np.ndarray:
+        return np.bincount(self.columns, minlength=self.width)
+
     def take(self, rows: np.ndarray) -> "Rows":
         lengths = self.starts[rows + 1] - self.starts[rows]
         places = ranges(self.starts[rows], lengths)
         return Rows(starts_of(lengths), self.columns[places], self.values[places], self.width)
 
+    def part(self, which: slice) -> "Rows":
+        """Consecutive rows, with no copy of their values."""
+        first, last, _ = which.indices(len(self))
+        stored = slice(self.starts[first], self.starts[last])
+        starts = self.starts[first : last + 1] - stored.start
+        return Rows(starts, self.columns[stored], self.values[stored], self.width)
+
     def dot(self, matrix: "np.ndarray | Rows") -> np.ndarray:
         """The dense product with a matrix that has `width` rows."""
-        if isinstance(matrix, Rows):
-            return self._dot_sparse(matrix)
-        if len(self.values) * matrix.shape[1] > SCIPY_WORK:
+        if len(self) > FEW_ROWS:
+            if isinstance(matrix, Rows):
+                return (self.to_scipy() @ matrix.to_scipy()).toarray()
             return self.to_scipy() @ matrix
-        product = np.zeros((len(self), matrix.shape[1]), np.result_type(self.values, matrix))
-        filled = self.lengths() > 0
-        terms = matrix[self.columns] * self.values[:, None]
-        product[filled] = np.add.reduceat(terms, self.starts[:-1][filled])
+        if isinstance(matrix, Rows):
+            product = np.zeros((len(self), matrix.width), np.float32)
+        else:
+            product = np.zeros((len(self), matrix.shape[1]), np.result_type(self.values, matrix))
+        for row, (first, last) in enumerate(pairwise(self.starts.tolist())):
+            columns, values = self.columns[first:last], self.values[first:last]
+            if isinstance(matrix, Rows):
+                terms = matrix.take(columns)
+                weights = np.repeat(values, terms.lengths()) * terms.values
+                product[row] = np.bincount(terms.columns, weights, matrix.width)
+            else:
+                product[row] = values @ matrix[columns]
         return product
-
-    def _dot_sparse(self, matrix: "Rows") -> np.ndarray:
-        work = matrix.starts[self.columns + 1] - matrix.starts[self.columns]
-        if work.sum() * 10 > SCIPY_WORK:
-            return (self.to_scipy() @ matrix.to_scipy()).toarray()
-        terms = matrix.take(self.columns)
-        cells = np.repeat(self.owners() * matrix.width, work) + terms.columns
-        sums = np.bincount(
-            cells, np.repeat(self.values, work) * terms.values, len(self) * matrix.width
-        )
-        return sums.astype(np.float32).reshape(len(self), matrix.width)
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:

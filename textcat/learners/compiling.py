@@ -1,9 +1,11 @@
 """The one way hot loops are compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
+from numba.core import event
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -11,9 +13,26 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     A kernel may call only kernels in its own file: numba misses changes to any other.
     """
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
         # Neither the installation nor the home folder is writable.
         return numba.njit(**options)(function)
+
+
+@contextmanager
+def announced(tell: Callable[[str], None]) -> Iterator[None]:
+    """Explain the pause, once, if anything has to be compiled inside this block."""
+    messages = ["Compiling the trainer for this machine; later runs skip this if it can be cached."]
+
+    class Announcer(event.Listener):
+        def on_start(self, event: object) -> None:
+            if messages:
+                tell(messages.pop())
+
+        def on_end(self, event: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

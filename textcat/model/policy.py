@@ -1,6 +1,7 @@
 """What a user may ask of a model at prediction time."""
 
 from dataclasses import dataclass
+from math import isfinite
 
 from textcat.errors import TextcatError
 
@@ -16,5 +17,14 @@ class Policy:
     precision: float | None = None
 
     def __post_init__(self) -> None:
+        if min(self.top, self.min_labels or 0, self.max_labels or 0) < 0:
+            raise TextcatError("--top, --min-labels and --max-labels cannot be negative")
         if self.max_labels is not None and (self.min_labels or 0) > self.max_labels:
             raise TextcatError("--min-labels is above --max-labels; lower it")
+        if self.threshold is not None and not isfinite(self.threshold):
+            raise TextcatError("--threshold must be a number, such as 0.5")
+        if self.precision is not None and not 0 <= self.precision <= 1:
+            raise TextcatError("--precision must be between 0 and 1, such as 0.95")
+
+
+AS_LEARNED = Policy()

@@ -16,12 +16,6 @@ class Topic(NamedTuple):
     threshold: float
     evidence: list[Evidence] | None = None
 
-    def as_json(self) -> dict[str, Any]:
-        row = {"label": self.label, "score": self.score, "threshold": self.threshold}
-        if self.evidence is not None:
-            row["evidence"] = [item._asdict() for item in self.evidence]
-        return row
-
 
 class Result(NamedTuple):
     status: Status
@@ -29,9 +23,19 @@ class Result(NamedTuple):
     topics: list[Topic]
     reason: str | None = None
 
-    def as_json(self, id: object) -> dict[str, Any]:
+    def as_json(self, id: object = None) -> dict[str, Any]:
         row = {"id": id, "status": self.status, "labels": self.labels}
         if self.reason is not None:
             row["reason"] = self.reason
-        row["topics"] = [topic.as_json() for topic in self.topics]
+        row["topics"] = [
+            {"label": label, "score": score, "threshold": threshold}
+            if evidence is None
+            else {
+                "label": label,
+                "score": score,
+                "threshold": threshold,
+                "evidence": [item._asdict() for item in evidence],
+            }
+            for label, score, threshold, evidence in self.topics
+        ]
         return row

@@ -1,0 +1,104 @@
+"""`textcat classify`."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from textcat.cli import options
+from textcat.cli.terminal import note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from textcat.model.results import Result, Topic
+
+Files = Annotated[list[str], Argument(metavar="FILE...", help="Documents; - is standard input.")]
+Explain = Annotated[bool, Option("--explain", help="Show the words for and against each topic.")]
+Why = Annotated[
+    list[str] | None,
+    Option(metavar="LABEL", help="Explain this topic too, assigned or not; repeatable."),
+]
+
+BATCH = 64
+WORDS_SHOWN = 5
+
+
+def classify(
+    files: Files,
+    model: options.ModelPath = options.DEFAULT_MODEL,
+    top: options.Top = 5,
+    explain: Explain = False,
+    why: Why = None,
+    threshold: options.Threshold = None,
+    min_labels: options.MinLabels = None,
+    max_labels: options.MaxLabels = None,
+    precision: options.Precision = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show the ranked topics of documents; * marks those assigned.
+
+    \b
+    Examples:
+      textcat classify doc.txt
+      textcat classify report.pdf --explain
+      textcat classify doc.txt --why grain
+      echo "Wheat exports rose" | textcat classify - --json
+    """
+    from textcat.categorizer import Categorizer
+    from textcat.corpus.extract.documents import read_files
+    from textcat.model.results import Result
+
+    categorizer = Categorizer.load(model)
+    documents, failed, first = read_files(files), False, True
+    while batch := list(islice(documents, BATCH)):
+        results = iter(
+            categorizer.classify(
+                [document.text for _, document in batch if document.status == "ok"],
+                top=top,
+                threshold=threshold,
+                min_labels=min_labels,
+                max_labels=max_labels,
+                precision=precision,
+                explain=explain,
+                why=why or (),
+            )
+        )
+        for name, document in batch:
+            read = document.status == "ok"
+            result = next(results) if read else Result(document.status, [], [], document.reason)
+            if as_json:
+                print_json(result.as_json(name))
+            elif result.status != "error":
+                show(name, result, first)
+                first = False
+            if result.status == "error":
+                note(f"error: {name}: {result.reason}")
+                failed = True
+    if failed:
+        raise Exit(1)
+
+
+def show(name: str, result: "Result", first: bool) -> None:
+    if not first:
+        say()
+    say(f"{name}: {', '.join(result.labels) or 'no topic'}")
+    if result.status != "ok":
+        say(f"  {result.status}: {result.reason}")
+    rows = [
+        (f"{'*' if label in result.labels else ' '} {label}", f"{score:.3f}", f"{threshold:.3f}")
+        for label, score, threshold, _ in result.topics
+    ]
+    if rows:
+        print_table(("  topic", "score", "threshold"), rows)
+    for topic in result.topics:
+        show_evidence(topic)
+
+
+def show_evidence(topic: "Topic") -> None:
+    if not topic.evidence:
+        return
+    say()
+    say(f"  {topic.label}")
+    for side, sign in (("for    ", 1), ("against", -1)):
+        words = [item for item in topic.evidence[::sign] if item.weight * sign > 0][:WORDS_SHOWN]
+        if words:
+            say(f"    {side}  " + ", ".join(f"{text} {weight:+.2f}" for text, weight in words))

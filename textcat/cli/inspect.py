@@ -1,0 +1,90 @@
+"""`textcat inspect`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from textcat.cli import options
+from textcat.cli.corpus_options import with_read_options
+from textcat.cli.quality import print_held_out
+from textcat.cli.terminal import print_json, print_table, progress_bar, say
+from textcat.corpus.options import ReadOptions
+
+Targets = Annotated[
+    list[Path], Argument(metavar="CORPUS...|MODEL", readable=False, help="What to describe.")
+]
+TOPICS_SHOWN = 30
+
+
+@with_read_options
+def inspect(targets: Targets, *, as_json: options.AsJson = False, reading: ReadOptions) -> None:
+    """Show what a corpus is read as, or what a model is.
+
+    \b
+    Examples:
+      textcat inspect tickets.csv
+      textcat inspect model.textcat --json
+    """
+    from textcat.corpus.read import read_corpus
+    from textcat.jobs.describe import describe_corpus, describe_model
+    from textcat.model.file import is_model, load_model
+
+    if len(targets) == 1 and (is_model(targets[0]) or targets[0].suffix == ".textcat"):
+        facts, show = describe_model(load_model(targets[0])), show_model
+    else:
+        with progress_bar() as progress:
+            corpus = read_corpus(*targets, options=reading, progress=progress)
+        facts, show = describe_corpus(corpus), show_corpus
+    print_json(facts) if as_json else show(facts)
+
+
+def show_corpus(facts: dict[str, Any]) -> None:
+    for line in (facts["description"], *facts["notes"]):
+        say(line)
+    counts = {
+        "documents read": facts["documents"],
+        **facts["details"],
+        "labelled": facts["labelled"],
+        "for training": facts["training"],
+        "for testing": facts["test"],
+        "with several topics": facts["several_labels"],
+        "with no topic": facts["no_label"],
+        "topics": len(facts["labels"]),
+    }
+    say()
+    print_table((), [(name, f"{count:,}") for name, count in counts.items()])
+    show_topics(facts["labels"], {})
+    if example := facts.get("example"):
+        say()
+        say(f"First document, {example['id']}: {', '.join(example['labels']) or 'no topic'}")
+        say(f"  {example['text']}")
+
+
+def show_model(facts: dict[str, Any]) -> None:
+    settings, features = facts["settings"], facts["features"]
+    rows = {
+        "saved by": f"textcat {facts['textcat']}, format {facts['format']}",
+        "preset": settings["preset"],
+        "learner": settings["learner"],
+        "seed": settings["seed"],
+        "corpus": f"{facts['documents']:,} documents, fingerprint {facts['fingerprint'][:16]}",
+        **{name: f"{count:,}" for name, count in features["counts"].items()},
+        **{name: value or "none" for name, value in features.items() if name != "counts"},
+        "topics each": f"{facts['min_labels']} to {facts['max_labels'] or len(facts['labels'])}",
+    }
+    print_table((), rows.items(), left=2)
+    show_topics(facts["labels"], facts["thresholds"])
+    say()
+    print_held_out(facts["held_out"])
+
+
+def show_topics(counts: dict[str, int], thresholds: dict[str, float]) -> None:
+    rows = [
+        [name, f"{count:,}", *([f"{thresholds[name]:.3f}"] if thresholds else [])]
+        for name, count in list(counts.items())[:TOPICS_SHOWN]
+    ]
+    say()
+    print_table(["topic", "documents", *(["threshold"] if thresholds else [])], rows)
+    if len(counts) > TOPICS_SHOWN:
+        say(f"and {len(counts) - TOPICS_SHOWN:,} more; --json lists them all")

@@ -1,0 +1,38 @@
+"""Showing metrics to people."""
+
+from typing import Any
+
+from textcat.cli.terminal import print_table, say
+
+METRIC_NAMES = {
+    "micro_f1": "micro-F1",
+    "macro_f1": "macro-F1",
+    "micro_precision": "precision",
+    "micro_recall": "recall",
+    "example_f1": "example F1",
+    "accuracy": "accuracy",
+    "hamming_loss": "Hamming loss",
+    "one_error": "one-error",
+    "coverage": "coverage",
+    "ranking_loss": "ranking loss",
+    "average_precision": "average precision",
+}
+
+
+def print_metrics(metrics: dict[str, Any]) -> None:
+    rows = [
+        (title, f"{metrics[name]:.4f}") for name, title in METRIC_NAMES.items() if name in metrics
+    ]
+    print_table((), [(f"  {title}", value) for title, value in rows])
+
+
+def print_held_out(quality: dict[str, Any]) -> None:
+    if not quality:
+        say("There are too few documents to estimate its quality.")
+        return
+    documents = f"{quality['documents']:,}"
+    if quality["method"] == "test":
+        say(f"Quality on the {documents} test documents:")
+    else:
+        say(f"Quality, estimated by cross-validation on {documents} documents:")
+    print_metrics(quality)

@@ -1,0 +1,52 @@
+"""Words to terms: stop words go, and the rest are stemmed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import Stemmer
+
+from textcat.features.keys import KeyIndex, word_keys
+from textcat.features.tokens import Tokens
+
+STOPPED = np.uint64(0)
+LONGEST_STEMMED = 40
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The term of each stop word and common word. Any other word is stemmed when it is met."""
+
+    words: np.ndarray  # sorted keys
+    terms: np.ndarray  # the key of each word's stem, or STOPPED
+    stemmer: str | None  # a Snowball language
+
+    def __post_init__(self) -> None:
+        if self.words.shape != self.terms.shape:
+            raise ValueError("the lexicon's words and terms differ in number")
+        if self.stemmer not in (None, *Stemmer.algorithms()):
+            raise ValueError(f"PyStemmer has no stemmer for {self.stemmer}")
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.words)
+
+    def terms_of(self, tokens: Tokens) -> np.ndarray:
+        places = self._index.find(tokens.keys)
+        terms = self.terms.take(places)
+        new = np.flatnonzero(places < 0)
+        terms[new] = tokens.keys[new]
+        if self.stemmer:
+            new = new[tokens.ends[new] - tokens.starts[new] <= LONGEST_STEMMED]
+            _, firsts, repeats = np.unique(terms[new], return_index=True, return_inverse=True)
+            terms[new] = word_keys(stems(tokens.spell(new[firsts]), self.stemmer))[repeats]
+        return terms
+
+
+def stems(words: Sequence[str], language: str | None) -> list[str]:
+    if language is None:
+        return list(words)
+    # A stemmer is not thread-safe, and its cache only slows words that are all different.
+    stemmed = Stemmer.Stemmer(language, 0).stemWords(words)
+    return [stem or word for stem, word in zip(stemmed, words, strict=True)]

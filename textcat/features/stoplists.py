@@ -1,0 +1,46 @@
+"""Which words to leave out."""
+
+from pathlib import Path
+
+import numpy as np
+
+from textcat.corpus.extract.decode import decode_text
+from textcat.errors import TextcatError
+from textcat.features.characters import DIGIT
+from textcat.features.rows import Rows
+from textcat.features.tokens import tokenize
+from textcat.installation import bundled
+
+# A stop word tells a label if it goes with it nearly as closely as the label's best word does.
+TELLING_SHARE = 0.8
+LEAST_CORRELATION = 0.3
+LEAST_EXAMPLES = 10
+
+
+def read_stoplist(name: str, symbols: bool) -> list[str]:
+    """The words of `smart` or of a file, spelled as the tokenizer will meet them."""
+    path = bundled("stoplists/smart.txt") if name == "smart" else Path(name)
+    try:
+        text = path.read_text("ascii") if name == "smart" else decode_text(path.read_bytes())
+    except OSError as error:
+        raise TextcatError(
+            f"{path}: {error.strerror}; --stoplist takes auto, smart, none or a file of words"
+        ) from error
+    lines = [line for line in text.splitlines() if not line.lstrip().startswith("#")]
+    tokens = tokenize(lines, symbols)
+    return sorted(set(tokens.spell(np.flatnonzero(tokens.kinds[tokens.starts] != DIGIT))))
+
+
+def telling_words(presence: Rows, truth: Rows, is_stop_word: np.ndarray) -> np.ndarray:
+    """The columns of the stop words that are among the best signs of some label."""
+    count = len(presence)
+    words = np.bincount(presence.columns, minlength=presence.width) / count
+    labels = np.bincount(truth.columns, minlength=truth.width) / count
+    both = (truth.to_scipy().T @ presence.to_scipy()).tocoo()
+    word, label = words[both.col], labels[both.row]
+    spread = np.sqrt(word * (1 - word) * label * (1 - label))
+    correlation = (both.data / count - word * label) / np.maximum(spread, 1e-9)
+    best = np.zeros(truth.width)
+    np.maximum.at(best, both.row, correlation)
+    close = correlation >= np.maximum(TELLING_SHARE * best[both.row], LEAST_CORRELATION)
+    return np.unique(both.col[close & is_stop_word[both.col] & (both.data >= LEAST_EXAMPLES)])

@@ -1,0 +1,60 @@
+"""The default model's network alone, as a scikit-learn estimator."""
+
+from numbers import Real
+from typing import ClassVar
+
+import numpy as np
+
+from textcat.features.rows import Rows
+from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range
+from textcat.learners.fitted.network import ReluNetwork
+from textcat.learners.variant import NetworkSettings, Weights, side_by_side, train_network
+from textcat.parallel import Progress, thread_map
+
+SHARE: Range = {"target_type": Real, "min_val": 0, "max_val": 1, "include_boundaries": "left"}
+
+
+class ReluBPMLL(Learner):
+    """The BP-MLL variant, for rows of about unit length. A label is assigned above a score of 0."""
+
+    ranges: ClassVar = {
+        "hidden": COUNT,
+        "steps": COUNT,
+        "ensemble": COUNT,
+        "input_rate": POSITIVE,
+        "output_rate": POSITIVE,
+        "input_dropout": SHARE,
+        "margin": NOT_NEGATIVE,
+    }
+
+    def __init__(
+        self,
+        hidden: int = 256,
+        steps: int = NetworkSettings.steps,
+        input_rate: float = NetworkSettings.input_rate,
+        output_rate: float = NetworkSettings.output_rate,
+        input_dropout: float = NetworkSettings.input_dropout,
+        margin: float = NetworkSettings.margin,
+        ensemble: int = 1,
+        random_state: int | None = 0,
+    ) -> None:
+        self.hidden = hidden
+        self.steps = steps
+        self.input_rate = input_rate
+        self.output_rate = output_rate
+        self.input_dropout = input_dropout
+        self.margin = margin
+        self.ensemble = ensemble
+        self.random_state = random_state
+
+    def _learn(self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress) -> ReluNetwork:
+        parameters = self.get_params()
+        randoms = np.random.default_rng(parameters.pop("random_state")).spawn(
+            parameters.pop("ensemble")
+        )
+        settings = NetworkSettings(**parameters)
+
+        def train(random: np.random.Generator) -> Weights:
+            return train_network(rows, labels, np.arange(len(rows)), settings, random)
+
+        return side_by_side(thread_map(train, randoms, jobs))

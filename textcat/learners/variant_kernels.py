@@ -1,0 +1,196 @@
+"""Compiled loops of the default model: the ReLU network's epoch and the linear path's solver."""
+
+import numpy as np
+
+from textcat.learners.compiling import kernel
+
+# Below this score a false label's share of the error is nil, and not worth an exponential.
+NEGLIGIBLE = np.float32(-12)
+# An output row with a smaller gradient than this is not updated.
+LEAST_GRADIENT = np.float32(1e-3)
+# The hidden bias is one more input, always of this size.
+BIAS_INPUT = np.float32(0.1)
+
+
+@kernel
+def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) -> float:
+    """`log(1 + A) + log(1 + B)` for scores with the true labels first. Fills in its gradient.
+
+    A sums `exp(-score)` over the true labels, and B sums `exp(score)` over the others.
+    """
+    error = np.float32(0)
+    for side in range(2):
+        first, last = (0, true_count) if side == 0 else (true_count, len(scores))
+        sign = np.float32(2 * side - 1)
+        peak = np.float32(0)
+        for k in range(first, last):
+            peak = max(peak, sign * scores[k])
+        total = np.exp(-peak)
+        for k in range(first, last):
+            power = sign * scores[k] - peak
+            gradient[k] = np.exp(power) if power > NEGLIGIBLE else np.float32(0)
+            total += gradient[k]
+        scale = sign / total
+        for k in range(first, last):
+            gradient[k] *= scale
+        error += peak + np.log(total)
+    return error
+
+
+@kernel
+def train_steps(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    label_starts: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    paces: np.ndarray,
+    by_frequency: np.ndarray,
+    margins: np.ndarray,
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+    biases: np.ndarray,
+    input_sums: np.ndarray,
+    output_sums: np.ndarray,
+    input_rate: float,
+    output_rate: float,
+    dropout: float,
+    hidden_dropout: float,
+    negatives: int,
+    state: np.uint64,
+) -> None:
+    """One row-wise AdaGrad step for each document of `order`, at its share of the full rates.
+
+    The last row of `inputs` is the hidden bias. With more labels than `negatives`, half that many
+    of the commonest are always scored, and the rest of B is estimated from every n-th other one.
+    """
+    width, label_count, bias_row = inputs.shape[1], len(outputs), len(inputs) - 1
+    head = label_count if label_count <= negatives else negatives // 2
+    stride = max((label_count - head + head - 1) // head, 1)
+    correction = np.float32(np.log(stride))
+    hidden, back = np.empty(width, np.float32), np.empty(width, np.float32)
+    scores, gradient = np.empty(label_count, np.float32), np.empty(label_count, np.float32)
+    active, is_true = np.empty(label_count, np.uint32), np.zeros(label_count, np.uint8)
+    rows, amounts = np.empty(len(inputs), np.uint32), np.empty(len(inputs), np.float32)
+    cut, boost = np.uint64(dropout * 2**24), np.float32(1 / (1 - dropout))
+    hcut, hboost = np.uint64(hidden_dropout * 2**24), np.float32(1 / (1 - hidden_dropout))
+
+    for step in range(len(order)):
+        document = order[step]
+        rows[0], amounts[0], used = bias_row, BIAS_INPUT, 1
+        for place in range(starts[document], starts[document + 1]):
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            rows[used], amounts[used] = columns[place], values[place] * boost
+            used += (state >> np.uint64(40)) >= cut
+
+        for h in range(width):
+            hidden[h] = back[h] = 0
+        for i in range(used):
+            row, amount = rows[i], amounts[i]
+            for h in range(width):
+                hidden[h] += amount * inputs[row, h]
+        if hcut:
+            for h in range(width):
+                state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                hidden[h] *= hboost * np.float32((state >> np.uint64(40)) >= hcut)
+        hidden_size = np.float32(0)
+        for h in range(width):
+            hidden[h] = max(hidden[h], np.float32(0))
+            hidden_size += hidden[h] * hidden[h]
+
+        count = 0
+        for place in range(label_starts[document], label_starts[document + 1]):
+            active[count], is_true[labels[place]] = labels[place], 1
+            count += 1
+        true_count = exact_count = count
+        rank = 0
+        while rank < label_count:
+            label = by_frequency[rank]
+            if not is_true[label]:
+                active[count] = label
+                count += 1
+            if rank < head:
+                exact_count = count
+            rank += 1 if rank < head else stride
+            if rank == head:
+                rank += np.int64(state >> np.uint64(40)) % stride
+        for k in range(count):
+            label = active[k]
+            score = biases[label] - margins[label]
+            for h in range(width):
+                score += hidden[h] * outputs[label, h]
+            scores[k] = score + correction if k >= exact_count else score
+            is_true[label] = 0
+        pairwise_error(scores[:count], true_count, gradient)
+
+        moved = False
+        for k in range(count):
+            label, slope = active[k], gradient[k]
+            if abs(slope) < LEAST_GRADIENT:
+                continue
+            moved = True
+            output_sums[label] += slope * slope * (hidden_size + np.float32(1)) / np.float32(width)
+            change = np.float32(output_rate * paces[step] * slope / np.sqrt(output_sums[label]))
+            biases[label] -= change
+            for h in range(width):
+                back[h] += slope * outputs[label, h]
+                outputs[label, h] -= change * hidden[h]
+        if not moved:
+            continue
+
+        back_size = np.float32(0)
+        for h in range(width):
+            back[h] = back[h] * hboost if hidden[h] > 0 else np.float32(0)
+            back_size += back[h] * back[h]
+        back_size /= np.float32(width)
+        rate = np.float32(input_rate * paces[step])
+        for i in range(used):
+            row, amount = rows[i], amounts[i]
+            input_sums[row] += amount * amount * back_size
+            change = rate * amount / np.sqrt(input_sums[row])
+            for h in range(width):
+                inputs[row, h] -= change * back[h]
+
+
+@kernel
+def solve_margin(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    members: np.ndarray,
+    signs: np.ndarray,
+    cost: float,
+    passes: int,
+    weights: np.ndarray,
+) -> None:
+    """A squared-hinge linear SVM on the `members` rows, by dual coordinate descent.
+
+    `weights` comes in as zeros, with the bias last. `members` comes shuffled.
+    """
+    duals = np.zeros(len(members), np.float32)
+    resting = np.zeros(len(members), np.uint8)
+    ridge = np.float32(0.5 / cost)
+    for sweep in range(passes):
+        for i in range(len(members)):
+            if resting[i]:
+                continue
+            row = members[i]
+            first, last = np.uint64(starts[row]), np.uint64(starts[row + 1])
+            score = weights[-1]
+            for place in range(first, last):
+                score += values[place] * weights[np.uint32(columns[place])]
+            slope = signs[i] * score - np.float32(1) + ridge * duals[i]
+            if slope >= 0 and duals[i] == 0:
+                # A row well outside the margin stays there.
+                resting[i] = sweep > 0 and slope > 0.15
+                continue
+            square = np.float32(1) + ridge
+            for place in range(first, last):
+                square += values[place] * values[place]
+            dual = max(duals[i] - slope / square, np.float32(0))
+            change = (dual - duals[i]) * signs[i]
+            duals[i] = dual
+            weights[-1] += change
+            for place in range(first, last):
+                weights[np.uint32(columns[place])] += change * values[place]

@@ -1,0 +1,112 @@
+"""The words that argue for and against a topic: how its score moves when each is deleted."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+import numpy as np
+
+from textcat.errors import TextcatError
+from textcat.features.characters import fold
+from textcat.features.lexicon import STOPPED
+from textcat.features.rows import Rows
+from textcat.features.tokens import tokenize
+from textcat.features.vectorizer import Vectorizer
+from textcat.learners.fitted.decision_stage import DecisionStage
+from textcat.model.evaluate import label_numbers
+from textcat.model.model import Model
+from textcat.model.policy import AS_LEARNED, Policy
+from textcat.model.results import Evidence, Result
+from textcat.parallel import slices
+
+WORDS_FOR, WORDS_AGAINST = 10, 5
+# Evidence comes from this much of a document, and scoring its variants reads about BUDGET.
+LONGEST_EXPLAINED = 100_000
+BUDGET = 10_000_000
+# Below this probability a label is seldom a candidate, and the network alone places it.
+UNLIKELY = 0.01
+
+Spans = list[tuple[int, int]]
+
+
+def explain(
+    model: Model, text: str, policy: Policy = AS_LEARNED, why: Sequence[str] = ()
+) -> Result:
+    """The result of `classify` with evidence for each topic, and for the labels in `why`."""
+    wanted = find_labels(model, why)
+    prediction = model.predict([text], policy, jobs=1)
+    result = model.results(prediction, policy.top)[0]
+    if not result.topics:
+        return result
+    shown = [model.labels.index(topic.label) for topic in result.topics]
+    labels = np.array(list(dict.fromkeys(shown + wanted)))
+    _, topics = model.topics(prediction, np.zeros_like(labels), labels)
+    evidence = _evidence(model, text[:LONGEST_EXPLAINED], labels, prediction.scores[0, labels])
+    topics = [topic._replace(evidence=words) for topic, words in zip(topics, evidence, strict=True)]
+    return result._replace(topics=topics)
+
+
+def find_labels(model: Model, asked: Sequence[str]) -> list[int]:
+    _, numbers = label_numbers(model, [asked])
+    for name in asked:
+        if numbers[name] >= len(model.labels):
+            close = get_close_matches(name, model.labels, 1)
+            advice = f"did you mean '{close[0]}'?" if close else "`textcat inspect` lists them"
+            raise TextcatError(f"the model has no topic '{name}'; {advice}")
+    return [numbers[name] for name in asked]
+
+
+def word_spans(text: str, symbols: bool = True) -> dict[str, Spans]:
+    """Where each word stands in the text as written, by its folded spelling."""
+    tokens = tokenize([text], symbols, as_written=True)
+    spans: dict[str, Spans] = defaultdict(list)
+    for start, end in zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True):
+        # The tokenizer puts one character before the text.
+        spans[fold(tokens.text[start:end])].append((start - 1, end - 1))
+    return spans
+
+
+def _evidence(
+    model: Model, text: str, labels: np.ndarray, scores: np.ndarray
+) -> list[list[Evidence]]:
+    assert isinstance(model.featurizer, Vectorizer)
+    spans = word_spans(text, model.featurizer.recipe.symbols)
+    tokens = tokenize(list(spans))
+    counted = tokens.owners()[model.featurizer.lexicon.terms_of(tokens) != STOPPED]
+    words = np.array(list(spans), object)[np.unique(counted)].tolist()
+
+    def strengths(texts: Sequence[str]) -> np.ndarray:
+        parts = slices(len(texts), model.batch_size)
+        rows = (model.features(texts[part]).rows for part in parts)
+        return np.vstack([_strengths(model, some, labels, scores < UNLIKELY) for some in rows])
+
+    if len(words) > (affordable := BUDGET // len(text)):
+        # Too many to try each: keep those that say the most on their own.
+        alone = strengths(words)
+        ranks = np.argsort(np.argsort(-np.abs(alone - np.median(alone, axis=0)), axis=0), axis=0)
+        words = [words[place] for place in np.argsort(ranks.min(axis=1))[:affordable]]
+    found = strengths([text, *(_without(text, spans[word]) for word in words)])
+    spellings = [text[slice(*spans[word][0])] for word in words]
+    return [_strongest(spellings, weights) for weights in (found[0] - found[1:]).T]
+
+
+def _strengths(model: Model, rows: Rows, labels: np.ndarray, unlikely: np.ndarray) -> np.ndarray:
+    """Scores on a scale that does not flatten out: log-odds, where they are probabilities."""
+    scores = model.scorer.scores(rows)[:, labels].astype(np.float64)
+    if not isinstance(model.scorer, DecisionStage):
+        return scores
+    network = model.scorer.witnesses.network.scores(rows)[:, labels]
+    return np.where(unlikely, network, np.log(scores / (1 - scores)))
+
+
+def _without(text: str, spans: Spans) -> str:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def _strongest(spellings: Sequence[str], weights: np.ndarray) -> list[Evidence]:
+    """From most in favour to most against."""
+    weights = weights.round(3)
+    order = np.argsort(-weights, kind="stable")
+    chosen = [*order[weights[order] > 0][:WORDS_FOR], *order[weights[order] < 0][-WORDS_AGAINST:]]
+    return [Evidence(spellings[place], float(weights[place])) for place in chosen]

@@ -1,0 +1,162 @@
+"""The model file: safetensors, with one JSON description of how its arrays make a model.
+
+Loading builds only the dataclasses listed here, so a file can never run code.
+"""
+
+import dataclasses
+import mmap
+import zlib
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from textcat.atomic import check_writable, replacing
+from textcat.errors import ModelError, OutputError
+from textcat.learners.catalog import FITTED
+from textcat.model.model import Model
+
+FORMAT = 1
+# What follows the header's length in every model file.
+SIGNATURE = b'{"__metadata__":{"textcat":'
+LONGEST_HEADER = 100_000_000
+
+CLASSES = FITTED | {
+    "Model": "textcat.model.model",
+    "Limits": "textcat.model.assignment",
+    "Familiarity": "textcat.model.familiarity",
+    "TrackRecord": "textcat.model.review",
+    "PrecisionCurve": "textcat.model.review",
+    "Vectorizer": "textcat.features.vectorizer",
+    "Recipe": "textcat.features.blocks",
+    "Lexicon": "textcat.features.lexicon",
+    "Scaler": "textcat.features.scaling",
+    "Rows": "textcat.features.rows",
+    "WeightTable": "textcat.learners.fitted.weights",
+    "ReluNetwork": "textcat.learners.fitted.network",
+    "Witnesses": "textcat.learners.fitted.signs",
+    "LinearPath": "textcat.learners.fitted.signs",
+    "LabelPairs": "textcat.learners.fitted.signs",
+    "LabelNames": "textcat.learners.fitted.signs",
+    "DecisionStage": "textcat.learners.fitted.decision_stage",
+    "Judge": "textcat.learners.fitted.decision_stage",
+}
+DTYPES = {"BOOL": "?"} | {
+    f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "iuf" for size in (1, 2, 4, 8)
+}
+
+Arrays = dict[str, np.ndarray]
+
+
+def is_model(path: Path) -> bool:
+    """Whether this is a model file, whole or not."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(8 + len(SIGNATURE))[8:] == SIGNATURE
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a place where saving would fail, or would destroy something other than a model."""
+    if path.is_file() and path.stat().st_size and not is_model(path):
+        raise OutputError(f"{path} is not a textcat model, so it stays; give -m another name")
+    check_writable(path)
+
+
+def save_model(model: Model, path: Path) -> None:
+    from safetensors.numpy import save
+
+    check_destination(path)
+    arrays: Arrays = {}
+    unchecked: list[str] = []
+    description = {"format": FORMAT, "model": _describe(model, "model", arrays, unchecked)}
+    description["unchecked"] = unchecked
+    description["checksum"] = _checksum(description, arrays)
+    with replacing(path) as draft:
+        draft.write_bytes(save(arrays, {"textcat": orjson.dumps(description).decode()}))
+
+
+def load_model(path: Path) -> Model:
+    """The arrays stay in the file, mapped, until they are used."""
+    try:
+        if not is_model(path):
+            problem = "is not a textcat model" if path.exists() else "does not exist"
+            raise ModelError(f"{path} {problem}; run `textcat train` or name a model with -m")
+        with path.open("rb") as file:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
+    try:
+        return _parse(content, path)
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        raise ModelError(f"{path} is damaged ({error}); restore it or train again") from error
+
+
+def _parse(content: mmap.mmap, path: Path) -> Model:
+    start = 8 + int.from_bytes(content[:8], "little")
+    if start > min(len(content), LONGEST_HEADER):
+        raise ValueError("it is cut short")
+    header = orjson.loads(content[8:start])
+    description = orjson.loads(header.pop("__metadata__")["textcat"])
+    if description["format"] > FORMAT:
+        raise ModelError(
+            f"{path} was saved by a newer textcat (format {description['format']}; "
+            f"this one reads {FORMAT}); upgrade textcat"
+        )
+    arrays: Arrays = {}
+    for name, entry in header.items():
+        first, last = entry["data_offsets"]
+        if start + last > len(content):
+            raise ValueError("it is cut short")
+        stored = np.frombuffer(content, np.uint8, last - first, start + first)
+        arrays[name] = stored.view(DTYPES[entry["dtype"]]).reshape(entry["shape"])
+    checksum = description.pop("checksum")
+    if checksum != _checksum(description, arrays):
+        raise ValueError("its checksum is wrong")
+    return dataclasses.replace(_build(description["model"], arrays), identity=checksum)
+
+
+def _checksum(description: dict[str, Any], arrays: Arrays) -> str:
+    checksum = zlib.crc32(orjson.dumps(description))
+    for name, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum)
+        if name not in description["unchecked"]:
+            checksum = zlib.crc32(array.reshape(-1).data, checksum)
+    return f"{checksum:08x}"
+
+
+def _describe(value: Any, name: str, arrays: Arrays, unchecked: list[str]) -> Any:
+    """JSON for `value`. Its arrays go to `arrays`, named by their place in the model."""
+    if isinstance(value, np.ndarray):
+        # safetensors saves an array that is not contiguous without complaint, and wrongly.
+        arrays[name] = np.asarray(value, order="C")
+        return {"array": name}
+    if dataclasses.is_dataclass(value):
+        fields = {}
+        for field in dataclasses.fields(value):
+            place = f"{name}.{field.name}"
+            if field.metadata.get("checks_itself"):
+                unchecked.append(place)
+            if field.metadata.get("stored", True):
+                fields[field.name] = _describe(getattr(value, field.name), place, arrays, unchecked)
+        return {"class": type(value).__name__, "fields": fields}
+    if isinstance(value, tuple):
+        return [_describe(item, f"{name}.{i}", arrays, unchecked) for i, item in enumerate(value)]
+    if isinstance(value, dict):
+        return {"json": value}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _build(described: Any, arrays: Arrays) -> Any:
+    if isinstance(described, list):
+        return tuple(_build(item, arrays) for item in described)
+    if not isinstance(described, dict):
+        return described
+    if "array" in described:
+        return arrays[described["array"]]
+    if "json" in described:
+        return described["json"]
+    kind = getattr(import_module(CLASSES[described["class"]]), described["class"])
+    return kind(**{name: _build(item, arrays) for name, item in described["fields"].items()})

@@ -1,0 +1,151 @@
+"""A fitted model: inputs in, results out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import chain, repeat
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from textcat.errors import CorpusError, ModelError
+from textcat.features.inputs import Inputs, slice_inputs
+from textcat.features.rows import Rows
+from textcat.features.scaling import Scaler
+from textcat.features.vectorizer import Features, Vectorizer
+from textcat.learners.fitted.scorer import Scorer
+from textcat.model.assignment import Limits, assign, passing_first
+from textcat.model.familiarity import Familiarity
+from textcat.model.policy import AS_LEARNED, Policy
+from textcat.model.results import Result, Status, Topic
+from textcat.model.review import TrackRecord
+from textcat.parallel import slices, thread_map
+
+BATCH_DOCUMENTS = 1000
+BATCH_SCORES = 1_000_000
+DECIMALS = 6
+
+OK, EMPTY, UNKNOWN, UNFAMILIAR, UNSURE, UNSURE_OF_NONE = range(6)
+VERDICTS: dict[int, tuple[Status, str | None]] = {
+    OK: ("ok", None),
+    EMPTY: ("empty", "it has no words"),
+    UNKNOWN: ("review", "the model knows none of its words"),
+    UNFAMILIAR: ("review", "it is unlike the documents that the model was trained on"),
+    UNSURE: ("review", "its topics are not sure enough for the precision asked for"),
+    UNSURE_OF_NONE: ("review", "no topic reached its threshold, but one may apply"),
+}
+
+Outcome = TypeVar("Outcome")
+
+
+class Prediction(NamedTuple):
+    """Each is documents by labels, but `verdicts`."""
+
+    scores: np.ndarray
+    assigned: np.ndarray
+    thresholds: np.ndarray
+    verdicts: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    labels: tuple[str, ...]
+    featurizer: Vectorizer | Scaler
+    scorer: Scorer
+    limits: Limits = field(default_factory=Limits)
+    familiarity: Familiarity | None = None
+    record: TrackRecord | None = None
+    about: dict[str, Any] = field(default_factory=dict)  # settings, corpus and held-out metrics
+    identity: str = field(default="", metadata={"stored": False})  # its file's checksum
+
+    @property
+    def reads_text(self) -> bool:
+        return isinstance(self.featurizer, Vectorizer)
+
+    def features(self, inputs: Inputs) -> Features:
+        if isinstance(self.featurizer, Vectorizer):
+            if isinstance(inputs, Rows):
+                raise CorpusError("the model was trained on texts, and these are numeric rows")
+            return self.featurizer.transform(inputs)
+        if not isinstance(inputs, Rows):
+            raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
+        return Features(self.featurizer.transform(inputs), *np.ones((3, len(inputs)), np.int64))
+
+    def predict(
+        self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
+    ) -> Prediction:
+        parts = self.in_batches(lambda batch: self._predict(batch, policy), inputs, jobs)
+        return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def classify(
+        self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
+    ) -> list[Result]:
+        def classify_batch(batch: Inputs) -> list[Result]:
+            return self.results(self._predict(batch, policy), policy.top)
+
+        return list(chain.from_iterable(self.in_batches(classify_batch, inputs, jobs)))
+
+    def precision_note(self, precision: float) -> str:
+        return self._track_record().outlook(precision)
+
+    @property
+    def batch_size(self) -> int:
+        return max(min(BATCH_DOCUMENTS, BATCH_SCORES // len(self.labels)), 1)
+
+    def in_batches(
+        self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
+    ) -> list[Outcome]:
+        parts = slices(len(inputs), self.batch_size) or [slice(0, 0)]
+        return thread_map(lambda part: function(slice_inputs(inputs, part)), parts, jobs)
+
+    def _predict(self, inputs: Inputs, policy: Policy) -> Prediction:
+        features = self.features(inputs)
+        scores = self.scorer.scores(features.rows)
+        cuts = self.scorer.thresholds(scores) if policy.threshold is None else policy.threshold
+        assigned, cuts = assign(scores, np.asarray(cuts), self.limits.under(policy))
+
+        verdicts = np.full(len(scores), OK)
+        if policy.precision is not None:
+            doubts = np.where(assigned.any(axis=1), UNSURE, UNSURE_OF_NONE)
+            trusted = self._track_record().trusts(scores, assigned, policy.precision)
+            verdicts = np.where(trusted, OK, doubts)
+        if self.familiarity:
+            verdicts[self.familiarity.is_strange(features)] = UNFAMILIAR
+        verdicts[features.known == 0] = UNKNOWN
+        verdicts[features.tokens == 0] = EMPTY
+        assigned[features.known == 0] = False
+        return Prediction(scores, assigned, cuts, verdicts)
+
+    def results(self, prediction: Prediction, top: int) -> list[Result]:
+        counts = prediction.assigned.sum(axis=1)
+        shown = np.clip(counts, min(top, len(self.labels)), None)
+        shown[(prediction.verdicts == EMPTY) | (prediction.verdicts == UNKNOWN)] = 0
+        order = passing_first(prediction.scores, prediction.assigned, int(shown.max(initial=0)))
+        documents, places = np.nonzero(np.arange(order.shape[1]) < shown[:, None])
+        names, topics = self.topics(prediction, documents, order[documents, places])
+
+        ends = np.cumsum(shown)
+        spans = (ends - shown, ends - shown + counts, ends, prediction.verdicts)
+        results = []
+        for start, last_assigned, end, verdict in zip(*(a.tolist() for a in spans), strict=True):
+            status, reason = VERDICTS[verdict]
+            results.append(Result(status, names[start:last_assigned], topics[start:end], reason))
+        return results
+
+    def topics(
+        self, prediction: Prediction, documents: np.ndarray, labels: np.ndarray
+    ) -> tuple[list[str], list[Topic]]:
+        """The name and the Topic of each of these cells."""
+        scores, assigned, cuts = (array[documents, labels] for array in prediction[:3])
+        scores, cuts = (array.astype(np.float64).round(DECIMALS) for array in (scores, cuts))
+        # Neither rounding nor a tie may blur the rule that a topic is assigned above its threshold.
+        just_under = (scores - 10.0**-DECIMALS).round(DECIMALS)
+        cuts = np.where(assigned, np.minimum(cuts, just_under), np.maximum(cuts, scores))
+        names = list(map(self.labels.__getitem__, labels.tolist()))
+        fields = zip(names, scores.tolist(), cuts.tolist(), repeat(None))
+        # Twice as quick as calling Topic, and there are five for every document.
+        return names, list(map(tuple.__new__, repeat(Topic), fields))
+
+    def _track_record(self) -> TrackRecord:
+        if self.record is None:
+            raise ModelError("--precision needs held-out scores, and this model has none")
+        return self.record

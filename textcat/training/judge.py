@@ -1,0 +1,88 @@
+"""Fitting the judge, which turns a candidate's signs into a probability."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from textcat.learners.fitted.decision_stage import Judge
+from textcat.learners.fitted.signs import sigmoid
+
+# With fewer true or false candidates than this, hidden units learn only noise.
+LEAST_FOR_HIDDEN = 60
+UPDATES, BATCH = 600, 512
+
+
+def fit_judge(signs: np.ndarray, true: np.ndarray, hidden: int, seed: int) -> Judge:
+    """`signs` is signs by candidates."""
+    centres = signs.mean(axis=1, dtype=np.float64).astype(np.float32)
+    spreads = np.maximum(signs.std(axis=1), 0.05)
+    standard = np.ascontiguousarray((signs.T - centres) / spreads)
+    if hidden and min(true.sum(), (~true).sum()) >= LEAST_FOR_HIDDEN:
+        judge = _network(standard, true, hidden, seed)
+    else:
+        judge = _logistic(standard, true, spreads[0], centres[0])
+    direct, weights = judge.direct / spreads, judge.hidden / spreads[:, None]
+    return Judge(
+        direct,
+        weights,
+        judge.hidden_biases - centres @ weights,
+        judge.outputs,
+        float(judge.bias - centres @ direct),
+    )
+
+
+def _network(signs: np.ndarray, true: np.ndarray, hidden: int, seed: int) -> Judge:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    batch = min(BATCH, len(signs))
+    epochs = int(np.clip(UPDATES * batch / len(signs), 5, 200))
+    network = MLPClassifier(
+        (hidden,),
+        alpha=6 * batch / len(signs),
+        batch_size=batch,
+        learning_rate_init=0.01,
+        max_iter=epochs,
+        n_iter_no_change=epochs,
+        random_state=seed,
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        network.fit(signs, true)
+    (weights, outputs), (biases, bias) = network.coefs_, network.intercepts_
+    return Judge(np.zeros(signs.shape[1], np.float32), weights, biases, outputs[:, 0], bias[0])
+
+
+def _logistic(signs: np.ndarray, true: np.ndarray, spread: float, centre: float) -> Judge:
+    """Newton's method, pulled toward taking the first sign, the score, as the log-odds.
+
+    That prior is what makes a corpus of thirty documents safe, and scikit-learn has no such
+    option; nor could the fast preset afford to import it.
+    """
+    design = np.hstack([signs, np.ones((len(signs), 1), np.float32)])
+    prior = np.zeros(design.shape[1])
+    prior[0], prior[-1] = spread, centre
+    pull = np.full(len(prior), 10.0)
+    pull[[0, -1]] = 1
+    weights = prior.copy()
+    for _ in range(25):
+        chances = sigmoid(design @ weights.astype(np.float32))
+        slope = design.T @ (chances - true) + pull * (weights - prior)
+        curve = design.T @ (design * (chances * (1 - chances))[:, None]) + np.diag(pull)
+        step = np.linalg.solve(curve, slope)
+        weights -= step / max(np.abs(step).max(), 1)
+        if np.abs(step).max() < 0.01:
+            break
+    none = np.zeros(0, np.float32)
+    hidden = np.zeros((signs.shape[1], 0), np.float32)
+    return Judge(weights[:-1].astype(np.float32), hidden, none, none, weights[-1])
+
+
+def mean_judge(judges: Sequence[Judge]) -> Judge:
+    return Judge(
+        np.mean([judge.direct for judge in judges], axis=0),
+        np.hstack([judge.hidden for judge in judges]),
+        np.concatenate([judge.hidden_biases for judge in judges]),
+        np.concatenate([judge.outputs for judge in judges]) / len(judges),
+        float(np.mean([judge.bias for judge in judges])),
+    )

@@ -1,0 +1,96 @@
+"""Everything that can be chosen about training. A preset is one frozen value of it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from textcat.errors import TextcatError
+from textcat.features.fitting import FeatureSettings
+from textcat.learners.catalog import check_learner
+from textcat.learners.variant import NetworkSettings
+
+
+@dataclass(frozen=True)
+class StageSettings:
+    """The fold networks, and the decision stage on their out-of-fold scores."""
+
+    folds: int = 4
+    candidates: int = 12
+    linear: bool = True
+    linear_cost: float = 0.6
+    shortlist: int = 32  # a label's linear model learns from the documents that rank it this high
+    co_occurrence: bool = True
+    label_names: bool = True
+    hidden: int = 24  # units of the judge; with 0 it is a logistic regression
+    macro_weight: float = 0.2  # the cuts aim at micro-F1 plus this much macro-F1
+
+
+@dataclass(frozen=True)
+class Settings:
+    preset: str = "default"
+    seed: int = 0
+    features: FeatureSettings = field(default_factory=FeatureSettings)
+    scale_numbers: bool = True
+    learner: str = "bpmll"
+    learner_options: dict[str, Any] = field(default_factory=dict)
+    ensemble: int = 1
+    optimize: str = "micro"
+    network: NetworkSettings = field(default_factory=NetworkSettings)
+    stage: StageSettings | None = field(default_factory=StageSettings)  # None: BP-MLL as published
+
+    @property
+    def staged(self) -> bool:
+        return self.learner == "bpmll" and self.stage is not None
+
+
+PRESETS = {
+    "default": Settings(),
+    "fast": Settings(
+        "fast",
+        features=FeatureSettings(pairs=0),
+        network=NetworkSettings(steps=30_000, least_epochs=2),
+        stage=StageSettings(folds=3, linear=False, hidden=0),
+    ),
+    "best": Settings("best"),
+    "paper": Settings(
+        "paper",
+        features=FeatureSettings(
+            stoplist="smart",
+            weighting="counts",
+            min_df=1,
+            keep_top=0.02,
+            least_features=100,
+            symbols=False,
+            stems=False,
+            pairs=0,
+            lead=0,
+            grams=0,
+        ),
+        scale_numbers=False,
+        stage=None,
+    ),
+}
+
+CHOICES = {"optimize": ("micro", "macro"), "weighting": ("counts", "tfidf")}
+FEATURE_OPTIONS = ("stoplist", "weighting", "min_df", "keep_top")
+
+
+def choose_settings(preset: str = "default", **options: Any) -> Settings:
+    """A preset with a user's options. One that is None stays as the preset has it."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, allowed in {"preset": PRESETS, **CHOICES}.items():
+        if (value := {"preset": preset, **given}.get(name)) not in (None, *allowed):
+            raise TextcatError(f"there is no {name} '{value}'; choose from {', '.join(allowed)}")
+    for name in ("min_df", "keep_top", "ensemble"):
+        if not 0 < given.get(name, 1) < float("inf"):
+            raise TextcatError(f"--{name.replace('_', '-')} must be above 0")
+    features = {name: given.pop(name) for name in FEATURE_OPTIONS if name in given}
+    if "keep_top" in features:
+        features["least_features"] = 1
+    settings = replace(PRESETS[preset], **given)
+    check_learner(settings.learner)
+    if settings.optimize != "micro" and not settings.staged:
+        raise TextcatError(
+            "--optimize sets the decision stage's thresholds, and the papers' learners have their "
+            "own; leave out --optimize, or --learner and --preset paper"
+        )
+    return replace(settings, features=replace(settings.features, **features))

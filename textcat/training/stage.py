@@ -1,0 +1,167 @@
+"""Training fold networks, and the decision stage on what they say of documents they never saw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.evaluation.folds import assign_folds
+from textcat.features.rows import Rows
+from textcat.learners.fitted.decision_stage import DecisionStage
+from textcat.learners.fitted.network import ReluNetwork
+from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels, sigmoid
+from textcat.learners.variant import Weights, side_by_side, train_network
+from textcat.model.assignment import Limits, assign
+from textcat.parallel import Progress, counting, slices, thread_map
+from textcat.training.cuts import choose_cuts, choose_limits
+from textcat.training.duplicates import duplicate_groups
+from textcat.training.held_out import HeldOut, is_true
+from textcat.training.judge import fit_judge, mean_judge
+from textcat.training.label_facts import NameCounts, label_pairs
+from textcat.training.linear_path import train_linear_paths
+from textcat.training.settings import Settings, StageSettings
+
+# More held-out documents than this would not change the judge, the cuts or the estimate.
+HELD_OUT_DOCUMENTS = 50_000
+JUDGED_CANDIDATES = 80_000
+MOST_CANDIDATES = 100
+MACRO_ONLY = 20.0
+
+
+class Staged(NamedTuple):
+    scorer: DecisionStage
+    limits: Limits
+    held_out: HeldOut
+
+
+class StageTrainer:
+    def __init__(
+        self, rows: Rows, truth: Rows, settings: Settings, jobs: int | None, progress: Progress
+    ) -> None:
+        assert settings.stage
+        self.rows, self.truth, self.jobs, self.progress = rows, truth, jobs, progress
+        self.settings = settings
+        self.stage: StageSettings = settings.stage
+        self.random = np.random.default_rng(settings.seed)
+        self.groups = duplicate_groups(rows)
+        if self.groups.max() == 0:
+            # Nothing tells the documents apart, so a copy in another fold gives nothing away.
+            self.groups = np.arange(len(rows))
+        self.fold_count = min(self.stage.folds, int(self.groups.max()) + 1)
+        self.folds = assign_folds(len(rows), self.fold_count, settings.seed, self.groups)
+        # The documents that each fold's model learns from; and last, all of them.
+        self.masks = [self.folds != fold for fold in range(self.fold_count + 1)]
+
+    def train(self, cues: Rows | None, held_out_limit: int | None = HELD_OUT_DOCUMENTS) -> Staged:
+        networks = self._networks()
+        witnesses = self._witnesses(networks, self._linear_paths(networks), cues)
+        chosen = np.sort(self.random.permutation(len(self.rows))[:held_out_limit])
+        return self._decide(witnesses[-1], *self._held_out_signs(witnesses, chosen))
+
+    def _networks(self) -> list[ReluNetwork]:
+        """Each fold's, and last all of them as one."""
+        network, copies = self.settings.network, self.settings.ensemble
+        members = [np.flatnonzero(mask) for mask in self.masks[:-1] for _ in range(copies)]
+        steps = sum(len(some) * network.epochs(len(some)) for some in members)
+        advance = counting(self.progress, "Training networks", steps)
+
+        def train(task: tuple[np.ndarray, np.random.Generator]) -> Weights:
+            return train_network(self.rows, self.truth, task[0], network, task[1], advance)
+
+        tasks = zip(members, self.random.spawn(len(members)), strict=True)
+        trained = thread_map(train, tasks, self.jobs)
+        by_fold = [trained[part] for part in slices(len(trained), copies)]
+        return thread_map(side_by_side, [*by_fold, trained], self.jobs)
+
+    def _batches(self, documents: np.ndarray) -> list[tuple[int, np.ndarray]]:
+        """These documents in batches, each with the fold that held it out."""
+        size = min(2000, 2_000_000 // self.truth.width + 1)
+        held = [documents[self.folds[documents] == fold] for fold in range(self.fold_count)]
+        return [
+            (fold, some[part]) for fold, some in enumerate(held) for part in slices(len(some), size)
+        ]
+
+    def _linear_paths(self, networks: list[ReluNetwork]) -> list[LinearPath] | None:
+        if not self.stage.linear:
+            return None
+        length = min(max(self.stage.shortlist, self._candidate_count()), self.truth.width)
+        shortlists = np.empty((len(self.rows), length), np.int32)
+        advance = counting(self.progress, "Shortlisting labels", len(self.rows))
+
+        def shortlist(batch: tuple[int, np.ndarray]) -> None:
+            fold, documents = batch
+            scores = networks[fold].scores(self.rows.take(documents))
+            shortlists[documents] = best_labels(scores, length)
+            advance(len(documents))
+
+        thread_map(shortlist, self._batches(np.arange(len(self.rows))), self.jobs)
+        return train_linear_paths(
+            *(self.rows, self.truth, shortlists, self.masks[:-1], self.stage.linear_cost),
+            *(self.random, self.jobs, self.progress),
+        )
+
+    def _candidate_count(self) -> int:
+        needed = 2 * int(np.quantile(self.truth.lengths(), 0.99))
+        return min(max(self.stage.candidates, needed), MOST_CANDIDATES, self.truth.width)
+
+    def _witnesses(
+        self, networks: list[ReluNetwork], paths: list[LinearPath] | None, cues: Rows | None
+    ) -> list[Witnesses]:
+        named = self.stage.label_names and cues is not None and len(cues.columns)
+        names = NameCounts(self.rows, self.truth, cues) if named and cues else None
+        found = []
+        for fold, mask in enumerate(self.masks):
+            truth = self.truth.take(np.flatnonzero(mask))
+            found.append(
+                Witnesses(
+                    networks[fold],
+                    paths[fold] if paths else None,
+                    label_pairs(truth) if self.stage.co_occurrence else None,
+                    names.among(mask) if names else None,
+                    truth.column_counts().astype(np.float32),
+                    self._candidate_count(),
+                )
+            )
+        return found
+
+    def _held_out_signs(
+        self, witnesses: list[Witnesses], chosen: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Documents, their candidates and the signs, each from the fold that held it out."""
+        advance = counting(self.progress, "Scoring held-out documents", len(chosen))
+
+        def consult(batch: tuple[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            fold, documents = batch
+            _, labels, signs = witnesses[fold].candidates(self.rows.take(documents))
+            advance(len(documents))
+            return documents, labels, signs
+
+        found = thread_map(consult, self._batches(chosen), self.jobs)
+        documents, labels, signs = zip(*found, strict=True)
+        return np.concatenate(documents), np.concatenate(labels), np.concatenate(signs, axis=1)
+
+    def _decide(
+        self, witnesses: Witnesses, documents: np.ndarray, labels: np.ndarray, signs: np.ndarray
+    ) -> Staged:
+        """Cross-fit on two halves: each is scored, and cut, by what the other taught."""
+        self.progress("Fitting the decision stage", 0, None)
+        truth = self.truth.take(documents)
+        true = is_true(truth, labels)
+        sides = assign_folds(len(documents), 2, self.settings.seed + 1, self.groups[documents])
+        halves = [np.flatnonzero(sides == side) for side in (0, 1)]
+        judges, chances = [], np.empty(labels.shape, np.float32)
+        for half, other in (halves, halves[::-1]):
+            some = self.random.permutation(half)[: JUDGED_CANDIDATES // labels.shape[1]]
+            seed = int(self.random.integers(2**31))
+            flat = signs[:, some].reshape(len(signs), -1)
+            judges.append(fit_judge(flat, true[some].ravel(), self.stage.hidden, seed))
+            chances[other] = sigmoid(judges[-1].log_odds(signs[:, other]))
+
+        weight = MACRO_ONLY if self.settings.optimize == "macro" else self.stage.macro_weight
+        cuts = choose_cuts(labels, chances, truth, weight)
+        limits = choose_limits(labels, chances, cuts, truth, self.truth.lengths())
+        assigned = np.empty(labels.shape, bool)
+        for half, other in (halves, halves[::-1]):
+            taught = choose_cuts(labels[half], chances[half], truth.take(half), weight)
+            assigned[other] = assign(chances[other], taught[labels[other]], limits)[0]
+        held_out = HeldOut(documents, labels, chances, assigned)
+        return Staged(DecisionStage(witnesses, mean_judge(judges), cuts), limits, held_out)
