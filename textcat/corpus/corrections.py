@@ -1,7 +1,7 @@
 """Take back a table that `label` wrote, once a person has corrected or confirmed its rows."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from textcat.corpus.labels import Written, label_key
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.reading import Reading, counted
 from textcat.corpus.tables.cells import as_flag, as_text
+from textcat.corpus.tables.columns import with_late_keys
 from textcat.corpus.tables.source import Source
 from textcat.corpus.tables.table import open_table
 from textcat.errors import CorpusError
@@ -62,10 +63,9 @@ def _reviewed_rows(path: Path, source: Source, reading: Reading) -> dict[str, Co
             raise CorpusError(f"{where}: {error}") from None
         row = {name: cells[column] for name, column in ours.items()}
         labels = tuple(review_table.labels_from_cell(row["labels"]))
-        changed = _keys(labels) != _keys(review_table.labels_from_cell(row["predicted"]))
         # An unticked box, or a "no", confirms nothing.
-        confirmed = row["confirmed"] and as_flag(row["confirmed"]) is not False
-        if not (changed or confirmed):
+        confirmed = "" if as_flag(row["confirmed"]) is False else row["confirmed"]
+        if not review_table.is_truth(row["predicted"], row["labels"], confirmed):
             reading.leave_out("row", "left out as neither corrected nor confirmed", where)
         elif not row["hash"]:
             reading.leave_out("reviewed row", "left out for having no document", where)
@@ -75,46 +75,55 @@ def _reviewed_rows(path: Path, source: Source, reading: Reading) -> dict[str, Co
             earlier = found.setdefault(row["hash"], correction)
             if _keys(earlier.labels) != _keys(labels):
                 raise CorpusError(
-                    f"{where} has the same text as {earlier.where} but other labels; make them agree"
+                    f"{where} has the same text as {earlier.where} but other labels; align them"
                 )
     reading.describe(path, f"corrections, with {counted(len(found), 'reviewed document')}")
     return found
 
 
-def _keys(labels: tuple[str, ...] | list[str]) -> set[str]:
+def _keys(labels: tuple[str, ...]) -> set[str]:
     return set(map(label_key, labels))
 
 
-@dataclass(eq=False)
 class Originals:
-    """Finds the texts with these hashes, reading each source once."""
+    """Finds the texts with these hashes, reading each source at most once."""
 
-    wanted: set[str]
-
-    def __post_init__(self) -> None:
-        self._texts_in = lru_cache(maxsize=None)(self._read)
+    def __init__(self, wanted: set[str]) -> None:
+        self.wanted = wanted
+        self.found: dict[str, str] = {}
+        self.sources_read: set[tuple[Path, tuple[str, ...]]] = set()
 
     def text(self, digest: str, correction: Correction) -> str:
-        name, columns = correction.source, ()
-        if parsed := review_table.parse_row_source(correction.source):
-            name, columns = parsed[0], tuple(parsed[2])
-        # With no source left, any one cell may be the text.
-        joined = "\n".join(filter(None, (correction.cells.get(column) for column in columns)))
-        for text in (joined, *correction.cells.values()):
-            if review_table.text_hash(text) == digest:
-                return text
-        for path in dict.fromkeys(map(Path, (name, name.rpartition("#")[0]))):
-            if path.is_file() and digest in (texts := self._texts_in(path, columns)):
-                return texts[digest]
-        raise CorpusError(
-            f"{correction.where}: its document, {name or 'whose source is not given'}, is gone or "
-            "has changed since it was labelled; put it back, or delete the row"
+        name, _, named = review_table.parse_row_source(correction.source) or (
+            correction.source,
+            0,
+            [],
         )
+        cells, columns = correction.cells, tuple(named)
+        widened = with_late_keys(columns, tuple(key for key in cells if key not in columns))
+        joined = ["\n".join(filter(None, map(cells.get, keys))) for keys in (columns, widened)]
+        # If the source column was deleted, any one cell may be the text.
+        self._keep([*joined, *cells.values()])
+        for path in map(Path, (name, name.rpartition("#")[0])):
+            if digest not in self.found and (path, columns) not in self.sources_read:
+                self.sources_read.add((path, columns))
+                self._keep(_texts_in(path, columns))
+        if digest not in self.found:
+            raise CorpusError(
+                f"{correction.where}: its document, {name or 'whose source is not given'}, is gone "
+                "or has changed since it was labelled; put it back, or delete the row"
+            )
+        return self.found[digest]
 
-    def _read(self, path: Path, columns: tuple[str, ...]) -> dict[str, str]:
-        if columns:
-            texts = (row.text for row in open_table(path, ReadOptions(text_columns=columns)).rows())
-        else:
-            texts = (document.text.strip() for document in read_documents(path))
-        hashed = ((review_table.text_hash(text), text) for text in texts)
-        return {digest: text for digest, text in hashed if digest in self.wanted}
+    def _keep(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            if (digest := review_table.text_hash(text)) in self.wanted:
+                self.found.setdefault(digest, text)
+
+
+def _texts_in(path: Path, columns: tuple[str, ...]) -> Iterable[str]:
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's raises on a name that is too long)
+        return []
+    if columns:
+        return (row.text for row in open_table(path, ReadOptions(text_columns=columns)).rows())
+    return (document.text.strip() for document in read_documents(path))

@@ -16,16 +16,16 @@ from textcat.errors import CorpusError
 def read_categories(root: Path, entries: Sequence[Entry], reading: Reading) -> None:
     """`entries` are the files in the subfolders of `root`."""
     routes = _without_wrappers([entry.name.split("/") for entry in entries])
-    parts = {route[0] for route in routes if len(route) > 2}
-    held_out = held_out_side(map(side_of, parts))
+    is_split = _is_split(routes)
+    held_out = held_out_side(side_of(route[0]) for route in routes if is_split and len(route) > 2)
     seen: dict[tuple[bool, bytes], int] = {}
     categories = set()
     for done, (entry, route) in enumerate(zip(entries, routes, strict=True), 1):
         reading.progress("Reading", done, len(entries))
         name = printable_name(entry.name)
-        side = side_of(route[0]) if held_out else None
-        folders = route[1:-1] if held_out else route[:-1]
-        if not folders or (held_out and not side):
+        side = side_of(route[0]) if is_split else None
+        folders = route[1:-1] if is_split else route[:-1]
+        if not folders or (is_split and not side):
             reading.count("file", "skipped as in no category of the split", name)
             continue
         if len(folders) > 1:
@@ -58,6 +58,16 @@ def readable_documents(entry: Entry, reading: Reading) -> list[Extracted]:
             why = "having no text" if document.status == "empty" else "being unreadable"
             reading.leave_out("document", f"left out for {why}", where)
     return [document for document in documents if document.status == "ok"]
+
+
+def _is_split(routes: list[list[str]]) -> bool:
+    """Whether the top folders are sides of a split: categories too may be called "training"."""
+    sides = {top: side_of(top) for top in {route[0] for route in routes}}
+    nested = {sides[route[0]] for route in routes if len(route) > 2}
+    if "train" not in nested or len(set(sides.values()) - {None}) < 2:
+        return False
+    outside = sum(sides[route[0]] is None for route in routes)
+    return outside * 10 < len(routes) or (len(nested) > 1 and None not in nested)
 
 
 def _without_wrappers(routes: list[list[str]]) -> list[list[str]]:

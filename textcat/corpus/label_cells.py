@@ -33,7 +33,7 @@ Splits = dict[str, tuple[str, ...] | None]
 def split_cells(
     cells: Collection[str], separator: str | None, plural: bool, source: str
 ) -> tuple[Splits, str]:
-    """Split distinct cells, and say how. `plural` is whether their column has a name like "tags"."""
+    """Split distinct cells, and say how. `plural`: their column has a name like "tags"."""
     splits: Splits = {cell: listed(cell.strip()) for cell in cells}
     plain = [cell for cell in cells if splits[cell] is None]
     if separator is not None:
@@ -44,16 +44,13 @@ def split_cells(
     blanks = _stand_ins_for_blank(plain)
     inner = {cell: cell.strip() for cell in plain if cell not in blanks}
     if _are_bare_lists(inner.values(), beside_lists=len(plain) < len(cells)):
-        inner = {cell: text[1:-1].replace('"', "") for cell, text in inner.items()}
-        marks = [","] if any("," in text for text in inner.values()) else []
-    else:
-        marks = []
-    marks = marks or _separators(list(inner.values()), plural, source)
+        items = {cell: text[1:-1].replace('"', "") for cell, text in inner.items()}
+        spaced = all(NUMBER_LIST.fullmatch(text.strip() or "0") for text in items.values())
+        parts = _split(items.values(), re.compile(r"[\s,]+" if spaced else ","))
+        return splits | {cell: parts[text] for cell, text in items.items()}, ""
+    marks = _separators(list(inner.values()), plural, source)
     patterns = [SEPARATORS[mark].pattern if mark in SEPARATORS else r"\s+" for mark in marks]
-    parts = _split(inner.values(), re.compile("|".join(patterns) or "(?!)"))
-    splits |= {cell: parts[text] if marks else (cell,) for cell, text in inner.items()}
-    if not marks:
-        splits |= {cell: parts[text] for cell, text in inner.items() if text != cell.strip()}
+    splits |= _split(inner, re.compile("|".join(patterns))) if marks else {c: (c,) for c in inner}
     return splits, f"split at {' and '.join(map(repr, marks))}" if marks else ""
 
 
@@ -77,7 +74,7 @@ def names_in(value: list[Any] | dict[str, Any]) -> tuple[str, ...]:
         if all(mark in (0, 1) for mark in value.values()):
             return tuple(name for name, mark in value.items() if mark)
         value = [value]
-    return tuple(_name(item) for item in value if item is not None)
+    return tuple([item if type(item) is str else _name(item) for item in value if item is not None])
 
 
 def _name(item: Any) -> str:
@@ -103,7 +100,7 @@ def _split(cells: Iterable[str], separator: re.Pattern[str]) -> dict[str, tuple[
 
 
 def _stand_ins_for_blank(cells: list[str]) -> set[str]:
-    """ "null" is a label where it also stands beside others, and "NA" among codes such as "EU"."""
+    """Not "null" where it also stands beside other labels, nor "NA" among codes such as "EU"."""
     found = {cell for cell in cells if cell.strip() in MISSING}
     if found:
         others = _split(set(cells) - found, ANY_SEPARATOR).values()

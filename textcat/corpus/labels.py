@@ -5,17 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # full-width forms to ASCII
+
 
 class Written(NamedTuple):
-    """A document's labels as its file has them. How to split cells takes the whole corpus to see."""
+    """A document's labels as its file has them. Cells are split once all have been seen."""
 
     names: tuple[str, ...] = ()  # each is one label
     cells: tuple[str, ...] = ()  # each may hold several
 
 
 def label_key(name: str) -> str:
-    """Equal for labels that differ only in case, spacing or how accents are composed."""
-    return tidy(name).lower()
+    """Equal for labels that differ only in case, spacing, width or how accents are composed."""
+    return tidy(name).translate(NARROW).lower()
 
 
 def tidy(name: str) -> str:

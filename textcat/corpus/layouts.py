@@ -16,13 +16,17 @@ CLUTTER = re.compile(
     re.IGNORECASE,
 )
 ABOUT = re.compile(r"(?:^|/)(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?$", re.IGNORECASE)
+REUTERS_NOTES = re.compile(r"README\..*|lewis\.dtd|(?:all|cat|feldman)-.*\.txt")
 NLTK_INDEX = "cats.txt"
 # Files with other extensions are looked into only where there are this few in a folder of tables.
 MAX_SNIFFED = 200
 
 
+Kind = Literal["reuters", "nltk", "categories", "tables"]
+
+
 class Folder(NamedTuple):
-    layout: Literal["reuters", "nltk", "categories", "tables"]
+    layout: Kind
     used: list[Entry]
     skipped: list[Entry]
 
@@ -32,14 +36,13 @@ def survey(root: Path) -> Folder:
     entries = [e for e in everything if not (CLUTTER.search(e.name) or ABOUT.search(e.name))]
     layout, used = _layout(root, entries)
     chosen = {entry.name for entry in used}
-    # The collection comes with notes and lists that nobody takes for documents.
-    quiet = layout == "reuters" and not any(has_table_suffix(Path(e.name)) for e in entries)
-    return Folder(layout, used, [] if quiet else [e for e in everything if e.name not in chosen])
+    skipped = [entry for entry in everything if entry.name not in chosen]
+    if layout == "reuters":
+        skipped = [entry for entry in skipped if not REUTERS_NOTES.fullmatch(entry.name)]
+    return Folder(layout, used, skipped)
 
 
-def _layout(
-    root: Path, entries: list[Entry]
-) -> tuple[Literal["reuters", "nltk", "categories", "tables"], list[Entry]]:
+def _layout(root: Path, entries: list[Entry]) -> tuple[Kind, list[Entry]]:
     if any(entry.name.lower() == NLTK_INDEX for entry in entries):
         return "nltk", entries
     files = [entry for entry in entries if not entry.problem]

@@ -1,6 +1,10 @@
 """NLTK's categorized corpora: files, and a `cats.txt` with a line for each."""
 
+from collections.abc import Sequence
+from io import StringIO
 from pathlib import Path
+
+from nltk.corpus.reader import CategorizedCorpusReader
 
 from textcat.corpus.compressed import TextFile
 from textcat.corpus.folders import readable_documents
@@ -11,7 +15,7 @@ from textcat.corpus.walk import Entry
 from textcat.errors import CorpusError
 
 
-def read_nltk_layout(index: Path, entries: list[Entry], reading: Reading) -> None:
+def read_nltk_layout(index: Path, entries: Sequence[Entry], reading: Reading) -> None:
     files = {entry.name: entry for entry in entries}
     categories = _categories(index, files)
     sides = {name: side_of(name.rpartition("/")[0]) for name in categories}
@@ -31,19 +35,28 @@ def read_nltk_layout(index: Path, entries: list[Entry], reading: Reading) -> Non
     reading.describe(index.parent, f"an NLTK corpus, labels from {index.name}{split}")
 
 
-def _categories(index: Path, files: dict[str, Entry]) -> dict[str, tuple[str, ...]]:
-    from nltk.corpus.reader import CategorizedPlaintextCorpusReader
+class Index(CategorizedCorpusReader):
+    """NLTK's reader of `cats.txt`, given tidied lines: it fails on blank ones, tabs and UTF-16."""
 
-    # NLTK's own parsing of the index fails on blank lines, tabs and a byte order mark.
-    listed: dict[str, list[str]] = {}
-    for number, line in TextFile(index).filled_lines():
+    def __init__(self, lines: list[list[str]]) -> None:
+        super().__init__({"cat_file": "cats.txt"})
+        self.lines = lines
+        self.names = {line[0] for line in lines}
+
+    def fileids(self) -> set[str]:
+        return self.names
+
+    def open(self, name: str) -> StringIO:
+        return StringIO("\n".join(" ".join(line) for line in self.lines if len(line) > 1))
+
+
+def _categories(path: Path, files: dict[str, Entry]) -> dict[str, tuple[str, ...]]:
+    lines = []
+    for number, line in TextFile(path).filled_lines():
         name, *labels = line.split()
         name = name.replace("\\", "/").removeprefix("./")
         if name not in files:
-            raise CorpusError(
-                f"{index}, line {number}: there is no file '{name}'; correct the line"
-            )
-        listed.setdefault(name, []).extend(labels)
-    labelled = {name: labels for name, labels in listed.items() if labels}
-    corpus = CategorizedPlaintextCorpusReader(str(index.parent), list(labelled), cat_map=labelled)
-    return {name: tuple(corpus.categories(name)) if name in labelled else () for name in listed}
+            raise CorpusError(f"{path}, line {number}: there is no file '{name}'; correct the line")
+        lines.append([name, *labels])
+    index = Index(lines)
+    return {name: tuple(index.categories(name)) for name, *_ in lines}

@@ -1,11 +1,12 @@
 """Any files and folders to one corpus."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from textcat.corpus.corpus import Corpus
-from textcat.corpus.layouts import NLTK_INDEX, survey
+from textcat.corpus.layouts import NLTK_INDEX, Kind, survey
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.reading import Reading
 from textcat.corpus.reuters_corpus import is_archive, is_sgml, read_reuters
@@ -25,14 +26,10 @@ class Part(NamedTuple):
     """A table, or a folder of documents."""
 
     path: Path
-    name: str  # as far as it may name a side of a split
-    layout: str = "tables"
-    entries: list[Entry] = []  # noqa: RUF012 (never changed)
+    side: Side | None
+    layout: Kind = "tables"
+    entries: Sequence[Entry] = ()
     named: bool = True  # by the user, as opposed to found in a folder
-
-    @property
-    def side(self) -> Side | None:
-        return side_of(self.name.rpartition("/")[2]) or side_of(self.name)
 
 
 def read_corpus(
@@ -44,7 +41,7 @@ def read_corpus(
     if not paths:
         raise CorpusError("no corpus was named; give a file or a folder")
     reading = Reading(options, progress)
-    source = ", ".join(map(os.fspath, paths))
+    source = ", ".join(os.fspath(path) for path in paths)
     try:
         reuters, parts = _find_parts(list(map(Path, paths)), reading)
         if options.subset and not reuters:
@@ -53,7 +50,9 @@ def read_corpus(
             read_reuters(reuters, reading)
         _read_parts(parts, reading, numbered_apart=len(parts) + len(reuters) > 1)
     except OSError as error:
-        raise CorpusError(f"cannot read {error.filename or source}: {error.strerror}") from error
+        raise CorpusError(
+            f"cannot read {error.filename or source}: {error.strerror or error}"
+        ) from error
     return reading.finish(source)
 
 
@@ -81,10 +80,9 @@ def _find_parts(paths: list[Path], reading: Reading) -> tuple[dict[Path, list[Pa
             if layout == "reuters":
                 reuters[path] = [Path(entry.path) for entry in used if is_new(entry.path)]
             elif layout == "tables":
-                found = [entry for entry in used if is_new(entry.path)]
-                parts += [Part(Path(e.path), f"{path.name}/{e.name}", named=False) for e in found]
+                parts += _tables_in(path, [entry for entry in used if is_new(entry.path)])
             else:
-                parts.append(Part(path, path.name, layout, used))
+                parts.append(Part(path, side_of(path.name), layout, used))
         elif is_sgml(path.name) or is_archive(path.name):
             reuters[path] = [path]
         elif suffix_of(path) in DOCUMENT_SUFFIXES:
@@ -92,14 +90,21 @@ def _find_parts(paths: list[Path], reading: Reading) -> tuple[dict[Path, list[Pa
         elif suffix_of(path) == ".zip":
             raise CorpusError(f"{path} is an archive; unpack it and name the folder")
         else:
-            parts.append(Part(path, path.name))
+            parts.append(Part(path, side_of(path.name)))
     return reuters, parts
 
 
+def _tables_in(folder: Path, entries: list[Entry]) -> list[Part]:
+    sides = [side_of(entry.name.rpartition("/")[2]) or side_of(entry.name) for entry in entries]
+    if not any(sides):
+        sides = [side_of(folder.name)] * len(entries)
+    return [Part(Path(e.path), side, named=False) for e, side in zip(entries, sides, strict=True)]
+
+
 def _read_parts(parts: list[Part], reading: Reading, numbered_apart: bool) -> None:
-    held_out = held_out_side(part.side for part in parts)
     corrections: dict[Path, Source] = {}
     strays: list[NoSuchColumnError] = []
+    spans: list[tuple[Part, int, int]] = []
     for part in parts:
         first = len(reading.ids)
         if part.layout != "tables":
@@ -115,23 +120,32 @@ def _read_parts(parts: list[Part], reading: Reading, numbered_apart: bool) -> No
                     raise
                 strays.append(error)
                 reading.count("table", "skipped for having no texts with labels", str(part.path))
-        if held_out and part.side == held_out and len(reading.ids) > first:
-            reading.in_test[first:] = [True] * (len(reading.ids) - first)
-            reading.count("file", "held out for testing, by name", str(part.path))
+        if len(reading.ids) > first:
+            spans.append((part, first, len(reading.ids)))
     if strays and not reading.documents_read and not corrections:
         raise strays[0]
+    _hold_out_by_name(spans, reading)
     if corrections:
         from textcat.corpus.corrections import apply_corrections
 
         apply_corrections(corrections, reading)
 
 
-def _read_documents(part: Part, reading: Reading) -> None:
-    from textcat.corpus.folders import read_categories
-    from textcat.corpus.nltk_layout import read_nltk_layout
+def _hold_out_by_name(spans: list[tuple[Part, int, int]], reading: Reading) -> None:
+    held_out = held_out_side(part.side for part, _, _ in spans)
+    for part, first, end in spans:
+        if held_out and part.side == held_out:
+            reading.in_test[first:end] = [True] * (end - first)
+            reading.notes.append(f"{part.path} is the test part, by its name")
 
+
+def _read_documents(part: Part, reading: Reading) -> None:
     if part.layout == "nltk":
+        from textcat.corpus.nltk_layout import read_nltk_layout
+
         index = next(entry for entry in part.entries if entry.name.lower() == NLTK_INDEX)
         read_nltk_layout(Path(index.path), part.entries, reading)
     else:
+        from textcat.corpus.folders import read_categories
+
         read_categories(part.path, part.entries, reading)

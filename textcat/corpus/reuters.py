@@ -27,7 +27,7 @@ class Story(NamedTuple):
 
 def parse_stories(data: bytes, source: str) -> Iterator[Story]:
     """Raises CorpusError, naming `source`, on reaching a story that is cut short or damaged."""
-    markup = data.decode("latin-1").replace("\r\n", "\n")
+    markup = data.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
     starts = [found.start() for found in OPENING.finditer(markup)]
     if not starts:
         raise CorpusError(f"{source} holds no <REUTERS> story; is it a Reuters-21578 file?")

@@ -9,7 +9,8 @@ from typing import Any, overload
 
 from textcat.errors import CorpusError
 
-IN_MEMORY_BYTES = 64 * 2**20
+IN_MEMORY_BYTES = 16 * 2**20
+BLOCK_BYTES = 2**18
 
 
 class Spool:
@@ -17,30 +18,39 @@ class Spool:
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(IN_MEMORY_BYTES, buffering=0)  # noqa: SIM115
+        self._written = 0
+        self._unwritten = bytearray()
         self._ends = array("q", [0])
         self._lock = Lock()
         weakref.finalize(self, self._file.close)
 
-    def add(self, text: str) -> int:
-        data = text.encode("utf-8", "surrogatepass")
+    def add(self, text: str) -> None:
+        self._unwritten += text.encode("utf-8", "surrogatepass")
+        self._ends.append(self._written + len(self._unwritten))
+        if len(self._unwritten) > BLOCK_BYTES:
+            self._write()
+
+    def _write(self) -> None:
         try:
-            self._file.seek(self._ends[-1])
-            written = 0
-            while written < len(data):
-                written += self._file.write(data[written:])
+            self._file.seek(self._written)
+            while self._unwritten:
+                size = self._file.write(self._unwritten)
+                self._written += size
+                del self._unwritten[:size]
         except OSError as error:
             raise CorpusError(
                 f"cannot hold the corpus in {gettempdir()}: {error.strerror}; "
                 "set TMPDIR to a folder with room"
             ) from error
-        self._ends.append(self._ends[-1] + len(data))
-        return len(self._ends) - 2
 
     def read(self, number: int) -> str:
-        start = self._ends[number]
-        with self._lock:
-            self._file.seek(start)
-            data = self._file.read(self._ends[number + 1] - start)
+        start, end = self._ends[number], self._ends[number + 1]
+        if start >= self._written:
+            data = bytes(self._unwritten[start - self._written : end - self._written])
+        else:
+            with self._lock:
+                self._file.seek(start)
+                data = self._file.read(end - start)
         return data.decode("utf-8", "surrogatepass")
 
 

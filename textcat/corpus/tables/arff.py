@@ -32,13 +32,12 @@ def open_text(file: TextFile, options: ReadOptions) -> Source:
     relation, attributes, data_line = _read_header(file)
     names = tuple(name for name, _ in attributes)
     labels = _label_names(file.path, relation, names, options)
-    inputs = [(name, kind) for name, kind in attributes if name not in set(labels)]
+    label_set = set(labels)
+    inputs = [(name, kind) for name, kind in attributes if name not in label_set]
     features = tuple(name for name, kind in inputs if kind in NUMERIC or _is_numeric(kind))
-    if any(kind == "STRING" for _, kind in inputs) and not features:
-        features = ()
-    elif other := [
-        name for name, kind in inputs if isinstance(kind, list) and not _is_numeric(kind)
-    ]:
+    is_text = not features and any(kind == "STRING" for _, kind in inputs)
+    other = [name for name, kind in inputs if isinstance(kind, list) and not _is_numeric(kind)]
+    if other and not is_text:
         raise CorpusError(
             f"{file.path}: the attribute '{other[0]}' is neither a number nor a label; "
             "convert it to 0/1 attributes, or name it with --label-column"

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-YES = {"1", "1.0", "1,0", "true", "yes", "y", "x", "✓", "✔", "ja", "oui", "sí", "si", "sim"}
-YES |= {"wahr", "vrai", "verdadero", "vero", "waar"}
-NO = {"0", "0.0", "0,0", "false", "no", "n", "nein", "non", "não", "nee"}
-NO |= {"falsch", "faux", "falso", "onwaar"}
-FLAGS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+YES = "1 true yes y x ✓ ✔ ja oui sí si sim wahr vrai verdadero vero waar"
+NO = "0 false no n nein non não nee falsch faux falso onwaar"
+FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(NO.split(), False)
+DECIMAL_FLAG = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
+UNDECODED = re.compile("[\ud800-\udfff]")
 NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 
 
@@ -30,4 +30,14 @@ def plain_number(value: Any) -> Any:
 
 def as_flag(text: str) -> bool | None:
     """None if the text is neither a yes nor a no."""
-    return FLAGS.get(text.lower())
+    word = text.lower()
+    if word not in FLAGS and (decimal := DECIMAL_FLAG.fullmatch(word)):
+        word = decimal[1]
+    return FLAGS.get(word)
+
+
+def decoded(text: str) -> str:
+    """The text, unless it has bytes that the file's encoding could not explain."""
+    if not text.isascii() and UNDECODED.search(text):
+        raise ValueError("its encoding is not that of the rest; save the file as UTF-8")
+    return text

@@ -1,7 +1,9 @@
 """Which columns hold the text and the ids. Names count first, then content."""
 
+from functools import lru_cache
+
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.names import Role, words_of
+from textcat.corpus.tables.names import Role, role_of, words_of
 from textcat.corpus.tables.profile import Column, Profile
 from textcat.errors import CorpusError
 
@@ -35,6 +37,13 @@ def find_text_columns(profile: Profile, options: ReadOptions) -> tuple[str, ...]
     return tuple(column.name for column in titles + bodies)
 
 
+@lru_cache
+def with_late_keys(texts: tuple[str, ...], late: tuple[str, ...]) -> tuple[str, ...]:
+    """The text columns of a JSON row with keys that the first rows lacked."""
+    titles = [key for key in late if role_of(key) is Role.TITLE]
+    return (*titles, *texts, *(key for key in late if role_of(key) is Role.BODY))
+
+
 def _may_be_text(column: Column) -> bool:
     if column.role is Role.BODY:
         return not (column.is_flag and len(column.values) > 3)
@@ -47,11 +56,12 @@ def _may_be_text(column: Column) -> bool:
 
 def _titles(usable: list[Column], free: list[Column], labels_named: bool) -> list[Column]:
     has_labels = labels_named or any(column.hint in LABEL_ROLES for column in free)
+    has_labels |= sum(column.is_flag for column in free) > 1
 
     def is_title(column: Column) -> bool:
         if column.hint is Role.SUBJECT:
-            # Beside labels, short repeated subjects may be the labels' source: leave them out.
-            return not column.repeats or (has_labels and column.is_prose)
+            # One repeated word is a class of some kind, even beside labels.
+            return not column.repeats or (has_labels and column.words > 1.5)
         return column.role is Role.TITLE or (column.hint is Role.TITLE and not column.repeats)
 
     return list(filter(is_title, usable))
@@ -113,4 +123,4 @@ def find_id_column(profile: Profile, options: ReadOptions, texts: tuple[str, ...
 
 def _names_something_else(column: Column) -> bool:
     """Such as "user_id" and "label_id"."""
-    return Column(words_of(column.name)[0], ()).role in (*LABEL_ROLES, Role.METADATA)
+    return role_of(words_of(column.name)[0]) in (*LABEL_ROLES, Role.METADATA)

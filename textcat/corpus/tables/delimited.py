@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from io import StringIO
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 BAD_QUOTE = 'a quote is not closed, or text follows it; inside a quoted cell, write " as ""'
 # The csv module refuses a carriage return in an unquoted cell, so this stands in for it.
 CARRIAGE_RETURN = "\ud800"
+REREAD_LINES = 200
 
 Record = tuple[int, list[str] | str]
 """The first line's number, and the cells or what is wrong."""
@@ -76,13 +76,10 @@ def _newline(head: str) -> str:
 
 
 def _head_lines(head: str) -> list[str]:
-    lines = list(islice(StringIO(head, _newline(head)) if "\r" not in head else _cut(head), 1000))
-    return lines[:-1] if len(head) > 100_000 and len(lines) > 1 else lines
-
-
-def _cut(head: str) -> Iterator[str]:
+    """Without the last line of a long head, which is cut short."""
     newline = _newline(head)
-    return (line + newline for line in head.split(newline))
+    lines = [line + newline for line in head.split(newline)]
+    return lines[:-1][:1000] if len(head) > 100_000 and len(lines) > 1 else lines[:1000]
 
 
 def _rows(lines: list[str], dialect: Dialect) -> list[list[str]]:
@@ -110,6 +107,10 @@ def _delimiter(lines: list[str], file: TextFile) -> str:
         width, share = _usual_width(rows)
         if delimiter == "\t":
             share += 0.25  # texts and titles seldom hold tabs
+        elif 2 * sum(line.count(delimiter) > line.count(f"{delimiter} ") for line in lines) < len(
+            rows
+        ):
+            share = 0  # with a space after it, it is punctuation
         return (names if names > 1 else 0), (share if width > 1 else 0)
 
     merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS}
@@ -183,11 +184,13 @@ class _Feed:
         self.lines = iter(lines)
         self.waiting: deque[str] = deque()
         self.taken: list[str] = []
+        self.rereading = False
 
     def next_line(self) -> str:
         return self.waiting.popleft() if self.waiting else next(self.lines, "")
 
     def start(self, line: str) -> None:
+        self.rereading = bool(self.waiting)
         self.waiting.appendleft(line)
         self.taken = []
 
@@ -199,7 +202,8 @@ class _Feed:
         return self
 
     def __next__(self) -> str:
-        if not (line := self.next_line()):
+        # Without this bound, a file full of bad quotes would be read to its end from every line.
+        if (self.rereading and len(self.taken) > REREAD_LINES) or not (line := self.next_line()):
             raise StopIteration
         self.taken.append(line)
         body = line.rstrip("\r\n")

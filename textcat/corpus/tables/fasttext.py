@@ -11,9 +11,9 @@ LABEL = re.compile(rf"(?<!\S){MARK}(\S+)[ \t]*")
 
 
 def recognises(head: str) -> bool:
-    """By its first line, or else most lines: a table's text may mention the mark."""
+    """Labels open the first line, or open or close most: other texts may mention the mark."""
     lines = [line for line in head.splitlines() if line.strip()][:200]
-    marked = sum(bool(LABEL.search(line)) for line in lines)
+    marked = sum(line.split()[-1].startswith(MARK) or line.startswith(MARK) for line in lines)
     return bool(lines) and (lines[0].lstrip().startswith(MARK) or marked * 2 > len(lines))
 
 

@@ -27,7 +27,7 @@ def recognises(head: str) -> bool:
 
 
 def open_text(file: TextFile, options: ReadOptions) -> Source:
-    lines = [line for line in file.head.split("\n") if line.strip()]
+    lines = [line for line in re.split("[\r\n]", file.head) if line.strip()]
     wrapper = WRAPPER.match(file.head)
     by_line = any(map(_is_object, lines[1:20]))
     if wrapper and wrapper[1] in WRAPPER_KEYS and not (by_line and _is_object(lines[0])):

@@ -6,12 +6,12 @@ from random import Random
 from textcat.corpus.label_cells import names_in
 from textcat.corpus.labels import Written
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.cells import as_flag, as_text
+from textcat.corpus.tables.cells import as_flag, as_text, decoded
 from textcat.corpus.tables.columns import LABEL_ROLES, NoSuchColumnError
-from textcat.corpus.tables.names import Role, words_of
+from textcat.corpus.tables.names import Role, role_of, words_of
 from textcat.corpus.tables.profile import Column, Profile
 from textcat.corpus.tables.source import Cells
-from textcat.corpus.tables.table import UNDECODED, Table, well_formed
+from textcat.corpus.tables.table import Table, well_formed
 from textcat.errors import CorpusError
 
 SPREAD_SAMPLE_ROWS = 2000
@@ -33,11 +33,9 @@ class LabelColumns:
         for column in self.names:
             value = cells.get(column)
             if isinstance(value, list | dict):
-                names += names_in(value)
+                names += tuple(map(decoded, names_in(value)))
             elif text := as_text(value):
-                if not text.isascii() and UNDECODED.search(text):
-                    raise ValueError("its labels are in another encoding; save the file as UTF-8")
-                texts += (value if isinstance(value, str) else text,)
+                texts += (decoded(value if isinstance(value, str) else text),)
             else:
                 continue
             blank = False
@@ -81,26 +79,26 @@ def find_label_columns(table: Table, options: ReadOptions) -> LabelColumns:
 
 
 def _called_labels(columns: list[Column]) -> list[Column]:
-    """A lone "labels" or "label" needs no closer look, unless it is one 0/1 column of several."""
+    """A lone "labels" or "label" needs no closer look."""
     found = [c for c in columns if words_of(c.name) in (["label"], ["labels"])]
-    among_flags = sum(column.is_flag for column in columns) > 1
-    if len(found) == 1 and found[0].values and not (among_flags and found[0].is_flag):
-        return found
-    return []
+    return found if len(found) == 1 and found[0].values else []
 
 
 def _guess(profile: Profile, columns: list[Column]) -> LabelColumns:
+    if plain := _called_labels(columns):
+        return _as_cells(plain)
     flags = [column for column in columns if column.is_flag]
+    if len(flags) > 1 and any(column.name.lower() == "target" for column in flags):
+        raise _several(profile, flags)
     flags = flags if len(flags) > 1 else []
     others = [column for column in columns if column not in flags]
     named = [c for c in others if c.role in LABEL_ROLES and c.values] or [
         c for c in others if c.hint in LABEL_ROLES and _may_be_labels(c)
     ]
-    named = _called_labels(named) or named
     if named:
         # Numbered columns, such as "tag 1" and "tag 2", are one list.
         one_list = len({tuple(words_of(column.name)) for column in named}) == 1
-        if one_list and (len(flags) < 3 or _called_labels(named)):
+        if one_list and len(flags) < 3:
             return _as_cells(named)
         raise _several(profile, named + (flags if len(flags) > 2 else []))
     if blank := [c for c in others if c.role in LABEL_ROLES and not flags]:
@@ -131,11 +129,13 @@ def _may_be_labels(column: Column) -> bool:
 
 def _is_others_id(column: Column) -> bool:
     """ "user_id" is no label, but "category_id" is."""
-    return column.hint is Role.ID and Column(words_of(column.name)[0], ()).role not in LABEL_ROLES
+    return column.hint is Role.ID and role_of(words_of(column.name)[0]) not in LABEL_ROLES
 
 
 def _as_cells(columns: list[Column]) -> LabelColumns:
-    plural = any(column.hint is Role.LABELS or column.name.lower()[-1] == "s" for column in columns)
+    plural = any(
+        column.hint is Role.LABELS or column.name.endswith(("s", "S")) for column in columns
+    )
     return LabelColumns(tuple(column.name for column in columns), plural=plural)
 
 
@@ -151,6 +151,7 @@ def _spread_sample(table: Table) -> list[Cells]:
     sample: list[Cells] = []
     random = Random(0)
     for seen, cells in enumerate(well_formed(table.source), 1):
+        cells |= dict.fromkeys(table.layout.text_columns, "")  # they may be long
         if seen <= SPREAD_SAMPLE_ROWS:
             sample.append(cells)
         elif (place := int(random.random() * seen)) < SPREAD_SAMPLE_ROWS:

@@ -1,7 +1,5 @@
 """A table as labelled documents."""
 
-from dataclasses import replace
-
 from textcat.corpus.labels import Written
 from textcat.corpus.reading import NO_TEXT, NOT_LABELLED, Reading
 from textcat.corpus.splits import SIDES, Side, held_out_side
@@ -32,7 +30,7 @@ def read_table(table: Table, reading: Reading, id_prefix: str = "") -> None:
             elif not row.text and not layout.feature_columns:
                 reading.leave_out("row", NO_TEXT, table.where(row))
             else:
-                id = as_text(row.cells.get(layout.id_column or "")) or f"{id_prefix}{row.number}"
+                id = as_text(row.id) if layout.id_column else f"{id_prefix}{row.number}"
                 reading.add(id, row.text, labels or Written())
                 added.append(row)
         if split_column:
@@ -48,7 +46,7 @@ def read_table(table: Table, reading: Reading, id_prefix: str = "") -> None:
     reading.plural_labels |= columns.plural
     reading.notes += [f"{table.path}: {note}" for note in table.source.notes]
     reading.describe(table.path, read_as)
-    _note_unused(table, replace(columns, names=(*columns.names, split_column or "")), reading)
+    _note_unused(table, (*columns.names, split_column), reading)
 
 
 def _labels(table: Table, row: Row, columns: LabelColumns) -> Written | None:
@@ -82,9 +80,9 @@ def _named(table: Table, columns: LabelColumns) -> str:
     return f"{len(names)} columns of 0/1 ({', '.join(shown)})"
 
 
-def _note_unused(table: Table, labels: LabelColumns, reading: Reading) -> None:
+def _note_unused(table: Table, others: tuple[str | None, ...], reading: Reading) -> None:
     layout = table.layout
-    used = {*layout.text_columns, *layout.feature_columns, *labels.names, layout.id_column}
+    used = {*layout.text_columns, *layout.feature_columns, *others, layout.id_column}
     if unused := [table.name(column) for column in table.columns if column not in used]:
         shown = unused[:12] + ["..."] * (len(unused) > 12)
         reading.notes.append(f"columns not used: {', '.join(shown)}")

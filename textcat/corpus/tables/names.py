@@ -42,22 +42,23 @@ NAMES = {
         라벨 레이블 분류 카테고리 태그 تصنيف""",
     Role.LABELS: """labels tags topics categories classes intents targets genres emotions themes
         subjects cats kategorien themen klassen schlagworte schlagworter etiquettes categorias
-        etiquetas temas etichette argomenti categorieen kategorier tagi категории метки теги темы""",
+        etiquetas temas etichette argomenti categorieen kategorier tagi
+        категории метки теги темы""",
     Role.GROUP: """type kind sentiment keywords keyword codes department queue team section
         component components product group subcategory typ abteilung tipo""",
     Role.ID: "id identifier uid uuid guid pk key docid newid pmid nr no number nummer numero 编号",
     Role.SPLIT: "split subset partition set",
     Role.METADATA: """date time timestamp created updated modified published year month day
-        author user username reporter assignee owner annotator customer sender from to cc email
-        phone url link source file filename path priority severity status state language lang
-        country city channel score rating stars votes count length confidence index fold
-        datum zeit autor verfasser prioritat quelle sprache auteur priorite statut langue fecha
-        prioridad estado idioma autore дата автор приоритет статус 日期 作者 日付""",
+        author reviewer agent user username reporter assignee owner annotator customer sender
+        from to cc email phone url link source file filename path priority severity status state
+        language lang country city channel score rating stars votes count length confidence index
+        fold datum zeit autor verfasser prioritat quelle sprache auteur priorite statut langue
+        fecha prioridad estado idioma autore дата автор приоритет статус 日期 作者 日付""",
 }
 
 
 def words_of(name: str) -> list[str]:
-    """ "TicketDescription (2)" gives ticket, description: no case, accents or numbering."""
+    """Without case, accents or numbering: "TicketText (2)" gives ticket and text."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("(s)", "s"))
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced.casefold()))
     return re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", bare))

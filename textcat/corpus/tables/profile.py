@@ -79,17 +79,22 @@ class Column:
 
     @cached_property
     def repeats(self) -> bool:
-        """As labels do."""
-        return len(set(self.parts)) <= 0.7 * len(self.parts)
+        """As labels do: whole cells, or short parts of them."""
+        short_parts = self.words * len(self.texts) <= 3 * len(self.parts)
+        return _repeats(self.texts) or (short_parts and _repeats(self.parts))
 
     @cached_property
     def is_prose(self) -> bool:
-        short_parts = self.words * len(self.texts) <= 3 * len(self.parts)
-        return self.is_words and self.words >= 3 and not (self.repeats and short_parts)
+        long_parts = self.words * len(self.texts) > 3 * len(self.parts)
+        return self.is_words and self.words >= 3 and (long_parts or not self.repeats)
 
     @cached_property
     def is_unique(self) -> bool:
         return bool(self.texts) and len(set(self.texts)) == len(self.texts)
+
+
+def _repeats(items: list[str]) -> bool:
+    return len(set(items)) <= 0.7 * len(items)
 
 
 def parts_of(text: str) -> list[str]:

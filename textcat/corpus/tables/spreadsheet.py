@@ -31,7 +31,7 @@ class Sheet(NamedTuple):
 
 
 def open_file(path: Path, options: ReadOptions) -> Source:
-    contents = _load(path)
+    contents, hidden = _load(path)
     sheets = [sheet for item in contents.items() if (sheet := _sheet(*item, options))]
     if not sheets:
         raise CorpusError(f"{path} is empty; name a table with a row for each document")
@@ -40,6 +40,8 @@ def open_file(path: Path, options: ReadOptions) -> Source:
     notes = main.header.notes
     if others := [f"'{sheet.name}'" for sheet in sheets if sheet not in alike]:
         notes += (f"skipped sheets with other columns than '{main.name}': {', '.join(others)}",)
+    if hidden:
+        notes += (f"skipped hidden sheets: {', '.join(map(repr, hidden))}",)
 
     def records() -> Iterator[tuple[Place, list[Any]]]:
         for sheet in alike:
@@ -60,8 +62,8 @@ def open_file(path: Path, options: ReadOptions) -> Source:
     )
 
 
-def _load(path: Path) -> dict[str, Any]:
-    """The visible sheets."""
+def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
+    """The visible sheets, and the names of the rest."""
     with path.open("rb") as file:
         try:
             if is_zipfile(file) and sum(m.file_size for m in ZipFile(file).filelist) > MAX_UNPACKED:
@@ -69,7 +71,8 @@ def _load(path: Path) -> dict[str, Any]:
             file.seek(0)
             book = CalamineWorkbook.from_filelike(file)
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            return {name: book.get_sheet_by_name(name) for name in shown}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
+            return sheets, [name for name in book.sheet_names if name not in sheets]
         except CorpusError:
             raise
         except Exception as error:  # zipfile and calamine each have many
@@ -86,7 +89,7 @@ def _sheet(name: str, content: Any, options: ReadOptions) -> Sheet | None:
     header = find_header(head, options)
     known = len({role_of(column) for column in header.columns} - {None})
     size = sum(len(as_text(cell)) for row in head for cell in row) * content.height // len(head)
-    return Sheet(name, content, header, (min(known, 2) if size > 0 else 0, size))
+    return Sheet(name, content, header, (min(known, 2), size))
 
 
 def _rows(content: Any) -> Iterator[tuple[int, list[Any]]]:

@@ -7,8 +7,7 @@
 `formats.is_table(path)` says whether a path is a table or a document.
 """
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -16,8 +15,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from textcat.corpus.options import DEFAULTS, ReadOptions
-from textcat.corpus.tables.cells import as_text
-from textcat.corpus.tables.columns import find_id_column, find_text_columns
+from textcat.corpus.tables.cells import as_text, decoded
+from textcat.corpus.tables.columns import find_id_column, find_text_columns, with_late_keys
 from textcat.corpus.tables.formats import open_source
 from textcat.corpus.tables.profile import Profile
 from textcat.corpus.tables.source import Cells, Place, Source, phrase
@@ -25,7 +24,6 @@ from textcat.errors import CorpusError
 
 SAMPLE_ROWS = 500
 CHUNK_CHARACTERS = 8_000_000
-UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 class Row(NamedTuple):
@@ -52,29 +50,32 @@ class Layout:
     unit: str
     text_columns: tuple[str, ...]
     id_column: str | None
-    feature_columns: tuple[str, ...]
+    feature_columns: tuple[str, ...] = ()
+    keys_seen: frozenset[str] | None = None  # where later rows may have keys that hold text
 
     def parse(self, chunk: Chunk) -> list[Row]:
         """One row for each record; never raises for a bad one."""
-        parse_record, id_column = self.parse_record, self.id_column or ""
+        parse_record, id_column = self.parse_record, self.id_column
         rows = []
         for number, (place, record) in enumerate(chunk.records, chunk.first_number):
             try:
                 cells = parse_record(record)
                 text = self._text(cells)
+                own = None if id_column is None else cells.get(id_column)
+                if type(own) is str:
+                    decoded(own)
             except ValueError as error:
                 rows.append(Row(number, "", {}, number, place, str(error)))
                 continue
-            own = cells.get(id_column)
             rows.append(Row(number if own in (None, "") else own, text, cells, number, place))
         return rows
 
     def _text(self, cells: Cells) -> str:
-        parts = [as_text(cells.get(column)) for column in self.text_columns]
-        text = parts[0] if len(parts) == 1 else "\n".join(filter(None, parts))
-        if not text.isascii() and UNDECODED.search(text):
-            raise ValueError("its encoding is not that of the rest; save the file as UTF-8")
-        return text
+        columns = self.text_columns
+        if self.keys_seen is not None and not self.keys_seen.issuperset(cells):
+            columns = with_late_keys(columns, tuple(k for k in cells if k not in self.keys_seen))
+        parts = [as_text(cells.get(column)) for column in columns]
+        return decoded(parts[0] if len(parts) == 1 else "\n".join(filter(None, parts)))
 
     def matrix(self, rows: list[Row]) -> Any:
         """The features of a numeric table's well-formed rows, as a SciPy CSR array."""
@@ -142,15 +143,17 @@ def table_of(path: Path, source: Source, options: ReadOptions) -> Table:
     if source.feature_columns:
         layout = Layout(source.parse, source.unit, (), None, source.feature_columns)
         return Table(path, source, source.columns or (), [], layout)
-    sample = list(islice(well_formed(source), SAMPLE_ROWS))
+    sample = _first_rows(source)
     if not sample:
         raise CorpusError(_why_no_rows(path, source))
-    columns = source.columns or _keys(iter(sample))
+    columns = source.columns or _keys(sample)
     if not source.columns and not {*options.text_columns, *options.label_columns} <= {*columns}:
         columns = _keys(well_formed(source))
     profile = Profile(path, columns, sample, source.has_header)
     texts = find_text_columns(profile, options)
-    layout = Layout(source.parse, source.unit, texts, find_id_column(profile, options, texts), ())
+    id_column = find_id_column(profile, options, texts)
+    keys_seen = None if source.columns or options.text_columns else frozenset(columns)
+    layout = Layout(source.parse, source.unit, texts, id_column, keys_seen=keys_seen)
     return Table(path, source, columns, sample, layout)
 
 
@@ -160,7 +163,17 @@ def well_formed(source: Source) -> Iterator[Cells]:
             yield source.parse(record)
 
 
-def _keys(rows: Iterator[Cells]) -> tuple[str, ...]:
+def _first_rows(source: Source) -> list[Cells]:
+    rows, size = [], 0
+    for cells in islice(well_formed(source), SAMPLE_ROWS):
+        rows.append(cells)
+        size += sum(len(value) for value in cells.values() if type(value) is str)
+        if size > CHUNK_CHARACTERS:
+            break
+    return rows
+
+
+def _keys(rows: Iterable[Cells]) -> tuple[str, ...]:
     merged: Cells = {}
     for row in rows:
         merged.update(row)
