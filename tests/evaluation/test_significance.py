@@ -19,11 +19,17 @@ def test_samples_with_no_spread_have_a_p_value():
 def test_a_win_is_a_lower_loss_or_a_higher_score():
     low, high, noisy = [0.1, 0.2, 0.3], [0.5, 0.61, 0.7], [0.9, 0.0, 0.3]
     samples = {
-        "weak": {"one_error": high, "micro_f1": low},
-        "erratic": {"micro_f1": noisy},
-        "strong": {"one_error": low, "micro_f1": high},
+        "weak": {"one_error": high, "average_precision": low},
+        "erratic": {"average_precision": noisy},
+        "strong": {"one_error": low, "average_precision": high},
     }
-    tests = paired_tests(samples, ["one_error", "micro_f1"])
+    tests = paired_tests(samples, ["one_error", "average_precision"])
     assert [test.winner for test in tests] == ["strong", None, "strong", None]
     order = total_order(list(samples), tests)
     assert list(order.items()) == [("strong", 2), ("erratic", 0), ("weak", -2)]
+
+
+def test_only_the_papers_metrics_earn_points():
+    tests = paired_tests({"a": {"macro_f1": [1, 2]}, "b": {"macro_f1": [2, 3]}}, ["macro_f1"])
+    assert tests[0].winner == "b"
+    assert total_order(["a", "b"], tests) == {"a": 0, "b": 0}

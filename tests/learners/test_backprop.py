@@ -13,7 +13,7 @@ def double_sum(outputs, truth):
 
 
 def squares(outputs, truth):
-    return ((outputs - np.where(truth, 1, -1)) ** 2).sum()
+    return ((outputs - np.where(truth, 1, -1)) ** 2).sum() / 2
 
 
 def forward(layers, x):

@@ -16,7 +16,6 @@ from sklearn.preprocessing import Normalizer, normalize
 from threadpoolctl import threadpool_limits
 
 from textcat.errors import CorpusError, TextcatError
-from textcat.features import rows as rows_module
 from textcat.features.rows import Rows
 from textcat.learners.catalog import FITTED, LEARNERS, make_estimator
 from textcat.learners.fitted import blocks
@@ -67,7 +66,7 @@ def test_the_batch_does_not_change_a_result(learner, monkeypatch):
         return np.hstack([scores, scores - learner.fitted_.thresholds(scores)])
 
     singly = np.vstack([outcome(row[None]) for row in NEW_X[:20]])
-    monkeypatch.setattr(rows_module, "SCIPY_WORK", 0)
+    np.testing.assert_allclose(outcome(NEW_X)[:20], singly, rtol=0, atol=1e-5)
     monkeypatch.setattr(blocks, "BLOCK_CELLS", 2000)
     np.testing.assert_allclose(outcome(NEW_X)[:20], singly, rtol=0, atol=1e-5)
 

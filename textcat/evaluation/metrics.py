@@ -12,6 +12,7 @@ import numpy as np
 
 RANKING_METRICS = ("one_error", "coverage", "ranking_loss", "average_precision")
 SET_METRICS = ("accuracy", "example_f1")
+PAPER_METRICS = ("hamming_loss", *RANKING_METRICS)
 LOSSES = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
 """The metrics for which lower is better."""
 

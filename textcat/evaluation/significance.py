@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr
 
-from textcat.evaluation.metrics import LOSSES
+from textcat.evaluation.metrics import LOSSES, PAPER_METRICS
 
 LEVEL = 0.05
 
@@ -21,6 +21,10 @@ class PairedTest(NamedTuple):
     second: str
     p_value: float
     winner: str | None  # None where the difference is not significant
+
+    @property
+    def loser(self) -> str:
+        return self.second if self.winner == self.first else self.first
 
 
 def paired_p_value(first: Sequence[float], second: Sequence[float]) -> float:
@@ -47,10 +51,10 @@ def paired_tests(samples: Mapping[str, Samples], metrics: Sequence[str]) -> list
 
 
 def total_order(learners: Sequence[str], tests: Sequence[PairedTest]) -> dict[str, int]:
-    """Each learner's wins less its losses, best first."""
+    """Each learner's wins less its losses on the papers' five metrics, best first."""
     points = dict.fromkeys(learners, 0)
     for test in tests:
-        if test.winner is not None:
+        if test.winner is not None and test.metric in PAPER_METRICS:
             points[test.winner] += 1
-            points[test.second if test.winner == test.first else test.first] -= 1
+            points[test.loser] -= 1
     return dict(sorted(points.items(), key=lambda item: -item[1]))

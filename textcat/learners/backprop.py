@@ -126,6 +126,10 @@ class Descent:
         """Return the error met along the way, without the penalty, as a mean over the networks."""
         return float(np.mean(thread_map(self._run_network, range(len(self.orders)), jobs)))
 
+    def penalty(self) -> float:
+        squares = sum(np.square(layer).sum(dtype=np.float64) for layer in self.layers)
+        return self.recipe.penalty * float(squares) / len(self.orders)
+
     def _run_network(self, index: int) -> float:
         network = tuple(layer[index] for layer in self.layers)
         for weights in network:
@@ -144,5 +148,5 @@ class Descent:
         input_weights, hidden_bias, output_weights, output_bias = self.layers
         at_zero = ThresholdFunction(np.zeros(self.labels.width), 0.0)
         networks = TanhNetworks(input_weights, hidden_bias, output_weights, output_bias, at_zero)
-        threshold = fit_threshold(lambda block: networks.scores(self.rows.take(block)), self.labels)
+        threshold = fit_threshold(lambda block: networks.scores(self.rows.part(block)), self.labels)
         return replace(networks, threshold=threshold)

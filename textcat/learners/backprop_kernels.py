@@ -52,12 +52,11 @@ def pairwise_error(outputs: np.ndarray, signs: np.ndarray, slopes: np.ndarray) -
 
 @kernel
 def squared_error(outputs: np.ndarray, signs: np.ndarray, slopes: np.ndarray) -> float:
-    """BasicBP's error, likewise."""
+    """BasicBP's error, likewise: halved, so that a step is the usual delta rule."""
     error = 0.0
     for label in range(len(outputs)):
-        miss = outputs[label] - signs[label]
-        slopes[label] = 2 * miss
-        error += miss * miss
+        slopes[label] = outputs[label] - signs[label]
+        error += slopes[label] ** 2 / 2
     return error
 
 

@@ -51,7 +51,7 @@ class Learner(ClassifierMixin, BaseEstimator):
         if len(rows) != len(labels):
             raise ValueError(f"X has {len(rows)} rows and Y has {len(labels)}; they must match")
         self.classes_ = np.arange(labels.width)
-        # BLAS would round differently with each number of threads.
+        # BLAS and OpenMP would round differently with each number of threads.
         with threadpool_limits(1):
             self.fitted_ = self._learn(rows, labels, jobs, progress)
         return self

@@ -9,9 +9,8 @@ from scipy import sparse
 
 from textcat.features.rows import Rows
 from textcat.learners.base import COUNT, NOT_NEGATIVE, Learner, Range
-from textcat.learners.fitted.blocks import squared_lengths
 from textcat.learners.fitted.rough_neighbours import RoughNeighbours
-from textcat.learners.storage import stored
+from textcat.learners.storage import squared_lengths, stored
 from textcat.parallel import Progress
 
 

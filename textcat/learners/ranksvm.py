@@ -7,10 +7,10 @@ import numpy as np
 from textcat.errors import CorpusError
 from textcat.features.rows import Rows, starts_of
 from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range
-from textcat.learners.fitted.blocks import blocks, squared_lengths
+from textcat.learners.fitted.blocks import blocks
 from textcat.learners.fitted.kernel_machine import KernelMachine, polynomial_kernel
 from textcat.learners.ranksvm_kernels import ascend
-from textcat.learners.storage import stored
+from textcat.learners.storage import squared_lengths, stored
 from textcat.learners.thresholds import fit_threshold
 from textcat.parallel import Progress
 
@@ -61,8 +61,8 @@ class RankSVM(Learner):
         gamma = 1 / float(squared_lengths(rows).mean() or 1)
         vectors, gram = stored(rows.to_scipy().T), np.empty((count, count), np.float32)
         for block in blocks(count, count):
-            progress("Comparing documents", int(block[0]), count)
-            gram[block] = polynomial_kernel(rows.take(block), vectors, gamma, self.degree)
+            progress("Comparing documents", block.start, count)
+            gram[block] = polynomial_kernel(rows.part(block), vectors, gamma, self.degree)
 
         weights, scores = self._solve(gram, labels, progress)
         support = np.flatnonzero(weights.any(axis=1))

@@ -1,4 +1,4 @@
-"""Keeping a matrix in a model."""
+"""Training vectors and weights, on their way into a model."""
 
 from typing import Any
 
@@ -15,3 +15,7 @@ def stored(matrix: Any) -> np.ndarray | Rows:
     if matrix.nnz > DENSE_SHARE * matrix.shape[0] * matrix.shape[1]:
         return np.ascontiguousarray(matrix.toarray(), np.float32)
     return Rows.from_matrix(matrix)
+
+
+def squared_lengths(rows: Rows) -> np.ndarray:
+    return np.bincount(rows.owners(), np.square(rows.values, dtype=np.float64), len(rows))

@@ -29,15 +29,15 @@ def best_cuts(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return (edges[documents, best] + edges[documents, best + 1]) / 2
 
 
-def fit_threshold(scores_of: Callable[[np.ndarray], np.ndarray], labels: Rows) -> ThresholdFunction:
-    """Least squares from scores to best cuts. `scores_of` takes the numbers of some documents."""
+def fit_threshold(scores_of: Callable[[slice], np.ndarray], labels: Rows) -> ThresholdFunction:
+    """Least squares from scores to best cuts. `scores_of` scores some of the documents."""
     size = labels.width + 1
     products, targets = np.zeros((size, size)), np.zeros(size)
     for block in blocks(len(labels), size):
         scores = scores_of(block)
-        terms = np.hstack([scores, np.ones((len(block), 1))])
+        terms = np.hstack([scores, np.ones((len(scores), 1))])
         products += terms.T @ terms
-        targets += best_cuts(scores, labels.take(block).to_dense() > 0) @ terms
+        targets += best_cuts(scores, labels.part(block).to_dense() > 0) @ terms
     products[np.diag_indices(labels.width)] += RIDGE * len(labels)
     solution = np.linalg.solve(products, targets)
     return ThresholdFunction(solution[:-1], float(solution[-1]))

@@ -1,0 +1,61 @@
+"""The papers' learners in a model file, behind the commands, and on real data."""
+
+import json
+
+import numpy as np
+import pytest
+from sklearn.metrics import label_ranking_average_precision_score as average_precision
+from sklearn.neighbors import NearestNeighbors
+
+from textcat.corpus.read import read_corpus
+from textcat.evaluation.folds import assign_folds
+from textcat.features.inputs import inputs_of
+from textcat.learners.catalog import LEARNERS, make_estimator
+from textcat.model.file import load_model, save_model
+from textcat.training.fit import fit_model, truth_of
+from textcat.training.settings import choose_settings
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("kind", ["sample", "small_yeast"])
+def test_a_saved_model_answers_as_it_did(learner, kind, request, tmp_path):
+    corpus = read_corpus(request.getfixturevalue(kind))
+    inputs = inputs_of(corpus)
+    model = fit_model(inputs, corpus.labels, choose_settings("paper", learner=learner))
+    save_model(model, tmp_path / "model")
+    results = load_model(tmp_path / "model").classify(inputs)
+    assert results == model.classify(inputs)
+    pairs = zip(results, corpus.labels, strict=True)
+    assert np.mean([result.topics[0].label in true for result, true in pairs if true]) > 0.7
+
+
+@pytest.mark.parametrize("words", [["ranksvm"], ["basicbp", "--ensemble", 2]])
+def test_the_commands_serve_a_learner(textcat, sample, stories, tmp_path, words):
+    model = ["-m", tmp_path / "model.textcat"]
+    textcat("train", sample, *model, "--learner", *words)
+    assert json.loads(textcat("evaluate", sample, *model, "--json").stdout)["one_error"] < 0.3
+    story = sorted(stories.glob("*.txt"))[0]
+    classified = json.loads(textcat("classify", story, *model, "--json").stdout)
+    labelled = json.loads(textcat("label", story, *model, "-o", "-").stdout)
+    assert classified["topics"] == labelled["topics"] != []
+
+
+def matrices(path):
+    corpus = read_corpus(path)
+    return corpus.matrix, truth_of(corpus.labels, corpus.label_names).to_dense()
+
+
+def test_rough_sets_beat_a_plain_vote_of_the_same_neighbours(data):
+    wins = {"mlrs": 0, "mlrs-lc": 0}
+    for name in ("yeast", "emotions", "medical", "enron", "bibtex-train"):
+        x, truth = matrices(data / "mulan" / f"{name}.arff")
+        held = assign_folds(len(truth), 3, seed=0) == 0
+        learners = {name: make_estimator(name, seed=0).fit(x[~held], truth[~held]) for name in wins}
+        search = NearestNeighbors(n_neighbors=learners["mlrs"].neighbours, metric="cosine")
+        nearest = search.fit(x[~held]).kneighbors(x[held], return_distance=False)
+        # Ties would count against the vote, so the commoner label takes them.
+        votes = truth[~held][nearest].sum(axis=1) + truth[~held].mean(axis=0)
+        for learner, fitted in learners.items():
+            rough = average_precision(truth[held], fitted.decision_function(x[held]))
+            wins[learner] += rough > average_precision(truth[held], votes)
+    assert min(wins.values()) >= 3, wins

@@ -1,0 +1,1 @@
+"""The BP-MLL paper's experiments, run again."""

@@ -1,0 +1,122 @@
+"""The paper's two studies of BP-MLL's training: by epoch, and over restarts."""
+
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.evaluation.metrics import PAPER_METRICS, Tally
+from textcat.features.rows import Rows
+from textcat.jobs.compare import Dataset, gather, means, run_tasks
+from textcat.learners.backprop import BPMLL, Descent
+from textcat.parallel import Progress, one_blas_thread
+from textcat.training.fit import fit_model, truth_of
+from textcat.training.settings import Settings
+
+HIDDEN_RATIOS = (0.2, 0.4, 0.6, 0.8, 1.0)
+EPOCHS_MEASURED = (1, 2, 5, *range(10, 101, 10))
+RESTART_TRAINING, RESTART_TEST = 1000, 500
+RESTART_EPOCHS = 200
+LEAST_FALL = 1e-6
+
+Record = dict[str, float]
+
+
+class Split(NamedTuple):
+    rows: Rows
+    labels: Rows
+    test_rows: Rows
+    test_truth: np.ndarray
+    recipe: BPMLL
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, settings: Settings, kept: np.ndarray, held: np.ndarray
+    ) -> "Split":
+        (inputs, labels), (test_inputs, test_labels) = dataset.part(kept), dataset.part(held)
+        # Only this model's features are wanted.
+        brief = replace(settings, learner_options={"epochs": 1})
+        model = fit_model(inputs, labels, brief, names=dataset.names, jobs=1)
+        return cls(
+            model.features(inputs).rows,
+            truth_of(labels, dataset.names),
+            model.features(test_inputs).rows,
+            truth_of(test_labels, dataset.names).to_dense() > 0,
+            BPMLL(**settings.learner_options, random_state=settings.seed),
+        )
+
+    def start(self, **changes: float) -> Descent:
+        return Descent(BPMLL(**self.recipe.get_params() | changes), self.rows, self.labels)
+
+    def answers(self, descent: Descent) -> tuple[np.ndarray, np.ndarray]:
+        """The test documents' scores and cuts."""
+        with one_blas_thread():
+            networks = descent.fitted()
+            scores = networks.scores(self.test_rows)
+            return scores, networks.thresholds(scores)
+
+    def grade(self, scores: np.ndarray, cuts: np.ndarray) -> Record:
+        tally = Tally(self.labels.width)
+        tally.add(self.test_truth, scores, scores > cuts)
+        figures = tally.overall()
+        return {name: figures[name] for name in PAPER_METRICS}
+
+
+def epoch_curves(
+    dataset: Dataset, settings: Settings, jobs: int | None, progress: Progress
+) -> list[Record]:
+    """For each hidden size and epoch, the training error and test metrics: means over the folds."""
+    splits = [Split.of(dataset, settings, *dataset.sides(fold)) for fold in range(dataset.folds)]
+    tasks = list(product(HIDDEN_RATIOS, range(dataset.folds)))
+    by_ratio: dict[float, list[list[Record]]] = {ratio: [] for ratio in HIDDEN_RATIOS}
+    curves = run_tasks(_curve, splits, tasks, "Following epochs", jobs, progress)
+    for (ratio, _), curve in zip(tasks, curves, strict=True):
+        by_ratio[ratio].append(curve)
+    return [
+        {"hidden_ratio": ratio, "epoch": epoch, **means(gather(folds))}
+        for ratio, own in by_ratio.items()
+        for epoch, *folds in zip(EPOCHS_MEASURED, *own, strict=True)
+    ]
+
+
+def _curve(splits: list[Split], task: tuple[float, int]) -> list[Record]:
+    ratio, fold = task
+    split, curve = splits[fold], []
+    descent = split.start(hidden_ratio=ratio)
+    for epoch in range(1, EPOCHS_MEASURED[-1] + 1):
+        error = descent.run_epoch()
+        if epoch in EPOCHS_MEASURED:
+            figures = split.grade(*split.answers(descent))
+            curve.append({"training_error": error + descent.penalty(), **figures})
+    return curve
+
+
+class Restarts(NamedTuple):
+    runs: list[Record]
+    ensemble: Record  # of all the runs' mean scores and cuts
+
+
+def restart_study(
+    dataset: Dataset, settings: Settings, count: int, jobs: int | None, progress: Progress
+) -> Restarts:
+    """Many networks on one split, each from other first weights and until its error levels off."""
+    order = np.random.default_rng(settings.seed).permutation(len(dataset.labels))
+    held, rest = np.split(order, [min(RESTART_TEST, len(order) // 3)])
+    split = Split.of(dataset, settings, rest[:RESTART_TRAINING], held)
+    seeds = [settings.seed + number for number in range(count)]
+    runs, scores, cuts = zip(
+        *run_tasks(_restart, split, seeds, "Restarting", jobs, progress), strict=True
+    )
+    return Restarts(list(runs), split.grade(np.mean(scores, axis=0), np.mean(cuts, axis=0)))
+
+
+def _restart(split: Split, seed: int) -> tuple[Record, np.ndarray, np.ndarray]:
+    descent, errors = split.start(random_state=seed), [np.inf]
+    while len(errors) <= RESTART_EPOCHS:
+        errors.append(descent.run_epoch() + descent.penalty())
+        if errors[-2] - errors[-1] <= LEAST_FALL * errors[-1]:
+            break
+    scores, cuts = split.answers(descent)
+    run = {"seed": seed, "epochs": len(errors) - 1, "training_error": errors[-1]}
+    return run | split.grade(scores, cuts), scores, cuts
