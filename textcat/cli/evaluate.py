@@ -42,8 +42,8 @@ def evaluate(
         print_json({**evaluation.overall, "per_topic": evaluation.per_topic})
         return
     rows = [
-        (name, f"{row['support']:,}", f"{row['predicted']:,}")
-        + tuple(f"{row[metric]:.3f}" for metric in ("precision", "recall", "f1"))
+        [name, f"{row['support']:,}", f"{row['predicted']:,}"]
+        + [f"{row[metric]:.3f}" for metric in ("precision", "recall", "f1")]
         for name, row in evaluation.per_topic.items()
         if row["support"] or row["predicted"]
     ]

@@ -90,15 +90,14 @@ def train(
                 inputs_of(training),
                 training.labels,
                 settings,
-                test=test and (inputs_of(test), test.labels),
+                test=(inputs_of(test), test.labels) if test else None,
                 jobs=jobs,
                 progress=progress,
             )
         except CorpusError as error:
             raise CorpusError(f"{', '.join(map(str, corpora))}: {error}") from error
     save_model(trained, model)
-    say(
-        f"Trained on {len(training):,} documents and {len(trained.labels):,} topics in "
-        f"{time.perf_counter() - started:.1f} s. Saved {model} ({model.stat().st_size / 1e6:.1f} MB)."
-    )
+    seconds, megabytes = time.perf_counter() - started, model.stat().st_size / 1e6
+    say(f"Learned {len(trained.labels):,} topics from {len(training):,} documents.")
+    say(f"Saved {model} ({megabytes:.1f} MB) after {seconds:.1f} s.")
     print_held_out(trained.about["held_out"])

@@ -8,7 +8,7 @@ import numpy as np
 from textcat.features import characters as kind
 from textcat.features.characters import code_points
 from textcat.features.keys import mixed, span_keys
-from textcat.features.lexicon import STOPPED, Lexicon
+from textcat.features.lexicon import STOPPED
 from textcat.features.rows import ranges, starts_of
 from textcat.features.tokens import Tokens
 
@@ -38,10 +38,9 @@ def pair_keys(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
 
 
 def occurrences(
-    tokens: Tokens, opening: np.ndarray, lexicon: Lexicon, recipe: Recipe
+    tokens: Tokens, terms: np.ndarray, opening: np.ndarray, recipe: Recipe
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each block, words first: the text and the key of every feature that occurs."""
-    terms = lexicon.terms_of(tokens)
+    """For each block: the text and the key of every feature that occurs."""
     kept = np.flatnonzero(terms != STOPPED)
     owners, terms = tokens.owners().take(kept), terms.take(kept)
     yield owners, feature_keys(WORDS, terms)

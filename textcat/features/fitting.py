@@ -1,28 +1,24 @@
 """Choosing a vectorizer from a corpus's own statistics."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import Stemmer
 
 from textcat.errors import CorpusError
 from textcat.features.blocks import WORDS, Recipe, feature_keys, occurrences
-from textcat.features.characters import UNSPACED
-from textcat.features.keys import SPREAD, KeyIndex, distinct, run_starts, word_keys
-from textcat.features.lexicon import LONGEST_STEMMED, STOPPED, Lexicon, stems
+from textcat.features.familiarity import Familiarity, word_slots
+from textcat.features.keys import SPREAD, distinct
+from textcat.features.lexicon import Lexicon, best_stemmer
 from textcat.features.names import NameTerms, name_cues, name_terms
 from textcat.features.rows import Rows
-from textcat.features.stoplists import read_stoplist, telling_words
-from textcat.features.tokens import NUMBER, Block, Tokens, blocks, tokenize
+from textcat.features.sample import Sample
+from textcat.features.stoplists import harmless, read_stoplist
+from textcat.features.tokens import Block, Tokens
 from textcat.features.vectorizer import Vectorizer
-from textcat.parallel import thread_map
 
-# The vocabulary is chosen on an even sample of about this much text.
-SAMPLE_CHARACTERS = 60_000_000
-LEXICON_WORDS = 150_000
 # English is about half SMART words; other languages in the Latin script stay under a third.
 ENGLISH_SHARE = 0.35
 LONG_DOCUMENT = 50  # tokens, on average
@@ -53,15 +49,6 @@ class TextFit(NamedTuple):
     stoplist: str  # the one that was used
 
 
-class Sample(NamedTuple):
-    blocks: list[Block]
-    tokens: list[Tokens]
-    truth: Rows
-
-    def share(self, counts: Sequence[int]) -> float:
-        return sum(counts) / max(sum(len(tokens.keys) for tokens in self.tokens), 1)
-
-
 def fit_vectorizer(
     texts: Sequence[str],
     truth: Rows,
@@ -69,126 +56,60 @@ def fit_vectorizer(
     settings: FeatureSettings,
     jobs: int | None = None,
 ) -> TextFit:
-    sample = _sample(texts, truth, settings.symbols, jobs)
-    words = _common_words(sample, jobs)
+    sample = Sample(texts, truth, settings.symbols, jobs)
+    if not sample.token_count:
+        raise CorpusError("the documents have no words; check --text-column")
+    words = sample.common_words()
     smart = read_stoplist("smart", settings.symbols)
-    english = _is_english(sample, smart)
-    long = sum(len(tokens.keys) for tokens in sample.tokens) >= LONG_DOCUMENT * len(sample.truth)
+    english = sample.share_of([word for word in smart if len(word) > 1]) > ENGLISH_SHARE
+    long = sample.token_count >= LONG_DOCUMENT * len(sample)
 
     stoplist = settings.stoplist
     if stoplist == "auto":
         # Short messages turn on the very words that SMART lists: "not", "thanks", "how".
         stoplist = "smart" if english and long else "none"
-        stopped = _harmless(smart, words, sample) if stoplist == "smart" else []
+        stopped = harmless(smart, words, sample) if stoplist == "smart" else []
     else:
         stopped = [] if stoplist == "none" else read_stoplist(stoplist, settings.symbols)
-    stemmer = ("english" if english else _best_stemmer(words)) if settings.stems else None
-    lexicon = _lexicon(words, stopped, stemmer)
+    stemmer = ("english" if english else best_stemmer(words)) if settings.stems else None
+    lexicon = Lexicon.of(words, stopped, stemmer)
+    slots = Rows.stack(sample.map(lambda _, tokens: word_slots(tokens, lexicon.places_of(tokens))))
 
-    recipe = _recipe(sample, settings, long)
+    recipe = _recipe(settings, long, sample.unspaced_share())
     found = name_terms(names, words, lexicon)
-    keys, frequencies = _document_frequencies(sample, lexicon, recipe, jobs)
-    kept = _select(keys, frequencies, found, settings, len(sample.truth))
-    idf = (1 + np.log((1 + len(sample.truth)) / (1 + frequencies[kept]))) ** settings.idf_power
+    keys, frequencies = _document_frequencies(sample, lexicon, recipe)
+    kept = _select(keys, frequencies, found, settings, len(sample))
+    idf = (1 + np.log((1 + len(sample)) / (1 + frequencies[kept]))) ** settings.idf_power
     weights = idf.astype(np.float32) if settings.weighting == "tfidf" else None
-    vectorizer = Vectorizer(recipe, lexicon, keys[kept], weights)
-    return TextFit(vectorizer, name_cues(found, vectorizer), stoplist)
+    familiarity = Familiarity.fit(slots, len(lexicon.words))
+    vectorizer = Vectorizer(recipe, lexicon, keys[kept], weights, familiarity)
+    return TextFit(vectorizer, name_cues(found, vectorizer), Path(stoplist).name)
 
 
-def _sample(texts: Sequence[str], truth: Rows, symbols: bool, jobs: int | None) -> Sample:
-    probe = [len(texts[index]) + 1 for index in range(0, len(texts), len(texts) // 500 + 1)]
-    size = max(int(SAMPLE_CHARACTERS / np.mean(probe)), 1)
-    if size < len(texts):
-        chosen = np.sort(np.random.default_rng(0).choice(len(texts), size, replace=False))
-        texts, truth = [texts[index] for index in chosen.tolist()], truth.take(chosen)
-    parts = list(blocks(texts))
-    return Sample(
-        parts, thread_map(lambda part: tokenize(part.pieces, symbols), parts, jobs), truth
-    )
-
-
-def _common_words(sample: Sample, jobs: int | None) -> list[str]:
-    def spell(tokens: Tokens) -> list[str]:
-        places = distinct(tokens.keys)
-        short = tokens.ends[places] - tokens.starts[places] <= LONGEST_STEMMED
-        return tokens.spell(places[short & (tokens.keys[places] != NUMBER)])
-
-    counts: Counter[str] = Counter()
-    for words in thread_map(spell, sample.tokens, jobs):
-        counts.update(words)
-    return [word for word, _ in counts.most_common(LEXICON_WORDS)]
-
-
-def _is_english(sample: Sample, smart: Sequence[str]) -> bool:
-    index = KeyIndex(np.sort(word_keys([word for word in smart if len(word) > 1])))
-    some = sample.tokens[:: len(sample.tokens) // 8 + 1]
-    keys = np.concatenate([tokens.keys[tokens.keys != NUMBER] for tokens in some])
-    return bool((index.find(keys) >= 0).sum() > ENGLISH_SHARE * len(keys))
-
-
-def _best_stemmer(words: Sequence[str]) -> str | None:
-    """The stemmer that merges the most words into others of the corpus: as a rule, its own."""
-    some = words[:4000]
-    sizes = {name: len(set(stems(some, name))) for name in Stemmer.algorithms()}
-    best = min(sizes, key=sizes.__getitem__)
-    return best if sizes[best] < 0.97 * len(some) else None
-
-
-def _harmless(smart: Sequence[str], words: Sequence[str], sample: Sample) -> list[str]:
-    """SMART without the words that tell this corpus's labels apart."""
-    keys = np.sort(word_keys(words))
-    index = KeyIndex(keys)
-    pairs = zip(sample.blocks, sample.tokens, strict=True)
-    rows = np.concatenate([block.documents[tokens.owners()] for block, tokens in pairs])
-    columns = np.concatenate([index.find(tokens.keys) for tokens in sample.tokens])
-    cells = np.sort(((rows << 32) | columns)[columns >= 0])
-    cells = cells[run_starts(cells)]
-    shape = (len(sample.truth), len(keys))
-    presence = Rows.from_cells(cells >> 32, cells, np.ones(len(cells)), shape)
-    smart_keys = word_keys(smart)
-    telling = keys[telling_words(presence, sample.truth, np.isin(keys, smart_keys))]
-    return [
-        word for word, kept in zip(smart, np.isin(smart_keys, telling), strict=True) if not kept
-    ]
-
-
-def _lexicon(words: Sequence[str], stopped: Sequence[str], stemmer: str | None) -> Lexicon:
-    words = ["0", *words] if stemmer else ["0"]
-    keys = word_keys([*stopped, *words])
-    terms = np.append(np.full(len(stopped), STOPPED), word_keys(stems(words, stemmer)))
-    keys, firsts = np.unique(keys, return_index=True)
-    return Lexicon(keys, terms[firsts], stemmer)
-
-
-def _recipe(sample: Sample, settings: FeatureSettings, long: bool) -> Recipe:
-    unspaced = sample.share(
-        [int((tokens.kinds.take(tokens.starts) == UNSPACED).sum()) for tokens in sample.tokens]
-    )
+def _recipe(settings: FeatureSettings, long: bool, unspaced: float) -> Recipe:
     # In a script without spaces a token is one character, and pairs come nearest to words.
-    pairs = settings.pairs and settings.pairs + (1 - settings.pairs) * unspaced
+    pairs = settings.pairs + (1 - settings.pairs) * unspaced if settings.symbols else settings.pairs
     lead, grams = (settings.lead, 0.0) if long else (0.0, settings.grams)
     return Recipe(
         settings.symbols,
-        (1.0, round(pairs, 2), lead, grams),
+        (1.0, round(pairs, 1), lead, grams),
         settings.lead_length,
-        settings.gram_length - (unspaced > 0.5),
+        settings.gram_length,
         settings.unit_length,
     )
 
 
 def _document_frequencies(
-    sample: Sample, lexicon: Lexicon, recipe: Recipe, jobs: int | None
+    sample: Sample, lexicon: Lexicon, recipe: Recipe
 ) -> tuple[np.ndarray, np.ndarray]:
-    def once_each(part: tuple[Block, Tokens]) -> np.ndarray:
-        block, tokens = part
+    def once_each(block: Block, tokens: Tokens) -> np.ndarray:
         salts = block.documents.astype(np.uint64) * SPREAD
-        found = occurrences(tokens, block.opening, lexicon, recipe)
+        found = occurrences(tokens, lexicon.terms_of(tokens), block.opening, recipe)
         return np.concatenate([keys[distinct(keys + salts.take(owners))] for owners, keys in found])
 
-    parts = zip(sample.blocks, sample.tokens, strict=True)
-    keys, counts = np.unique(np.concatenate(thread_map(once_each, parts, jobs)), return_counts=True)
+    keys, counts = np.unique(np.concatenate(sample.map(once_each)), return_counts=True)
     # A document that spans several blocks is counted in each.
-    return keys, np.minimum(counts, len(sample.truth))
+    return keys, np.minimum(counts, len(sample))
 
 
 def _select(
@@ -211,6 +132,6 @@ def _select(
         kept = np.union1d(kept, places[keys[places] == wanted])
     if not len(kept):
         raise CorpusError(
-            f"no word occurs in {min_df} or more documents; check the text column, or lower --min-df"
+            f"no word occurs in {min_df} or more documents; check --text-column, or lower --min-df"
         )
     return kept

@@ -88,6 +88,12 @@ class Rows:
         places = ranges(self.starts[rows], lengths)
         return Rows(starts_of(lengths), self.columns[places], self.values[places], self.width)
 
+    def where(self, kept: np.ndarray) -> "Rows":
+        """Only the stored values in this mask."""
+        places = np.flatnonzero(kept)
+        starts = places.searchsorted(self.starts)
+        return Rows(starts, self.columns.take(places), self.values.take(places), self.width)
+
     def part(self, which: slice) -> "Rows":
         """Consecutive rows, with no copy of their values."""
         first, last, _ = which.indices(len(self))

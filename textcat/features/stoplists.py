@@ -1,5 +1,7 @@
 """Which words to leave out."""
 
+from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +9,9 @@ import numpy as np
 from textcat.corpus.extract.decode import decode_text
 from textcat.errors import TextcatError
 from textcat.features.characters import DIGIT
+from textcat.features.keys import word_keys
 from textcat.features.rows import Rows
+from textcat.features.sample import Sample
 from textcat.features.tokens import tokenize
 from textcat.installation import bundled
 
@@ -31,7 +35,14 @@ def read_stoplist(name: str, symbols: bool) -> list[str]:
     return sorted(set(tokens.spell(np.flatnonzero(tokens.kinds[tokens.starts] != DIGIT))))
 
 
-def telling_words(presence: Rows, truth: Rows, is_stop_word: np.ndarray) -> np.ndarray:
+def harmless(stoplist: Sequence[str], words: Sequence[str], sample: Sample) -> list[str]:
+    """The stop-list without the words that tell this corpus's labels apart."""
+    keys, stop_keys = np.sort(word_keys(words)), word_keys(stoplist)
+    telling = keys[_telling_words(sample.presence(keys), sample.truth, np.isin(keys, stop_keys))]
+    return list(compress(stoplist, ~np.isin(stop_keys, telling)))
+
+
+def _telling_words(presence: Rows, truth: Rows, is_stop_word: np.ndarray) -> np.ndarray:
     """The columns of the stop words that are among the best signs of some label."""
     count = len(presence)
     words = np.bincount(presence.columns, minlength=presence.width) / count

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.features.blocks import BLOCK_SHIFT, WORDS, Recipe, feature_keys, occurrences
+from textcat.features.familiarity import Familiarity, word_slots
 from textcat.features.keys import KeyIndex, run_starts, word_keys
 from textcat.features.lexicon import Lexicon
 from textcat.features.rows import Rows
@@ -19,9 +20,9 @@ NON_WORDS = feature_keys(WORDS, word_keys(["0", "!", "?", "$"]))
 
 class Features(NamedTuple):
     rows: Rows
-    tokens: np.ndarray  # how many each document has
-    words: np.ndarray  # of those, the words that are not stop words
-    known: np.ndarray  # of those, the ones in the vocabulary
+    filled: np.ndarray  # whether each document has any token
+    known: np.ndarray  # whether any is a word of the vocabulary
+    strange: np.ndarray  # whether it is unlike the training texts
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Vectorizer:
     lexicon: Lexicon
     keys: np.ndarray  # sorted; a feature's place is its column
     idf: np.ndarray | None  # None weighs by plain counts
+    familiarity: Familiarity | None
 
     def __post_init__(self) -> None:
         if self.idf is not None and self.idf.shape != self.keys.shape:
@@ -47,27 +49,34 @@ class Vectorizer:
     def column_blocks(self) -> np.ndarray:
         return (self.keys >> BLOCK_SHIFT).astype(np.uint8)
 
+    @cached_property
+    def _is_word(self) -> np.ndarray:
+        return (self.column_blocks == WORDS) & (self.keys != NON_WORDS[:, None]).all(axis=0)
+
     def transform(self, texts: Sequence[str]) -> Features:
-        tallies = np.zeros((3, len(texts)), np.int64)
+        filled, strange = np.zeros((2, len(texts)), bool)
         cells, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
         for block in blocks(texts):
             tokens = tokenize(block.pieces, self.recipe.symbols)
-            np.add.at(tallies[0], block.documents, tokens.counts)
-            found: list[np.ndarray] = []
-            for owners, keys in occurrences(tokens, block.opening, self.lexicon, self.recipe):
-                columns = self.index.find(keys)
-                known = columns >= 0
-                if not found:
-                    word = (keys != NON_WORDS[:, None]).all(0)
-                    for tally, which in zip(tallies[1:], (word, word & known), strict=True):
-                        sums = np.bincount(owners[which], minlength=len(block.pieces))
-                        np.add.at(tally, block.documents, sums)
-                found.append(((block.documents << 32).take(owners) | columns)[known])
-            ordered = np.sort(np.concatenate(found))
+            places = self.lexicon.places_of(tokens)
+            filled[block.documents[tokens.counts > 0]] = True
+            if self.familiarity:
+                odd = self.familiarity.is_strange(word_slots(tokens, places))
+                strange[block.documents[odd & block.opening]] = True
+            terms = self.lexicon.terms_of(tokens, places)
+            # A cell is a document's number above a column. An unknown feature makes it -1.
+            found = [
+                (block.documents << 32).take(owners) | self.index.find(keys)
+                for owners, keys in occurrences(tokens, terms, block.opening, self.recipe)
+            ]
+            ordered = np.concatenate(found)
+            ordered = np.sort(ordered[ordered >= 0])
             firsts = run_starts(ordered)
             cells.append(ordered.take(firsts))
             counts.append(np.diff(firsts, append=len(ordered)))
-        return Features(self._weigh(*_merged(cells, counts), len(texts)), *tallies)
+        rows = self._weigh(*_merged(cells, counts), len(texts))
+        words = np.flatnonzero(self._is_word.take(rows.columns))
+        return Features(rows, filled, np.diff(words.searchsorted(rows.starts)) > 0, strange)
 
     def _weigh(self, cells: np.ndarray, counts: np.ndarray, height: int) -> Rows:
         """Scale each block of each row to the length that the recipe gives it."""

@@ -13,7 +13,7 @@ BIAS_INPUT = np.float32(0.1)
 
 
 @kernel
-def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) -> float:
+def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) -> np.float32:
     """`log(1 + A) + log(1 + B)` for scores with the true labels first. Fills in its gradient.
 
     A sums `exp(-score)` over the true labels, and B sums `exp(score)` over the others.
@@ -82,7 +82,7 @@ def train_steps(
         for place in range(starts[document], starts[document + 1]):
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             rows[used], amounts[used] = columns[place], values[place] * boost
-            used += (state >> np.uint64(40)) >= cut
+            used += int((state >> np.uint64(40)) >= cut)
 
         for h in range(width):
             hidden[h] = back[h] = 0
@@ -114,7 +114,7 @@ def train_steps(
                 exact_count = count
             rank += 1 if rank < head else stride
             if rank == head:
-                rank += np.int64(state >> np.uint64(40)) % stride
+                rank += int(np.int64(state >> np.uint64(40))) % stride
         for k in range(count):
             label = active[k]
             score = biases[label] - margins[label]

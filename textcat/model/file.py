@@ -26,7 +26,7 @@ LONGEST_HEADER = 100_000_000
 CLASSES = FITTED | {
     "Model": "textcat.model.model",
     "Limits": "textcat.model.assignment",
-    "Familiarity": "textcat.model.familiarity",
+    "Familiarity": "textcat.features.familiarity",
     "TrackRecord": "textcat.model.review",
     "PrecisionCurve": "textcat.model.review",
     "Vectorizer": "textcat.features.vectorizer",

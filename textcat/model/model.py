@@ -14,7 +14,6 @@ from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Features, Vectorizer
 from textcat.learners.fitted.scorer import Scorer
 from textcat.model.assignment import Limits, assign, passing_first
-from textcat.model.familiarity import Familiarity
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Result, Status, Topic
 from textcat.model.review import TrackRecord
@@ -52,7 +51,6 @@ class Model:
     featurizer: Vectorizer | Scaler
     scorer: Scorer
     limits: Limits = field(default_factory=Limits)
-    familiarity: Familiarity | None = None
     record: TrackRecord | None = None
     about: dict[str, Any] = field(default_factory=dict)  # settings, corpus and held-out metrics
     identity: str = field(default="", metadata={"stored": False})  # its file's checksum
@@ -68,7 +66,8 @@ class Model:
             return self.featurizer.transform(inputs)
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
-        return Features(self.featurizer.transform(inputs), *np.ones((3, len(inputs)), np.int64))
+        always = np.ones(len(inputs), bool)
+        return Features(self.featurizer.transform(inputs), always, always, ~always)
 
     def predict(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
@@ -108,11 +107,10 @@ class Model:
             doubts = np.where(assigned.any(axis=1), UNSURE, UNSURE_OF_NONE)
             trusted = self._track_record().trusts(scores, assigned, policy.precision)
             verdicts = np.where(trusted, OK, doubts)
-        if self.familiarity:
-            verdicts[self.familiarity.is_strange(features)] = UNFAMILIAR
-        verdicts[features.known == 0] = UNKNOWN
-        verdicts[features.tokens == 0] = EMPTY
-        assigned[features.known == 0] = False
+        verdicts[features.strange] = UNFAMILIAR
+        verdicts[~features.known] = UNKNOWN
+        verdicts[~features.filled] = EMPTY
+        assigned[~features.known] = False
         return Prediction(scores, assigned, cuts, verdicts)
 
     def results(self, prediction: Prediction, top: int) -> list[Result]:

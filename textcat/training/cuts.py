@@ -40,7 +40,7 @@ OWN = 1.0
 def choose_limits(
     labels: np.ndarray, chances: np.ndarray, cuts: np.ndarray, truth: Rows, sizes: np.ndarray
 ) -> Limits:
-    """Where every training document has a label, so does every answer, unless that costs F1.
+    """Where every training document has a label, so does every answer if that raises F1.
 
     `sizes` counts the labels of each training document, held out or not.
     """
@@ -54,4 +54,4 @@ def choose_limits(
         assigned = assign(chances, cuts[labels], limits)[0]
         return 2 * (assigned & true).sum() / (assigned.sum() + len(truth.columns))
 
-    return Limits(1) if f1(Limits(1)) > f1(Limits()) - 0.001 else Limits()
+    return Limits(1) if f1(Limits(1)) > f1(Limits()) + 0.002 else Limits()

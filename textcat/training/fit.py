@@ -13,9 +13,8 @@ from textcat.features.fitting import fit_vectorizer
 from textcat.features.inputs import Inputs
 from textcat.features.rows import Rows, starts_of
 from textcat.features.scaling import Scaler
-from textcat.features.vectorizer import Features, Vectorizer
+from textcat.features.vectorizer import Vectorizer
 from textcat.learners.catalog import make_estimator
-from textcat.model.familiarity import Familiarity
 from textcat.model.model import Model
 from textcat.parallel import Progress, counting, no_progress, one_blas_thread, slices, thread_map
 from textcat.training.held_out import HeldOut
@@ -31,7 +30,6 @@ class Prepared(NamedTuple):
     featurizer: Vectorizer | Scaler
     rows: Rows
     cues: Rows | None
-    familiarity: Familiarity | None
     about: dict[str, Any]
 
 
@@ -64,11 +62,10 @@ def fit(
     with one_blas_thread():
         data = prepare(inputs, truth, names, settings, jobs, progress)
         about = {"settings": asdict(settings), "features": data.about}
-        shared = {"familiarity": data.familiarity, "about": about}
         if settings.staged:
             trainer = StageTrainer(data.rows, truth, settings, jobs, progress)
             scorer, limits, held_out = trainer.train(data.cues, held_out_limit)
-            return Model(tuple(names), data.featurizer, scorer, limits, **shared), held_out
+            return Model(tuple(names), data.featurizer, scorer, limits, about=about), held_out
         estimator = make_estimator(
             settings.learner,
             seed=settings.seed,
@@ -76,7 +73,7 @@ def fit(
             **settings.learner_options,
         )
         estimator.fit(data.rows, truth, jobs=jobs, progress=progress)
-        return Model(tuple(names), data.featurizer, estimator.fitted_, **shared), None
+        return Model(tuple(names), data.featurizer, estimator.fitted_, about=about), None
 
 
 def label_names(labels: Labels) -> list[str]:
@@ -103,16 +100,16 @@ def prepare(
         unscaled = Scaler(np.ones(inputs.width, np.float32))
         scaler = Scaler.fit(inputs) if settings.scale_numbers else unscaled
         about: dict[str, Any] = {"counts": {"attributes": inputs.width}}
-        return Prepared(scaler, scaler.transform(inputs), None, None, about)
+        return Prepared(scaler, scaler.transform(inputs), None, about)
 
     progress("Choosing features", 0, None)
     vectorizer, cues, stoplist = fit_vectorizer(inputs, truth, names, settings.features, jobs)
     advance = counting(progress, "Counting words", len(inputs))
 
-    def transform(part: slice) -> Features:
-        features = vectorizer.transform(inputs[part])
-        advance(len(features.rows))
-        return features
+    def transform(part: slice) -> Rows:
+        rows = vectorizer.transform(inputs[part]).rows
+        advance(len(rows))
+        return rows
 
     parts = thread_map(transform, slices(len(inputs), 1000), jobs)
     counts = np.bincount(vectorizer.column_blocks).tolist()
@@ -121,4 +118,4 @@ def prepare(
         "stoplist": stoplist,
         "stemmer": vectorizer.lexicon.stemmer,
     }
-    return Prepared(vectorizer, Rows.stack([part.rows for part in parts]), cues, None, about)
+    return Prepared(vectorizer, Rows.stack(parts), cues, about)

@@ -51,7 +51,7 @@ def train_linear_paths(
             arrays = (rows.starts, rows.columns, rows.values, members[kept], signs[kept])
             solve_margin(*arrays, cost, PASSES, weights)
             found.append(weights)
-        counts = [[mask[true].sum()] for mask in trained_on]
+        counts = [mask[true].sum(keepdims=True) for mask in trained_on]
         found.append(fold_shares(counts)[:, 0] @ found)
         advance(1)
         return [_pruned(weights) for weights in found]

@@ -1,0 +1,76 @@
+"""The part of a corpus on which its features are chosen, tokenized once."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from textcat.features.characters import UNSPACED
+from textcat.features.keys import KeyIndex, distinct, run_starts, word_keys
+from textcat.features.lexicon import LONGEST_STEMMED
+from textcat.features.rows import Rows
+from textcat.features.tokens import NUMBER, Block, Tokens, blocks, tokenize
+from textcat.parallel import thread_map
+
+SAMPLE_CHARACTERS = 100_000_000
+COMMON_WORDS = 200_000
+
+Outcome = TypeVar("Outcome")
+
+
+class Sample:
+    def __init__(self, texts: Sequence[str], truth: Rows, symbols: bool, jobs: int | None) -> None:
+        probe = [len(texts[index]) + 1 for index in range(0, len(texts), len(texts) // 500 + 1)]
+        size = max(int(SAMPLE_CHARACTERS / np.mean(probe)), 2)
+        if size < len(texts):
+            chosen = np.sort(np.random.default_rng(0).choice(len(texts), size, replace=False))
+            texts, truth = [texts[index] for index in chosen.tolist()], truth.take(chosen)
+        self.truth, self._jobs = truth, jobs
+        self._parts = thread_map(lambda b: (b, tokenize(b.pieces, symbols)), blocks(texts), jobs)
+        self.token_count = sum(len(tokens.keys) for _, tokens in self._parts)
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def map(self, function: Callable[[Block, Tokens], Outcome]) -> list[Outcome]:
+        return thread_map(lambda part: function(*part), self._parts, self._jobs)
+
+    def common_words(self) -> list[str]:
+        """Roughly from the commonest down."""
+
+        def spell(_: Block, tokens: Tokens) -> list[str]:
+            places = distinct(tokens.keys)
+            short = tokens.ends[places] - tokens.starts[places] <= LONGEST_STEMMED
+            return tokens.spell(places[short & (tokens.keys[places] != NUMBER)])
+
+        counts: Counter[str] = Counter()
+        for words in self.map(spell):
+            counts.update(words)
+        return [word for word, _ in counts.most_common(COMMON_WORDS)]
+
+    def share_of(self, words: Sequence[str]) -> float:
+        """The share of the tokens, numbers apart, that are one of these."""
+        keys = np.concatenate([tokens.keys for tokens in self._some_tokens()])
+        found = KeyIndex(np.sort(word_keys(words))).find(keys) >= 0
+        return found.sum() / max((keys != NUMBER).sum(), 1)
+
+    def unspaced_share(self) -> float:
+        kinds = np.concatenate([tokens.kinds[tokens.starts] for tokens in self._some_tokens()])
+        return float((kinds == UNSPACED).sum() / max(len(kinds), 1))
+
+    def presence(self, keys: np.ndarray) -> Rows:
+        """Documents by these sorted word keys: 1 where the word occurs."""
+        index = KeyIndex(keys)
+
+        def once_each(block: Block, tokens: Tokens) -> np.ndarray:
+            columns = index.find(tokens.keys)
+            cells = np.sort((block.documents[tokens.owners()] << 32 | columns)[columns >= 0])
+            return cells[run_starts(cells)]
+
+        cells = np.sort(np.concatenate(self.map(once_each)), kind="stable")
+        cells = cells[run_starts(cells)]
+        return Rows.from_cells(cells >> 32, cells, np.ones(len(cells)), (len(self), len(keys)))
+
+    def _some_tokens(self) -> list[Tokens]:
+        return [tokens for _, tokens in self._parts[:: len(self._parts) // 8 + 1]]
