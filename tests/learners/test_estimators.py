@@ -165,8 +165,8 @@ def test_the_catalog_refuses_what_it_lacks(learner_name, options, message):
         make_estimator(learner_name, seed=0, **options)
 
 
-@pytest.mark.parametrize("learner_name", ["boostexter", "adtboost", "ranksvm"])
+@pytest.mark.parametrize("learner_name", [name for name in LEARNERS if name != "svm"])
 def test_a_corpus_past_the_limit_is_refused(learner_name):
-    huge = sparse.eye_array(20_000, format="csr")
+    huge = sparse.eye_array(100_001, format="csr")
     with pytest.raises(CorpusError, match=r"at most .* train on fewer"):
         make_estimator(learner_name, seed=0).fit(huge, huge)

@@ -11,6 +11,7 @@ from textcat.corpus.read import read_corpus
 from textcat.evaluation.folds import assign_folds
 from textcat.features.inputs import inputs_of
 from textcat.learners.catalog import LEARNERS, make_estimator
+from textcat.learners.mlrs import MLRS
 from textcat.model.file import load_model, save_model
 from textcat.training.fit import fit_model, truth_of
 from textcat.training.settings import choose_settings
@@ -40,22 +41,20 @@ def test_the_commands_serve_a_learner(textcat, sample, stories, tmp_path, words)
     assert classified["topics"] == labelled["topics"] != []
 
 
-def matrices(path):
-    corpus = read_corpus(path)
-    return corpus.matrix, truth_of(corpus.labels, corpus.label_names).to_dense()
-
-
 def test_rough_sets_beat_a_plain_vote_of_the_same_neighbours(data):
     wins = {"mlrs": 0, "mlrs-lc": 0}
     for name in ("yeast", "emotions", "medical", "enron", "bibtex-train"):
-        x, truth = matrices(data / "mulan" / f"{name}.arff")
+        corpus = read_corpus(data / "mulan" / f"{name}.arff")
+        x, truth = corpus.matrix, truth_of(corpus.labels, corpus.label_names).to_dense()
         held = assign_folds(len(truth), 3, seed=0) == 0
-        learners = {name: make_estimator(name, seed=0).fit(x[~held], truth[~held]) for name in wins}
-        search = NearestNeighbors(n_neighbors=learners["mlrs"].neighbours, metric="cosine")
-        nearest = search.fit(x[~held]).kneighbors(x[held], return_distance=False)
+        search = NearestNeighbors(n_neighbors=MLRS.neighbours, metric="cosine").fit(x[~held])
+        nearest = search.kneighbors(x[held], return_distance=False)
         # Ties would count against the vote, so the commoner label takes them.
         votes = truth[~held][nearest].sum(axis=1) + truth[~held].mean(axis=0)
-        for learner, fitted in learners.items():
+        plain = average_precision(truth[held], votes)
+        for learner in wins:
+            fitted = make_estimator(learner, seed=0).fit(x[~held], truth[~held])
             rough = average_precision(truth[held], fitted.decision_function(x[held]))
-            wins[learner] += rough > average_precision(truth[held], votes)
+            print(f"{name}: {learner} {rough:.3f}, plain vote {plain:.3f}")
+            wins[learner] += rough > plain
     assert min(wins.values()) >= 3, wins

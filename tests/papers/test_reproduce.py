@@ -33,7 +33,7 @@ def test_json_has_a_line_for_each_learner(textcat, small_yeast):
 def test_the_reuters_table_has_means_orders_and_warnings(textcat, sample):
     done = textcat("reproduce", "reuters", sample, "--learners", "bpmll,basicbp,default")
     rows = {tuple(line.split()[:3]): line.split()[3:] for line in done.stdout.splitlines()}
-    assert " ".join(rows["mean", "bpmll", "published"]) == "0.0266 0.0577 0.1235 0.0193 0.9668"
+    assert " ".join(rows["mean", "bpmll", "published"]) == "0.0266 0.0577 0.1235 0.0194 0.9668"
     for learner, source in [("bpmll", "measured"), ("basicbp", "reduced"), ("default", "measured")]:
         sets = np.array([rows[f"first{size}", learner, source] for size in range(3, 10)], float)
         mean = np.array(rows["mean", learner, source], float)

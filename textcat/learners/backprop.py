@@ -1,6 +1,6 @@
 """The networks of Zhang and Zhou (2006): BP-MLL, and BasicBP, which has another error."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -8,16 +8,17 @@ import numpy as np
 from textcat.errors import CorpusError
 from textcat.features.rows import Rows
 from textcat.learners.backprop_kernels import train_epoch
-from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range
+from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range, check_limit
 from textcat.learners.fitted.tanh_networks import TanhNetworks
 from textcat.learners.fitted.threshold_function import ThresholdFunction
-from textcat.learners.thresholds import fit_threshold
+from textcat.learners.thresholds import MOST_LABELS, fit_threshold
 from textcat.parallel import Progress, thread_map
 
 FEWEST_UNITS = 8
 INITIAL_WEIGHT = 0.1
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class BPMLL(Learner):
     """One hidden layer, tanh on both, trained a document at a time on the pairwise error.
 
@@ -37,28 +38,18 @@ class BPMLL(Learner):
         "ensemble": COUNT,
     }
 
-    def __init__(
-        self,
-        *,
-        hidden_ratio: float = 0.2,
-        max_hidden: int | None = 192,
-        epochs: int = 100,
-        learning_rate: float = 0.05,
-        penalty: float = 0.5,
-        ensemble: int = 1,
-        random_state: int | None = 0,
-    ) -> None:
-        self.hidden_ratio = hidden_ratio
-        self.max_hidden = max_hidden
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.penalty = penalty
-        self.ensemble = ensemble
-        self.random_state = random_state
+    hidden_ratio: float = 0.2
+    max_hidden: int | None = 192
+    epochs: int = 100
+    learning_rate: float = 0.05
+    penalty: float = 0.5
+    ensemble: int = 1
+    random_state: int | None = 0
 
     def _learn(
         self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress
     ) -> TanhNetworks:
+        check_limit(labels.width, MOST_LABELS, "labels")
         descent = Descent(self, rows, labels)
         for epoch in range(self.epochs):
             progress("Training", epoch, self.epochs)
@@ -66,6 +57,7 @@ class BPMLL(Learner):
         return descent.fitted()
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class BasicBP(BPMLL):
     """The same network with squared error against 1 and -1.
 
@@ -74,26 +66,7 @@ class BasicBP(BPMLL):
 
     pairwise = False
 
-    def __init__(
-        self,
-        *,
-        hidden_ratio: float = 4,
-        max_hidden: int | None = 192,
-        epochs: int = 100,
-        learning_rate: float = 0.05,
-        penalty: float = 0.5,
-        ensemble: int = 1,
-        random_state: int | None = 0,
-    ) -> None:
-        super().__init__(
-            hidden_ratio=hidden_ratio,
-            max_hidden=max_hidden,
-            epochs=epochs,
-            learning_rate=learning_rate,
-            penalty=penalty,
-            ensemble=ensemble,
-            random_state=random_state,
-        )
+    hidden_ratio: float = 4
 
 
 class Descent:

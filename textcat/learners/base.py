@@ -9,6 +9,7 @@ from sklearn.utils import Tags, check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from textcat.errors import CorpusError
 from textcat.features.rows import Rows
 from textcat.learners.fitted.scorer import Scorer
 from textcat.parallel import Progress, no_progress
@@ -24,9 +25,9 @@ NOT_NEGATIVE: Range = {"target_type": Real, "min_val": 0}
 class Learner(ClassifierMixin, BaseEstimator):
     """A multi-label classifier of dense or sparse rows.
 
-    A subclass stores its parameters in `__init__`, `random_state` among them, may give their
-    `ranges`, and writes one method, `_learn`. What that returns becomes `fitted_`, which makes
-    every prediction and is all that a model file keeps.
+    A subclass is a dataclass of its parameters, `random_state` among them, with `eq` and `repr`
+    left to scikit-learn. It may give their `ranges`, and writes one method, `_learn`. What that
+    returns becomes `fitted_`, which makes every prediction and is all that a model file keeps.
     """
 
     ranges: ClassVar[dict[str, Range]] = {}
@@ -78,6 +79,15 @@ class Learner(ClassifierMixin, BaseEstimator):
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+def check_limit(count: int, most: int, things: str) -> None:
+    """Refuse at once a corpus that would exhaust the memory or the user's patience."""
+    if count > most:
+        raise CorpusError(
+            f"this learner takes at most {most:,} {things}, not {count:,}; "
+            "train on fewer, or use the default preset's own bpmll"
+        )
 
 
 def _as_labels(Y: Any) -> Rows:

@@ -1,12 +1,12 @@
 """Real AdaBoost.MH: on an alternating decision tree (ADTBoost.MH), or on stumps (BoosTexter)."""
 
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from textcat.errors import CorpusError
 from textcat.features.rows import Rows, starts_of
-from textcat.learners.base import COUNT, POSITIVE, Learner, Range
+from textcat.learners.base import COUNT, POSITIVE, Learner, Range, check_limit
 from textcat.learners.boosting_kernels import best_split, reweigh, weigh
 from textcat.learners.fitted.rule_tree import RuleTree
 from textcat.parallel import Progress
@@ -44,6 +44,7 @@ class Rule(NamedTuple):
     cut: float
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ADTBoostMH(Learner):
     """De Comité, Gilleron and Tommasi's multi-label alternating decision tree.
 
@@ -55,19 +56,12 @@ class ADTBoostMH(Learner):
     preconditions: ClassVar[bool] = True
     ranges: ClassVar[dict[str, Range]] = {"rounds": COUNT, "max_work": POSITIVE}
 
-    def __init__(
-        self, *, rounds: int = 50, max_work: float | None = 1e10, random_state: int | None = 0
-    ) -> None:
-        self.rounds = rounds
-        self.max_work = max_work
-        self.random_state = random_state
+    rounds: int = 50
+    max_work: float | None = 1e10
+    random_state: int | None = 0
 
     def _learn(self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress) -> RuleTree:
-        if len(rows) * labels.width > MOST_PAIRS:
-            raise CorpusError(
-                f"boosting takes at most {MOST_PAIRS:,} documents times labels, and this is "
-                f"{len(rows):,} by {labels.width:,}; train on fewer, or use the bpmll learner"
-            )
+        check_limit(len(rows) * labels.width, MOST_PAIRS, "documents times labels")
         lists, random = SortedLists.of(rows), np.random.default_rng(self.random_state)
         filled = np.flatnonzero(np.diff(lists.starts))
         weights = np.where(labels.to_dense() > 0, 1.0, -1.0) / (len(rows) * labels.width)
@@ -101,15 +95,13 @@ class ADTBoostMH(Learner):
         )
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class BoosTexter(ADTBoostMH):
     """Schapire and Singer's booster: the same rule, with every test hung from the root."""
 
     preconditions = False
 
-    def __init__(
-        self, *, rounds: int = 500, max_work: float | None = 1e10, random_state: int | None = 0
-    ) -> None:
-        super().__init__(rounds=rounds, max_work=max_work, random_state=random_state)
+    rounds: int = 500
 
 
 def _best_rule(

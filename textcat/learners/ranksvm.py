@@ -1,17 +1,17 @@
 """Elisseeff and Weston's kernel ranking machine."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from textcat.errors import CorpusError
 from textcat.features.rows import Rows, starts_of
-from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range
+from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range, check_limit
 from textcat.learners.fitted.blocks import blocks
 from textcat.learners.fitted.kernel_machine import KernelMachine, polynomial_kernel
 from textcat.learners.ranksvm_kernels import ascend
 from textcat.learners.storage import squared_lengths, stored
-from textcat.learners.thresholds import fit_threshold
+from textcat.learners.thresholds import MOST_LABELS, fit_threshold
 from textcat.parallel import Progress
 
 # The kernel matrix takes 4 bytes for each pair of documents; a pass may read it once per label.
@@ -19,6 +19,7 @@ MOST_DOCUMENTS = 15_000
 MOST_PASS_WORK = 2e10
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RankSVM(Learner):
     """Puts each true label of a document a margin above each false one, at cost `C` for failing.
 
@@ -34,30 +35,18 @@ class RankSVM(Learner):
         "max_passes": COUNT,
     }
 
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        degree: int = 8,
-        tolerance: float = 0.01,
-        max_passes: int = 100,
-        random_state: int | None = 0,
-    ) -> None:
-        self.C = C
-        self.degree = degree
-        self.tolerance = tolerance
-        self.max_passes = max_passes
-        self.random_state = random_state
+    C: float = 1.0
+    degree: int = 8
+    tolerance: float = 0.01
+    max_passes: int = 100
+    random_state: int | None = 0
 
     def _learn(
         self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress
     ) -> KernelMachine:
         count, most = len(rows), min(MOST_DOCUMENTS, int((MOST_PASS_WORK / labels.width) ** 0.5))
-        if count > most:
-            raise CorpusError(
-                f"with {labels.width:,} labels, ranksvm takes at most {most:,} documents, and this "
-                f"is {count:,}; train on fewer, or use the bpmll or svm learner"
-            )
+        check_limit(labels.width, MOST_LABELS, "labels")
+        check_limit(count, most, f"documents with {labels.width:,} labels")
         gamma = 1 / float(squared_lengths(rows).mean() or 1)
         vectors, gram = stored(rows.to_scipy().T), np.empty((count, count), np.float32)
         for block in blocks(count, count):

@@ -1,6 +1,7 @@
 """The baseline: scikit-learn's linear SVM, once for each label."""
 
 import warnings
+from dataclasses import dataclass
 from threading import Lock
 from typing import Any, ClassVar
 
@@ -19,14 +20,14 @@ from textcat.parallel import Progress
 LIBLINEAR = Lock()
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class BinarySVM(Learner):
     """`LinearSVC` as it comes. A label that never varies in training scores 1 or -1 throughout."""
 
     ranges: ClassVar[dict[str, Range]] = {"C": POSITIVE}
 
-    def __init__(self, *, C: float = 1.0, random_state: int | None = 0) -> None:
-        self.C = C
-        self.random_state = random_state
+    C: float = 1.0
+    random_state: int | None = 0
 
     def _learn(self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress) -> Hyperplanes:
         matrix, carriers = rows.to_scipy().astype(np.float64), labels.to_scipy().tocsc()

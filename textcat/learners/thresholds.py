@@ -8,6 +8,8 @@ from textcat.features.rows import Rows
 from textcat.learners.fitted.blocks import blocks
 from textcat.learners.fitted.threshold_function import ThresholdFunction
 
+# The fit holds a matrix of labels by labels.
+MOST_LABELS = 10_000
 # Where the best interval has no end, the cut lies this far beyond the last score.
 OPEN_END = 0.1
 # Too little to move a cut, but enough that outputs which barely vary get no huge weight.
