@@ -73,6 +73,7 @@ def cells(kinds, n):
         ("email:body, label:label", "body", "label"),
         ("headline:title, link:url, category:label, blurb:body", "title body", "label"),
         ("title:title, abstract:body, categories:label", "title body", "label"),
+        ("sku:ticket, product name:title, category:label", "title", "label"),
         ("title:title, tags:label", "title", "label"),
         ("document:url, excerpt:body, class:code", "body", "code"),
         ("Betreff:title, Nachricht:body, Priorität:level, Kategorie:label", "title body", "label"),
@@ -104,6 +105,7 @@ def test_found(columns, text, labels, table, documents):
         ("text:body, ref:ticket", "--label-column"),
         ("panasz:body, válasz:note, label:label", "--text-column"),
         ("panasz:body, comment:note, label:label", "--text-column"),
+        ("sku:ticket, label:label", "--text-column"),
         ("id:serial, url:url, label:label", "--text-column"),
         ("code, note, body", "--text-column"),
     ],
@@ -146,6 +148,11 @@ def test_one_hot_labels_may_have_any_name(write, documents):
         "a.csv", "id,text,class,title,7\n1,one text,1,0,0\n2,two texts,0,1,1\n3,x y,0,0,0\n"
     )
     assert [labels for _, labels in documents(path)] == [["class"], ["7", "title"], []]
+
+
+def test_flags_named_as_labels_leave_out_other_flags(table):
+    path = table("text:body, label_a:flag, label_b:zero, is_verified:flag")
+    assert read_corpus(path).label_names == ("label_a",)
 
 
 def test_a_slip_in_a_one_hot_column_is_reported(write):

@@ -34,6 +34,8 @@ def read(write):
         ("labels", ["体育，财经", "体育、科技", "财经"], "体育+财经 体育+科技 财经"),
         ("labels", ["a|b", "a;b", "b, a", "a"], "a+b a+b b+a a"),
         ("labels", ["[a, b]", "[c]", "[]"], "a+b c "),
+        ("labels", ["<a><c++>", "<b>"], "a+c++ b"),
+        ("labels", [[1, 0, 1], "[0, 1, 0]", [0, 0, 0]], "0+2 1 "),
         ("labels", ["[1 2]", "[3]"], "1+2 3"),
         ("labels", ["[a]", "[c]", "[]"], "a c "),
         ("labels", ["('a',)", "{'a', 'b'}", '["c"]'], "a a+b c"),
@@ -74,6 +76,7 @@ def test_names_with_commas_between_other_separators(read):
         ("category", ["Travel, domestic", "Travel, abroad"]),
         ("category", [*COMPLAINTS, "Credit reporting"]),
         ("category", ["under 1,000", "over 1,000"]),
+        ("category", [f"{a} {b}" for a in "abcd" for b in "abcd"]),
         ("category", ["grain wheat", "grain", "wheat"]),
     ],
 )

@@ -68,6 +68,7 @@ GOOD = '{"text": "some text", "labels": ["a"]}'
         ("a.json", f"[{GOOD},\n{GOOD}", "never closes"),
         ("a.json", f"[{GOOD}]\n[{GOOD}]", "line 2: more follows"),
         ("a.json", "[" * 100_000, "not JSON"),
+        ("a.json", '{"text": ["a b", "c d"], "labels": ["x", "y"]}', "orient='records'"),
         ("a.json", "[]", "has no rows"),
         ("a.xlsx", "text,labels\n", "damaged"),
         ("a.pdf", "%PDF-1.4", "is one document"),

@@ -23,6 +23,7 @@ NUMBER_LIST = re.compile(r"\d+(?:[\s,]+\d+)*")
 QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 QUOTED_LIST = re.compile(rf"[\[({{]\s*(?:{QUOTED}[\s,]*)*[\])}}]")
 BRACKETED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
+ANGLED = re.compile(r"(?:<[^<>]+>)+")  # Stack Exchange's tags
 # What databases, R, pandas and spreadsheets write for a blank.
 MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
 
@@ -43,6 +44,8 @@ def split_cells(
         return splits | {cell: (cell,) for cell in plain}, ""
     blanks = _stand_ins_for_blank(plain)
     inner = {cell: cell.strip() for cell in plain if cell not in blanks}
+    if all(map(ANGLED.fullmatch, inner.values())) and any("><" in cell for cell in inner):
+        return splits | _split(inner, re.compile("[<>]")), ""
     if _are_bare_lists(inner.values(), beside_lists=len(plain) < len(cells)):
         items = {cell: text[1:-1].replace('"', "") for cell, text in inner.items()}
         spaced = all(NUMBER_LIST.fullmatch(text.strip() or "0") for text in items.values())
@@ -152,12 +155,13 @@ def _is_comma_list(holders: list[str], share: float, plural: bool) -> bool:
 
 
 def _spaces(cells: list[str], plural: bool, source: str) -> list[str]:
-    """Labels may hold spaces, so a space separates only words that also stand alone."""
+    """Labels may hold spaces, so a space separates only words that stand alone or mix freely."""
     parts = {cell: tuple(cell.lower().split()) for cell in cells}
     alone = {split[0] for split in parts.values() if len(split) == 1}
     phrases = {split for split in parts.values() if len(split) > 1}
     words = [word for split in phrases for word in split]
-    recombined = plural and len(phrases) > max(len(set(words)), 50)
+    distinct = len(set(words))
+    recombined = len(phrases) > 2 * distinct or (plural and len(phrases) > max(distinct, 50))
     if not recombined and sum(word in alone for word in words) * 3 <= len(words) * 2:
         return []
     if plural and len(phrases) > 1:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # full-width forms to ASCII
@@ -22,6 +22,12 @@ def label_key(name: str) -> str:
 
 def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def are_vectors(lists: Collection[Sequence[str]]) -> bool:
+    """Whether these are lists such as [1, 0, 1], with a place for each label."""
+    lengths = {len(names) for names in lists if names}
+    return len(lengths) == 1 and min(lengths) > 1 and all({*names} <= {"0", "1"} for names in lists)
 
 
 def common_spellings(counts: Mapping[str, int]) -> tuple[dict[str, str], list[str]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from textcat.corpus.corpus import Corpus
 from textcat.corpus.label_cells import split_cells
-from textcat.corpus.labels import Written, common_spellings
+from textcat.corpus.labels import Written, are_vectors, common_spellings
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.texts import Spool, Texts
 from textcat.errors import CorpusError
@@ -96,15 +96,19 @@ class Reading:
         cells = dict.fromkeys(cell for written in uses for cell in written.cells)
         splits, how = split_cells(cells, self.options.label_separator, self.plural_labels, source)
         found: dict[Written, list[str]] = {}
-        spellings: Counter[str] = Counter()
-        for written, count in uses.items():
+        for written in uses:
             parts = [split for cell in written.cells if (split := splits[cell]) is not None]
             if parts or written.names or not written.cells or self.options.blank_labels == "none":
                 found[written] = [
                     n for names in (written.names, *parts) for n in names if n.strip()
                 ]
-                for name in found[written]:
-                    spellings[name] += count
+        if not self.declared_labels and are_vectors(found.values()):
+            how = "numbered from 0 by their places in lists of 0/1"
+            found = {w: [str(at) for at, x in enumerate(found[w]) if x == "1"] for w in found}
+        spellings: Counter[str] = Counter()
+        for written, names in found.items():
+            for name in names:
+                spellings[name] += uses[written]
         chosen, merges = common_spellings(spellings)
         if self.declared_labels:
             chosen = {name: name for name in spellings}

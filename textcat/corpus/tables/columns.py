@@ -50,7 +50,7 @@ def _may_be_text(column: Column) -> bool:
     # A title or description may be blank in the first rows only.
     blank_so_far = not column.values and column.role in (Role.TITLE, Role.DESCRIPTION)
     if column.hint in (Role.METADATA, Role.GROUP) and column.is_prose and not column.repeats:
-        return column.words >= 8 and column.hint is Role.METADATA  # "email", "status", "source"
+        return column.words >= 8 or column.hint is Role.GROUP  # "email", "product name"
     return blank_so_far or (column.is_words and column.hint not in NEVER_TEXT)
 
 
@@ -88,6 +88,7 @@ def _bodies(profile: Profile, columns: list[Column], titles: list[Column]) -> li
         longest = max(title.size for title in titles)
         blank = [c for c in columns if c.role in BODY_ROLES and not c.values]
         return _only_one(profile, [column for column in prose if column.size > longest]) or blank
+    columns = [column for column in columns if not column.is_code]
     varied = [column for column in columns if not column.repeats and column.values]
     several_words = [column for column in varied if column.words > 1]
     return _only_one(profile, prose or several_words or varied or columns)

@@ -9,7 +9,7 @@ from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.cells import as_flag, as_text, decoded
 from textcat.corpus.tables.columns import LABEL_ROLES, NoSuchColumnError
 from textcat.corpus.tables.names import Role, role_of, words_of
-from textcat.corpus.tables.profile import Column, Profile
+from textcat.corpus.tables.profile import LOOKED_AT, Column, Profile
 from textcat.corpus.tables.source import Cells
 from textcat.corpus.tables.table import Table, well_formed
 from textcat.errors import CorpusError
@@ -90,6 +90,10 @@ def _guess(profile: Profile, columns: list[Column]) -> LabelColumns:
     flags = [column for column in columns if column.is_flag]
     if len(flags) > 1 and any(column.name.lower() == "target" for column in flags):
         raise _several(profile, flags)
+    # Beside "label_a" and "label_b", "is_verified" is no label.
+    prefixed = [column for column in flags if column.hint in LABEL_ROLES and column.role is None]
+    if len(prefixed) > 1 and len({words_of(column.name)[0] for column in prefixed}) == 1:
+        return LabelColumns(tuple(column.name for column in prefixed), are_flags=True)
     flags = flags if len(flags) > 1 else []
     others = [column for column in columns if column not in flags]
     named = [c for c in others if c.role in LABEL_ROLES and c.values] or [
@@ -151,7 +155,7 @@ def _spread_sample(table: Table) -> list[Cells]:
     sample: list[Cells] = []
     random = Random(0)
     for seen, cells in enumerate(well_formed(table.source), 1):
-        cells |= dict.fromkeys(table.layout.text_columns, "")  # they may be long
+        cells |= {name: as_text(cells.get(name))[:LOOKED_AT] for name in table.layout.text_columns}
         if seen <= SPREAD_SAMPLE_ROWS:
             sample.append(cells)
         elif (place := int(random.random() * seen)) < SPREAD_SAMPLE_ROWS:

@@ -57,6 +57,11 @@ class Column:
         return nested or fractions or self._mostly(map(MACHINE_MADE.fullmatch, self.texts))
 
     @cached_property
+    def is_code(self) -> bool:
+        """Single words with digits in them, as ids are."""
+        return self.words == 1 and all(any(map(str.isdigit, text)) for text in self.texts)
+
+    @cached_property
     def is_words(self) -> bool:
         """Whether it could be text at all."""
         numbers = self.is_number or self._mostly(map(NUMBER_LIST.fullmatch, self.texts))

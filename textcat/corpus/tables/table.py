@@ -146,6 +146,11 @@ def table_of(path: Path, source: Source, options: ReadOptions) -> Table:
     sample = _first_rows(source)
     if not sample:
         raise CorpusError(_why_no_rows(path, source))
+    if len(sample) == 1 and all(isinstance(value, list | dict) for value in sample[0].values()):
+        raise CorpusError(
+            f"{path} has no object with a text for each row; "
+            "export it as JSON Lines (in pandas, orient='records')"
+        )
     columns = source.columns or _keys(sample)
     if not source.columns and not {*options.text_columns, *options.label_columns} <= {*columns}:
         columns = _keys(well_formed(source))
