@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from textcat.errors import TextcatError
+from textcat.installation import __version__
 
 if TYPE_CHECKING:
     from textcat.categorizer import Categorizer
     from textcat.corpus.options import ReadOptions
     from textcat.corpus.read import read_corpus
 
-__version__ = "0.1.0"
-__all__ = ["Categorizer", "ReadOptions", "TextcatError", "read_corpus"]
+__all__ = ["Categorizer", "ReadOptions", "TextcatError", "__version__", "read_corpus"]
 
 # Imported when first used, so that the command starts without NumPy.
 _HOMES = {

@@ -1,9 +1,11 @@
-"""What came with this installation: bundled data and optional extras."""
+"""What came with this installation: its version, bundled data and optional extras."""
 
 from importlib.util import find_spec
 from pathlib import Path
 
 from textcat.errors import TextcatError
+
+__version__ = "0.1.0"
 
 
 def bundled(name: str) -> Path:

@@ -7,13 +7,16 @@ from typing import Annotated
 
 import typer
 
-from textcat import __version__
 from textcat.cli.terminal import note
 from textcat.errors import TextcatError
+from textcat.installation import __version__
 
 # Each is the function of that name in the module of that name. Those modules import nothing
 # heavy at the top, so that --help is instant.
-COMMANDS = ("train", "classify", "label", "evaluate", "inspect", "compare", "reproduce", "fetch")
+COMMANDS = (
+    *("train", "classify", "label", "evaluate", "inspect", "audit"),
+    *("serve", "compare", "reproduce", "fetch"),
+)
 
 
 def show_version(wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """The default model's network alone, as a scikit-learn estimator."""
 
+from dataclasses import dataclass
 from numbers import Real
 from typing import ClassVar
 
@@ -14,6 +15,7 @@ from textcat.parallel import Progress, thread_map
 SHARE: Range = {"target_type": Real, "min_val": 0, "max_val": 1, "include_boundaries": "left"}
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ReluBPMLL(Learner):
     """The BP-MLL variant, for rows of about unit length. A label is assigned above a score of 0."""
 
@@ -27,25 +29,14 @@ class ReluBPMLL(Learner):
         "margin": NOT_NEGATIVE,
     }
 
-    def __init__(
-        self,
-        hidden: int = 256,
-        steps: int = NetworkSettings.steps,
-        input_rate: float = NetworkSettings.input_rate,
-        output_rate: float = NetworkSettings.output_rate,
-        input_dropout: float = NetworkSettings.input_dropout,
-        margin: float = NetworkSettings.margin,
-        ensemble: int = 1,
-        random_state: int | None = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.steps = steps
-        self.input_rate = input_rate
-        self.output_rate = output_rate
-        self.input_dropout = input_dropout
-        self.margin = margin
-        self.ensemble = ensemble
-        self.random_state = random_state
+    hidden: int = 256
+    steps: int = NetworkSettings.steps
+    input_rate: float = NetworkSettings.input_rate
+    output_rate: float = NetworkSettings.output_rate
+    input_dropout: float = NetworkSettings.input_dropout
+    margin: float = NetworkSettings.margin
+    ensemble: int = 1
+    random_state: int | None = 0
 
     def _learn(self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress) -> ReluNetwork:
         parameters = self.get_params()

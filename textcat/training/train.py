@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from textcat import __version__
 from textcat.errors import CorpusError
 from textcat.evaluation.folds import assign_folds
 from textcat.features.inputs import Inputs, take_inputs
 from textcat.features.rows import Rows
+from textcat.installation import __version__
 from textcat.model.assignment import passing_first
 from textcat.model.evaluate import tally_model
 from textcat.model.fingerprint import fingerprint
