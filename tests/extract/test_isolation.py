@@ -2,7 +2,10 @@ import os
 import re
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from textcat.corpus.extract import limits
@@ -29,6 +32,21 @@ def test_a_hang_in_compiled_code_costs_one_call(monkeypatch):
 
 def test_what_a_parser_prints_is_not_its_answer():
     assert call_isolated(os.write, 1, b"noise") == 5
+
+
+def test_a_busy_helper_ends_with_a_killed_caller():
+    code = (
+        "import os, time; from textcat.corpus.extract.isolation import call_isolated as call;"
+        "print(call(os.getpid), flush=True); call(time.sleep, 50)"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as caller:
+        helper = psutil.Process(int(caller.stdout.readline()))
+        caller.kill()
+    with suppress(psutil.NoSuchProcess):
+        deadline = time.monotonic() + 20
+        while helper.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
 
 def test_plain_text_needs_no_parser_and_no_helper():

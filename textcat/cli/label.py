@@ -31,9 +31,6 @@ Target = Annotated[
     ),
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on from where a run was stopped.")]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
-]
 
 
 def label(
@@ -49,7 +46,7 @@ def label(
     text_columns: TextColumns = None,
     id_column: IdColumn = None,
     jobs: options.Jobs = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Label every file in a folder, or every row of a table.
 
@@ -75,8 +72,13 @@ def label(
     job = LabelJob(loaded, Request(inputs, output, policy, reading, resume, jobs, scheduler))
     for line in job.readings():
         note(line)
-    with progress_bar() as progress:
-        tally = job.run(progress)
+    try:
+        with progress_bar() as progress:
+            tally = job.run(progress)
+    except KeyboardInterrupt:
+        if not piped:
+            note("stopped; to go on from here, repeat the command with --resume")
+        raise
     for line in job.notes:
         note(line)
     with redirect_stdout(sys.stderr) if piped else nullcontext():

@@ -81,6 +81,7 @@ class RowBatch:
 
     def read(self) -> Items:
         layout, path = self.layout, printable_name(self.path)
+        name = path.rpartition("/")[2]
         rows = layout.parse(self.chunk)
         good = [row for row in rows if row.problem is None]
         numeric = bool(layout.feature_columns)
@@ -89,7 +90,7 @@ class RowBatch:
             texts=[row.text for row in rows],
             cells=[row.cells for row in rows],
             unread={
-                place: Result("error", [], [], f"{layout.where(row.place)}: {row.problem}")
+                place: Result("error", [], [], f"{name}, {layout.where(row.place)}: {row.problem}")
                 for place, row in enumerate(rows)
                 if row.problem is not None
             },

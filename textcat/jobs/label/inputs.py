@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from textcat.corpus.extract.documents import is_slow_to_read
-from textcat.corpus.extract.extracted import failed
+from textcat.corpus.extract.extracted import Extracted, failed
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.formats import is_table
 from textcat.corpus.tables.table import Table, open_table
@@ -21,19 +21,24 @@ FILE_WORK = 2_000
 PARSER_WORK = 200_000
 
 
-Input = Table | Path  # a path is a folder or a document
+Input = Table | Path | Entry  # a path is a folder or a document; an entry, an unreadable table
 
 
-def open_input(path: Path, options: ReadOptions) -> Input:
+def open_input(path: Path, options: ReadOptions, alone: bool) -> Input:
     if not os.path.lexists(path):
         raise CorpusError(f"{path} does not exist; name a folder, a table or a document")
-    return open_table(path, options) if path.is_file() and is_table(path) else path
+    try:
+        return open_table(path, options) if is_table(path) else path
+    except CorpusError as error:
+        if alone:
+            raise
+        return _entry(path, failed(str(error)))
 
 
 def batches_of(inputs: Iterable[Input], own: OwnFiles) -> Iterator[Batch]:
-    paths: list[Path] = []  # documents named one by one, as by *.pdf, share their batches
+    paths: list[Path | Entry] = []  # documents named one by one, as by *.pdf, share their batches
     for given in inputs:
-        if isinstance(given, Path):
+        if not isinstance(given, Table):
             paths.append(given)
         else:
             yield from _file_batches(paths, own)
@@ -50,18 +55,23 @@ def _row_batches(table: Table) -> Iterator[Batch]:
             yield RowBatch(path, version, table.layout, chunk)
             done += len(chunk.records)
     except CorpusError as error:
-        problem = failed(f"nothing after row {done:,} was labelled: {error}")
+        problem = failed(f"{error} (nothing after row {done:,} was labelled)")
         yield FileBatch([(path, str(table.path), version, problem)])
 
 
-def _entries(path: Path) -> Iterable[Entry]:
-    if path.is_dir():
-        return walk(path.absolute())
-    special = path.exists() and not path.is_file()
-    return [Entry(str(path.absolute()), str(path), SPECIAL_FILE if special else None)]
+def _entries(given: Path | Entry) -> Iterable[Entry]:
+    if isinstance(given, Entry):
+        return [given]
+    if given.is_dir():
+        return walk(given.absolute())
+    return [_entry(given, SPECIAL_FILE if given.exists() and not given.is_file() else None)]
 
 
-def _file_batches(paths: list[Path], own: OwnFiles) -> Iterator[Batch]:
+def _entry(path: Path, problem: Extracted | None) -> Entry:
+    return Entry(str(path.absolute()), str(path), problem)
+
+
+def _file_batches(paths: list[Path | Entry], own: OwnFiles) -> Iterator[Batch]:
     batch, work = FileBatch([]), 0
     for path, name, problem in chain.from_iterable(map(_entries, paths)):
         try:

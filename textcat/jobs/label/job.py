@@ -20,7 +20,7 @@ from textcat.jobs.label.tally import Tally
 from textcat.jobs.label.work import Labeller, Piece, label_batch
 from textcat.jobs.workers.mapping import map_tasks
 from textcat.model.model import Model
-from textcat.model.policy import Policy
+from textcat.model.policy import AS_LEARNED, Policy
 from textcat.parallel import Progress, no_progress
 
 
@@ -28,7 +28,7 @@ from textcat.parallel import Progress, no_progress
 class Request:
     inputs: Sequence[Path]
     target: Path
-    policy: Policy = Policy()  # noqa: RUF009
+    policy: Policy = AS_LEARNED
     reading: ReadOptions = DEFAULTS
     resume: bool = False
     jobs: int | None = None
@@ -40,7 +40,8 @@ class LabelJob:
 
     def __init__(self, model: Model, request: Request) -> None:
         self.request = request
-        self.inputs = [open_input(path, request.reading) for path in request.inputs]
+        alone = len(request.inputs) == 1
+        self.inputs = [open_input(path, request.reading, alone) for path in request.inputs]
         for path, given in zip(request.inputs, self.inputs, strict=True):
             _check_fit(model, path, given)
         self.output = output_for(request.target, self.inputs)

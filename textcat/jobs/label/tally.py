@@ -19,11 +19,16 @@ class Tally:
 
     @classmethod
     def of(cls, ids: Sequence[Any], results: Sequence[Result]) -> Self:
-        statuses = Counter([result.status for result in results])
+        statuses: Counter[str] = Counter([result.status for result in results])
         topics = Counter(chain.from_iterable([result.labels for result in results]))
         pairs = zip(ids, results, strict=True) if statuses["error"] else ()
-        errors = [f"{id}: {result.reason}" for id, result in pairs if result.status == "error"]
-        return cls(dict(statuses.items()), dict(topics), errors[:ERRORS_KEPT])
+        errors = [
+            # A malformed row's id is just its number, and its reason names the place.
+            f"{id}: {result.reason}" if isinstance(id, str) else str(result.reason)
+            for id, result in pairs
+            if result.status == "error"
+        ]
+        return cls(dict(statuses), dict(topics), errors[:ERRORS_KEPT])
 
     @property
     def rows(self) -> int:

@@ -17,6 +17,7 @@ require_extra("cluster", "distributed")
 
 import distributed  # noqa: E402
 
+LOST = (distributed.KilledWorker, CancelledError, distributed.comm.CommClosedError)
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 
@@ -34,7 +35,8 @@ class Work(distributed.WorkerPlugin):
 
 @contextmanager
 def cluster_pool(function: Callable[[Any, Any], Any], shared: Any, address: str) -> Iterator[Pool]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures are raised instead
+    for logger in ("distributed", "distributed.client"):  # failures are raised instead
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     name = f"textcat-{uuid.uuid4().hex}"
     with _connect(address) as client:
         try:
@@ -43,7 +45,9 @@ def cluster_pool(function: Callable[[Any, Any], Any], shared: Any, address: str)
                 lambda task: client.submit(_run, name, pickle.dumps(task), pure=False),
                 lambda: max(1, client.scheduler_info()["total_threads"]),
             )
-        except (distributed.KilledWorker, CancelledError, ConnectionError) as error:
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, LOST):
+                raise
             raise TextcatError(
                 f"the cluster at {address} lost the work ({type(error).__name__}); see its logs"
             ) from None

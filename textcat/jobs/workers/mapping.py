@@ -56,7 +56,8 @@ def map_tasks(
         running: deque[Any] = deque()
         for task in tasks:
             running.append(pool.submit(task))
-            while len(running) > ahead * pool.size():
+            most = ahead * pool.size()
+            while len(running) > most:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

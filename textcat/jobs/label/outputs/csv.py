@@ -14,13 +14,16 @@ from textcat.model.results import Result
 
 class Csv(Sheet):
     def header(self) -> bytes:
-        return codecs.BOM_UTF8 + _lines([self.columns])
+        return codecs.BOM_UTF8 + csv_lines([self.columns])
 
     def render(self, items: Items, results: Sequence[Result]) -> bytes:
-        return _lines(self.rows(items, results))
+        return csv_lines(self.rows(items, results))
 
 
-def _lines(rows: Iterable[Sequence[Any]]) -> bytes:
+def csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
     text = StringIO(newline="")
     csv.writer(text).writerows([escape_cell(cell_text(cell)) for cell in row] for row in rows)
     return text.getvalue().encode(errors="backslashreplace")
+
+
+_lines = csv_lines  # the name that jobs/audit/report.py imports

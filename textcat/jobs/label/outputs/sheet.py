@@ -45,22 +45,27 @@ class Sheet(Output):
             yield [*map(cells.get, self.theirs), *map(ours.get, self.ours)]
 
     def is_earlier_output(self, path: Path) -> bool:
-        try:
-            source = open_source(path, DEFAULTS)
-            header = source.columns or ()
-            places = review_table.find_columns(header)
-            if places is None:
-                return False
-            names = [header[places[name]] for name in ("predicted", "labels", "confirmed")]
-            rows = ([as_text(row.get(name)) for name in names] for row in well_formed(source))
-            corrected = any(review_table.is_truth(*row) for row in rows)
-        except CorpusError:
+        return is_review_table(path)
+
+
+def is_review_table(path: Path) -> bool:
+    """Raises OutputError for one that holds corrections, since it is about to be replaced."""
+    try:
+        source = open_source(path, DEFAULTS)
+        header = source.columns or ()
+        places = review_table.find_columns(header)
+        if places is None:
             return False
-        if corrected:
-            raise OutputError(
-                f"{path} holds corrections, which would be lost; choose another name, or delete it"
-            )
-        return True
+        names = [header[places[name]] for name in ("predicted", "labels", "confirmed")]
+        rows = ([as_text(row.get(name)) for name in names] for row in well_formed(source))
+        corrected = any(review_table.is_truth(*row) for row in rows)
+    except CorpusError:
+        return False
+    if corrected:
+        raise OutputError(
+            f"{path} holds corrections, which would be lost; choose another name, or delete it"
+        )
+    return True
 
 
 def cell_text(value: Any) -> str:

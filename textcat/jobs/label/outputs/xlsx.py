@@ -1,6 +1,8 @@
 """A workbook. One cannot be added to, so its draft is JSON Lines until the last row is in."""
 
+import gc
 import json
+import sys
 from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -38,10 +40,7 @@ class Xlsx(Sheet):
             options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
             book = xlsxwriter.Workbook(replacement, options)
             cut = self._fill(book, draft)
-            try:
-                book.close()
-            except FileCreateError as error:
-                raise error.args[0] from None
+            _save(book)
         note = f"cells cut to the {CELL_LIMIT:,} characters that Excel holds: {cut:,}"
         return [f"{note}; each was labelled whole"] if cut else []
 
@@ -74,6 +73,20 @@ class Xlsx(Sheet):
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, row, len(self.columns) - 1)
         return cut
+
+
+def _save(book: xlsxwriter.Workbook) -> None:
+    # On a full disk XlsxWriter drops an open zip file, which prints a traceback as it is freed.
+    hook, sys.unraisablehook = sys.unraisablehook, lambda unraisable: None
+    try:
+        try:
+            return book.close()
+        except FileCreateError as error:
+            cause = error.args[0].args
+        gc.collect()
+    finally:
+        sys.unraisablehook = hook
+    raise OSError(*cause)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
