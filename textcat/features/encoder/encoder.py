@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import PurePosixPath
+from pathlib import PureWindowsPath
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from textcat.parallel import Progress, counting, no_progress, slices, thread_map
 # A longer text is sampled: this many windows, spread over it.
 MOST_WINDOWS = 8
 TEXTS_AT_ONCE = 4096
-TOKENS_PER_BATCH = 512
+TOKENS_PER_BATCH = 256  # more is no faster on one core
 
 _loading = threading.Lock()
 
@@ -40,8 +40,8 @@ class Encoder:
     most_windows: int = MOST_WINDOWS
 
     def __post_init__(self) -> None:
-        paths = [PurePosixPath(file.replace("\\", "/")) for file in self.files]
-        if len(paths) < 2 or any(path.is_absolute() or ".." in path.parts for path in paths):
+        paths = [PureWindowsPath(file) for file in self.files]  # it knows both separators
+        if len(paths) < 2 or any(path.anchor or ".." in path.parts for path in paths):
             raise ValueError("the encoder's files are not inside its folder")
         if self.revision and not (
             re.fullmatch("[0-9a-f]{40}", self.revision) and sources.is_hub_name(self.name)

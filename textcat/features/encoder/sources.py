@@ -78,7 +78,8 @@ def locate(name: str, revision: str, files: Sequence[str], digest: str) -> Path:
             return folder
     raise ModelError(
         f"the encoder in {present[-1]} is not the one that the model was trained with (its files "
-        f"have another hash); set {FOLDER_VARIABLE} to a folder with the original, or train again"
+        f"have another hash); restore them, set {FOLDER_VARIABLE} to a folder with the originals, "
+        "or train again"
     )
 
 

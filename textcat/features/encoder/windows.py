@@ -14,8 +14,9 @@ SAMPLE = "a sample of 12 or 3,000 words: the quick brown fox jumps over the lazy
 
 class Splitter:
     def __init__(self, path: Path, prefix: str, lowercase: bool, max_length: int) -> None:
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, set_max_threads
 
+        set_max_threads(1)  # or a long text would take every core, whatever `jobs` says
         self._prefix, self._lowercase = prefix, lowercase
         try:
             self._tokenizer = Tokenizer.from_file(path).compile()
