@@ -21,6 +21,7 @@ from textcat.features.vectorizer import Vectorizer
 
 # English is about half SMART words; other languages in the Latin script stay under a third.
 ENGLISH_SHARE = 0.35
+MOST_FEATURES = 200_000
 LONG_DOCUMENT = 50  # tokens, on average
 
 
@@ -28,10 +29,10 @@ LONG_DOCUMENT = 50  # tokens, on average
 class FeatureSettings:
     stoplist: str = "auto"  # or smart, none, or a file's path
     weighting: str = "tfidf"  # or counts
-    min_df: int | None = None  # None: 2, or 1 in a small corpus, and label names always stay
+    min_df: int | None = None  # None: 1
     keep_top: float | None = None  # a share below 1, else a count; None: `most_features`
     least_features: int = 1
-    most_features: int = 30_000
+    most_features: int = 25_000  # and one more for each document
     unit_length: bool = True
     symbols: bool = True
     stems: bool = True
@@ -40,7 +41,7 @@ class FeatureSettings:
     lead: float = 0.5  # for long documents
     lead_length: int = 40
     grams: float = 0.7  # for short ones
-    gram_length: int = 4
+    gram_length: int = 3
 
 
 class TextFit(NamedTuple):
@@ -120,8 +121,8 @@ def _select(
     documents: int,
 ) -> np.ndarray:
     """The places of the features to keep, in order."""
-    min_df = settings.min_df or 2
-    top = settings.keep_top or settings.most_features
+    min_df = settings.min_df or 1
+    top = settings.keep_top or min(settings.most_features + documents, MOST_FEATURES)
     count = max(round(top * len(keys)) if top < 1 else int(top), settings.least_features)
     common = np.flatnonzero(frequencies >= min_df)
     kept = np.sort(common[np.argsort(-frequencies[common], kind="stable")[:count]])

@@ -88,6 +88,9 @@ class Rows:
         places = ranges(self.starts[rows], lengths)
         return Rows(starts_of(lengths), self.columns[places], self.values[places], self.width)
 
+    def transposed(self) -> "Rows":
+        return Rows.from_matrix(self.to_scipy().T)
+
     def where(self, kept: np.ndarray) -> "Rows":
         """Only the stored values in this mask."""
         places = np.flatnonzero(kept)

@@ -9,6 +9,7 @@ import numpy as np
 from textcat.features.rows import Rows
 from textcat.learners.fitted.network import ReluNetwork
 from textcat.learners.fitted.weights import WeightTable
+from textcat.learners.variant_kernels import BIAS_INPUT, train_steps
 
 # A kernel call is this short so that Ctrl-C and the progress bar get their turn.
 STEPS_A_CALL = 10_000
@@ -17,18 +18,19 @@ STEPS_A_CALL = 10_000
 @dataclass(frozen=True)
 class NetworkSettings:
     hidden: int = 64
-    steps: int = 70_000  # aimed at, within the bounds on epochs
-    least_epochs: int = 3
+    steps: int = 35_000  # aimed at, within the bounds on epochs
+    label_steps: int = 50  # more for each label
+    least_epochs: int = 2
     most_epochs: int = 30
     input_rate: float = 0.5
     output_rate: float = 0.08
     input_dropout: float = 0.2
-    hidden_dropout: float = 0.1
-    margin: float = 0.25  # rare labels must win by this times log(commonest count / their count)
+    margin: float = 0.3  # rare labels must win by this times log(commonest count / their count)
     negatives: int = 1024  # with more labels than this, false ones are sampled
 
-    def epochs(self, documents: int) -> int:
-        return min(max(round(self.steps / documents), self.least_epochs), self.most_epochs)
+    def epochs(self, documents: int, labels: int) -> int:
+        steps = self.steps + self.label_steps * labels
+        return min(max(round(steps / documents), self.least_epochs), self.most_epochs)
 
 
 class Weights(NamedTuple):
@@ -48,8 +50,6 @@ def train_network(
     advance: Callable[[int], None] = lambda steps: None,
 ) -> Weights:
     """Train on the rows numbered in `members`, telling `advance` of the steps as they are taken."""
-    from textcat.learners.variant_kernels import BIAS_INPUT, train_steps
-
     counts = truth.take(members).column_counts()
     seen, width = np.maximum(counts, 1), settings.hidden
     margins = (settings.margin * np.log(seen.max() / seen)).astype(np.float32)
@@ -63,7 +63,7 @@ def train_network(
     by_frequency = np.argsort(-counts, kind="stable").astype(np.int32)
 
     order = np.concatenate(
-        [random.permutation(members) for _ in range(settings.epochs(len(members)))]
+        [random.permutation(members) for _ in range(settings.epochs(len(members), truth.width))]
     )
     paces = np.linspace(1, 0, len(order), endpoint=False, dtype=np.float32)
     for start in range(0, len(order), STEPS_A_CALL):
@@ -73,7 +73,7 @@ def train_network(
             *(order[part], paces[part], by_frequency, margins),
             *(inputs, outputs, biases, input_sums, output_sums),
             *(float(settings.input_rate), float(settings.output_rate)),
-            *(float(settings.input_dropout), float(settings.hidden_dropout), settings.negatives),
+            *(float(settings.input_dropout), settings.negatives),
             random.integers(2**63, dtype=np.uint64),
         )
         advance(len(order[part]))

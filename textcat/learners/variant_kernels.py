@@ -1,4 +1,4 @@
-"""Compiled loops of the default model: the ReLU network's epoch and the linear path's solver."""
+"""The compiled training loop of the default model's network."""
 
 import numpy as np
 
@@ -56,7 +56,6 @@ def train_steps(
     input_rate: float,
     output_rate: float,
     dropout: float,
-    hidden_dropout: float,
     negatives: int,
     state: np.uint64,
 ) -> None:
@@ -74,7 +73,6 @@ def train_steps(
     active, is_true = np.empty(label_count, np.uint32), np.zeros(label_count, np.uint8)
     rows, amounts = np.empty(len(inputs), np.uint32), np.empty(len(inputs), np.float32)
     cut, boost = np.uint64(dropout * 2**24), np.float32(1 / (1 - dropout))
-    hcut, hboost = np.uint64(hidden_dropout * 2**24), np.float32(1 / (1 - hidden_dropout))
 
     for step in range(len(order)):
         document = order[step]
@@ -90,10 +88,6 @@ def train_steps(
             row, amount = rows[i], amounts[i]
             for h in range(width):
                 hidden[h] += amount * inputs[row, h]
-        if hcut:
-            for h in range(width):
-                state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                hidden[h] *= hboost * np.float32((state >> np.uint64(40)) >= hcut)
         hidden_size = np.float32(0)
         for h in range(width):
             hidden[h] = max(hidden[h], np.float32(0))
@@ -141,7 +135,7 @@ def train_steps(
 
         back_size = np.float32(0)
         for h in range(width):
-            back[h] = back[h] * hboost if hidden[h] > 0 else np.float32(0)
+            back[h] = back[h] if hidden[h] > 0 else np.float32(0)
             back_size += back[h] * back[h]
         back_size /= np.float32(width)
         rate = np.float32(input_rate * paces[step])
@@ -151,46 +145,3 @@ def train_steps(
             change = rate * amount / np.sqrt(input_sums[row])
             for h in range(width):
                 inputs[row, h] -= change * back[h]
-
-
-@kernel
-def solve_margin(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    members: np.ndarray,
-    signs: np.ndarray,
-    cost: float,
-    passes: int,
-    weights: np.ndarray,
-) -> None:
-    """A squared-hinge linear SVM on the `members` rows, by dual coordinate descent.
-
-    `weights` comes in as zeros, with the bias last. `members` comes shuffled.
-    """
-    duals = np.zeros(len(members), np.float32)
-    resting = np.zeros(len(members), np.uint8)
-    ridge = np.float32(0.5 / cost)
-    for sweep in range(passes):
-        for i in range(len(members)):
-            if resting[i]:
-                continue
-            row = members[i]
-            first, last = np.uint64(starts[row]), np.uint64(starts[row + 1])
-            score = weights[-1]
-            for place in range(first, last):
-                score += values[place] * weights[np.uint32(columns[place])]
-            slope = signs[i] * score - np.float32(1) + ridge * duals[i]
-            if slope >= 0 and duals[i] == 0:
-                # A row well outside the margin stays there.
-                resting[i] = sweep > 0 and slope > 0.15
-                continue
-            square = np.float32(1) + ridge
-            for place in range(first, last):
-                square += values[place] * values[place]
-            dual = max(duals[i] - slope / square, np.float32(0))
-            change = (dual - duals[i]) * signs[i]
-            duals[i] = dual
-            weights[-1] += change
-            for place in range(first, last):
-                weights[np.uint32(columns[place])] += change * values[place]

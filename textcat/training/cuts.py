@@ -1,14 +1,29 @@
-"""Choosing thresholds from held-out probabilities."""
+"""Choosing each label's offset and threshold from held-out scores."""
 
 import numpy as np
 
 from textcat.features.rows import Rows
+from textcat.learners.fitted.signs import sigmoid
 from textcat.model.assignment import Limits, assign
 from textcat.training.held_out import is_true
 
 # A label's own F1 counts for half, against that of rare labels as a whole, at this many cases.
 SHRINKAGE = 4
+# A label with few documents gains more from a hit than its F1 so far suggests.
+OWN_SHARE = 0.8
+# A label's offset is shrunk as if by this much evidence that it is 0.
+OFFSET_PRIOR = 5
 LOWEST_CUT, HIGHEST_CUT = 0.05, 0.5
+
+
+def choose_offsets(labels: np.ndarray, odds: np.ndarray, truth: Rows) -> np.ndarray:
+    """One Newton step for each label, on the log-odds that the judge gave its candidates."""
+    chances = sigmoid(odds)
+    slopes, curves = (
+        np.bincount(labels.ravel(), terms.ravel(), truth.width)
+        for terms in (is_true(truth, labels) - chances, chances * (1 - chances))
+    )
+    return (slopes / (curves + OFFSET_PRIOR)).clip(-1.5, 1.5).astype(np.float32)
 
 
 def choose_cuts(
@@ -27,14 +42,12 @@ def choose_cuts(
     assigned = chances > micro / 2
     own_hits = np.bincount(labels[assigned & true], minlength=truth.width)
     cases = np.bincount(labels[assigned], minlength=truth.width) + support
-    rare = 2 * (own_hits / (cases + 1) ** 2).sum() / max((cases / (cases + 1) ** 2).sum(), 1e-9)
+    rarity = 1 / (cases + 1) ** 2
+    rare = 2 * (own_hits @ rarity) / max(cases @ rarity, 1e-9)
     own = (2 * own_hits + SHRINKAGE * rare) / (cases + SHRINKAGE)
     say = macro_weight * support.mean() / np.maximum(support, 1)
-    cuts = (micro + OWN * say * own) / (1 + say) / 2
+    cuts = (micro + OWN_SHARE * say * own) / (1 + say) / 2
     return cuts.clip(LOWEST_CUT, HIGHEST_CUT).astype(np.float32)
-
-
-OWN = 1.0
 
 
 def choose_limits(
@@ -42,7 +55,7 @@ def choose_limits(
 ) -> Limits:
     """Where every training document has a label, so does every answer if that raises F1.
 
-    `sizes` counts the labels of each training document, held out or not.
+    `cuts` is shaped like `chances`. `sizes` counts the labels of each training document, held out or not.
     """
     if sizes.min() == 0:
         return Limits()
@@ -51,7 +64,7 @@ def choose_limits(
     true = is_true(truth, labels)
 
     def f1(limits: Limits) -> float:
-        assigned = assign(chances, cuts[labels], limits)[0]
+        assigned = assign(chances, cuts, limits)[0]
         return 2 * (assigned & true).sum() / (assigned.sum() + len(truth.columns))
 
     return Limits(1) if f1(Limits(1)) > f1(Limits()) + 0.002 else Limits()

@@ -7,19 +7,20 @@ import numpy as np
 
 from textcat.learners.fitted.decision_stage import Judge
 from textcat.learners.fitted.signs import sigmoid
+from textcat.training.settings import StageSettings
 
 # With fewer true or false candidates than this, hidden units learn only noise.
 LEAST_FOR_HIDDEN = 60
-UPDATES, BATCH = 600, 512
+BATCH = 512
 
 
-def fit_judge(signs: np.ndarray, true: np.ndarray, hidden: int, seed: int) -> Judge:
+def fit_judge(signs: np.ndarray, true: np.ndarray, stage: StageSettings, seed: int) -> Judge:
     """`signs` is signs by candidates."""
     centres = signs.mean(axis=1, dtype=np.float64).astype(np.float32)
     spreads = np.maximum(signs.std(axis=1), 0.05)
     standard = np.ascontiguousarray((signs.T - centres) / spreads)
-    if hidden and min(true.sum(), (~true).sum()) >= LEAST_FOR_HIDDEN:
-        judge = _network(standard, true, hidden, seed)
+    if stage.hidden and min(true.sum(), (~true).sum()) >= LEAST_FOR_HIDDEN:
+        judge = _network(standard, true, stage, seed)
     else:
         judge = _logistic(standard, true, spreads[0], centres[0])
     direct, weights = judge.direct / spreads, judge.hidden / spreads[:, None]
@@ -32,14 +33,14 @@ def fit_judge(signs: np.ndarray, true: np.ndarray, hidden: int, seed: int) -> Ju
     )
 
 
-def _network(signs: np.ndarray, true: np.ndarray, hidden: int, seed: int) -> Judge:
+def _network(signs: np.ndarray, true: np.ndarray, stage: StageSettings, seed: int) -> Judge:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
     batch = min(BATCH, len(signs))
-    epochs = int(np.clip(UPDATES * batch / len(signs), 5, 200))
+    epochs = int(np.clip(stage.updates * batch / len(signs), 5, 200))
     network = MLPClassifier(
-        (hidden,),
+        (stage.hidden,),
         alpha=6 * batch / len(signs),
         batch_size=batch,
         learning_rate_init=0.01,

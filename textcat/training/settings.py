@@ -14,13 +14,17 @@ class StageSettings:
     """The fold networks, and the decision stage on their out-of-fold scores."""
 
     folds: int = 4
+    small_folds: int = 8  # for a small corpus, where every document left out is missed
     candidates: int = 12
     linear: bool = True
-    linear_cost: float = 0.6
+    linear_cost: float = 0.02
+    term_weights: float = 1.3  # how far a feature's leaning to a label raises that cost
     shortlist: int = 32  # a label's linear model learns from the documents that rank it this high
     co_occurrence: bool = True
     label_names: bool = True
     hidden: int = 24  # units of the judge; with 0 it is a logistic regression
+    updates: int = 600  # of the judge's weights
+    offsets: bool = True
     macro_weight: float = 0.2  # the cuts aim at micro-F1 plus this much macro-F1
 
 
@@ -48,7 +52,7 @@ PRESETS = {
         "fast",
         features=FeatureSettings(pairs=0),
         network=NetworkSettings(steps=30_000, least_epochs=2),
-        stage=StageSettings(folds=3, linear=False, hidden=0),
+        stage=StageSettings(folds=3, small_folds=4, linear=False, hidden=0),
     ),
     "best": Settings("best"),
     "paper": Settings(

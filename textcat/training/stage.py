@@ -1,36 +1,23 @@
-"""Training fold networks, and the decision stage on what they say of documents they never saw."""
-
-from typing import NamedTuple
+"""Training fold models, and asking each about the documents that it never saw."""
 
 import numpy as np
 
 from textcat.evaluation.folds import assign_folds
 from textcat.features.rows import Rows
-from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.learners.fitted.network import ReluNetwork
-from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels, sigmoid
+from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels
 from textcat.learners.variant import Weights, side_by_side, train_network
-from textcat.model.assignment import Limits, assign
 from textcat.parallel import Progress, counting, slices, thread_map
-from textcat.training.cuts import choose_cuts, choose_limits
+from textcat.training.decision import HeldOutSigns, Staged, decide
 from textcat.training.duplicates import duplicate_groups
-from textcat.training.held_out import HeldOut, is_true
-from textcat.training.judge import fit_judge, mean_judge
 from textcat.training.label_facts import NameCounts, label_pairs
 from textcat.training.linear_path import train_linear_paths
 from textcat.training.settings import Settings, StageSettings
 
 # More held-out documents than this would not change the judge, the cuts or the estimate.
 HELD_OUT_DOCUMENTS = 50_000
-JUDGED_CANDIDATES = 80_000
 MOST_CANDIDATES = 100
-MACRO_ONLY = 20.0
-
-
-class Staged(NamedTuple):
-    scorer: DecisionStage
-    limits: Limits
-    held_out: HeldOut
+SMALL_CORPUS = 2000
 
 
 class StageTrainer:
@@ -46,7 +33,8 @@ class StageTrainer:
         if self.groups.max() == 0:
             # Nothing tells the documents apart, so a copy in another fold gives nothing away.
             self.groups = np.arange(len(rows))
-        self.fold_count = min(self.stage.folds, int(self.groups.max()) + 1)
+        folds = self.stage.small_folds if len(rows) < SMALL_CORPUS else self.stage.folds
+        self.fold_count = min(folds, int(self.groups.max()) + 1)
         self.folds = assign_folds(len(rows), self.fold_count, settings.seed, self.groups)
         # The documents that each fold's model learns from; and last, all of them.
         self.masks = [self.folds != fold for fold in range(self.fold_count + 1)]
@@ -55,13 +43,15 @@ class StageTrainer:
         networks = self._networks()
         witnesses = self._witnesses(networks, self._linear_paths(networks), cues)
         chosen = np.sort(self.random.permutation(len(self.rows))[:held_out_limit])
-        return self._decide(witnesses[-1], *self._held_out_signs(witnesses, chosen))
+        signs = self._held_out_signs(witnesses, chosen)
+        self.progress("Fitting the decision stage", 0, None)
+        return decide(witnesses[-1], signs, self.truth, self.groups, self.settings, self.random)
 
     def _networks(self) -> list[ReluNetwork]:
         """Each fold's, and last all of them as one."""
         network, copies = self.settings.network, self.settings.ensemble
         members = [np.flatnonzero(mask) for mask in self.masks[:-1] for _ in range(copies)]
-        steps = sum(len(some) * network.epochs(len(some)) for some in members)
+        steps = sum(len(some) * network.epochs(len(some), self.truth.width) for some in members)
         advance = counting(self.progress, "Training networks", steps)
 
         def train(task: tuple[np.ndarray, np.random.Generator]) -> Weights:
@@ -95,7 +85,7 @@ class StageTrainer:
 
         thread_map(shortlist, self._batches(np.arange(len(self.rows))), self.jobs)
         return train_linear_paths(
-            *(self.rows, self.truth, shortlists, self.masks[:-1], self.stage.linear_cost),
+            *(self.rows, self.truth, shortlists, self.masks[:-1], self.stage),
             *(self.random, self.jobs, self.progress),
         )
 
@@ -123,10 +113,7 @@ class StageTrainer:
             )
         return found
 
-    def _held_out_signs(
-        self, witnesses: list[Witnesses], chosen: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Documents, their candidates and the signs, each from the fold that held it out."""
+    def _held_out_signs(self, witnesses: list[Witnesses], chosen: np.ndarray) -> HeldOutSigns:
         advance = counting(self.progress, "Scoring held-out documents", len(chosen))
 
         def consult(batch: tuple[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -137,31 +124,4 @@ class StageTrainer:
 
         found = thread_map(consult, self._batches(chosen), self.jobs)
         documents, labels, signs = zip(*found, strict=True)
-        return np.concatenate(documents), np.concatenate(labels), np.concatenate(signs, axis=1)
-
-    def _decide(
-        self, witnesses: Witnesses, documents: np.ndarray, labels: np.ndarray, signs: np.ndarray
-    ) -> Staged:
-        """Cross-fit on two halves: each is scored, and cut, by what the other taught."""
-        self.progress("Fitting the decision stage", 0, None)
-        truth = self.truth.take(documents)
-        true = is_true(truth, labels)
-        sides = assign_folds(len(documents), 2, self.settings.seed + 1, self.groups[documents])
-        halves = [np.flatnonzero(sides == side) for side in (0, 1)]
-        judges, chances = [], np.empty(labels.shape, np.float32)
-        for half, other in (halves, halves[::-1]):
-            some = self.random.permutation(half)[: JUDGED_CANDIDATES // labels.shape[1]]
-            seed = int(self.random.integers(2**31))
-            flat = signs[:, some].reshape(len(signs), -1)
-            judges.append(fit_judge(flat, true[some].ravel(), self.stage.hidden, seed))
-            chances[other] = sigmoid(judges[-1].log_odds(signs[:, other]))
-
-        weight = MACRO_ONLY if self.settings.optimize == "macro" else self.stage.macro_weight
-        cuts = choose_cuts(labels, chances, truth, weight)
-        limits = choose_limits(labels, chances, cuts, truth, self.truth.lengths())
-        assigned = np.empty(labels.shape, bool)
-        for half, other in (halves, halves[::-1]):
-            taught = choose_cuts(labels[half], chances[half], truth.take(half), weight)
-            assigned[other] = assign(chances[other], taught[labels[other]], limits)[0]
-        held_out = HeldOut(documents, labels, chances, assigned)
-        return Staged(DecisionStage(witnesses, mean_judge(judges), cuts), limits, held_out)
+        return HeldOutSigns(np.concatenate(documents), np.vstack(labels), np.hstack(signs))

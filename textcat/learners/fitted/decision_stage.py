@@ -37,12 +37,13 @@ class Judge:
 class DecisionStage:
     witnesses: Witnesses
     judge: Judge
-    cuts: np.ndarray  # one for each label
+    offsets: np.ndarray  # each label's own correction to the log-odds
+    cuts: np.ndarray
 
     def scores(self, rows: Rows) -> np.ndarray:
         """Labels that are not candidates come after those that are, in the network's order."""
         scores, labels, signs = self.witnesses.candidates(rows)
-        chances = sigmoid(self.judge.log_odds(signs))
+        chances = sigmoid(self.judge.log_odds(signs) + self.offsets.take(labels))
         if labels.shape[1] < scores.shape[1]:
             np.put_along_axis(scores, labels, -np.inf, axis=1)
             scores -= scores.max(axis=1, keepdims=True)
