@@ -1,0 +1,1 @@
+"""Measurements of textcat. `python -m benchmarks` times it beside its peers."""

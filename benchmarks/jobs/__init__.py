@@ -1,0 +1,1 @@
+"""Each job takes a Bench, and yields rows of the table."""

@@ -1,0 +1,91 @@
+"""fastText, one-vs-all: `train MODEL TRAIN TEST`, `label MODEL IN OUT`, `classify MODEL IN TEST`.
+
+The cut is the best one for the test set.
+"""
+
+import os
+import string
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import fasttext
+import orjson
+
+from benchmarks.scoring import best_cut, micro_f1, read_rows, tell, time_call
+
+PREFIX = "__label__"
+SETTINGS = {"loss": "ova", "dim": 50, "epoch": 50, "lr": 0.5, "minCount": 2}
+SEPARATORS = (string.punctuation + string.whitespace).encode()
+CLEANING = bytes.maketrans(SEPARATORS + b"123456789", b" " * len(SEPARATORS) + b"0" * 9)
+BATCH = 1000
+
+
+def clean(text: str) -> str:
+    return text.lower().encode().translate(CLEANING).decode()
+
+
+def train(folder: str, training: str, test: str) -> None:
+    Path(folder).mkdir(exist_ok=True)
+    lines = Path(folder, "train.txt")
+    with lines.open("w", encoding="utf-8") as file:
+        for text, labels in zip(*read_rows(training), strict=True):
+            print(*(PREFIX + label for label in labels), clean(text), file=file)
+    threads = len(os.sched_getaffinity(0))
+    model = fasttext.train_supervised(str(lines), thread=threads, verbose=0, **SETTINGS)
+    model.save_model(f"{folder}/model.bin")
+    texts, truth = read_rows(test)
+    # Under NumPy 2, the binding's own predict repeats the top score for every label.
+    answers = [model.f.predict(clean(text) + "\n", -1, 0.02, "strict") for text in texts]
+    scored = [[(name.removeprefix(PREFIX), score) for score, name in some] for some in answers]
+    f1, cut = best_cut(truth, scored)
+    # fastText adds 1e-5 to the scores that it reports, but not to those that it cuts.
+    Path(folder, "cut").write_text(str(cut - 2e-5))
+    tell(f1=f1)
+
+
+def load(folder: str) -> tuple[Any, float]:
+    return fasttext.load_model(f"{folder}/model.bin"), float(Path(folder, "cut").read_text())
+
+
+def plain(names: list[str]) -> list[str]:
+    return [name.removeprefix(PREFIX) for name in names]
+
+
+def documents(source: Path) -> Iterator[dict[str, Any]]:
+    if source.is_dir():
+        for name in sorted(os.listdir(source)):  # noqa: PTH208  # quicker than pathlib
+            with open(f"{source}/{name}", "rb") as file:  # noqa: PTH123
+                yield {"id": name, "text": file.read().decode()}
+    else:
+        with source.open("rb") as file:
+            yield from map(orjson.loads, file)
+
+
+def label(folder: str, source: str, target: str) -> None:
+    """Writes ids and labels only: batch prediction is the quick way, and its scores are wrong."""
+    (model, cut), rows = load(folder), documents(Path(source))
+    with Path(target).open("wb") as file:
+        while batch := list(islice(rows, BATCH)):
+            found, _ = model.predict([clean(row["text"]) for row in batch], k=-1, threshold=cut)
+            for row, names in zip(batch, found, strict=True):
+                file.write(orjson.dumps({"id": row["id"], "labels": plain(names)}) + b"\n")
+
+
+def classify(folder: str, rows: str, test: str) -> None:
+    """Times `predict` alone on the first half of the rows, after a warm-up on the second."""
+    model, cut = load(folder)
+    texts, truth = list(map(clean, read_rows(rows)[0])), read_rows(test)[1]
+    half = len(texts) // 2
+    timed, other = texts[:half], texts[half:]
+    (found, _), figures = time_call(
+        lambda: model.predict(timed, k=-1, threshold=cut),
+        lambda: model.predict(other, k=-1, threshold=cut),
+    )
+    tell(**figures, f1=micro_f1(truth[:half], list(map(plain, found[: len(truth)]))))
+
+
+if __name__ == "__main__":
+    {"train": train, "label": label, "classify": classify}[sys.argv[1]](*sys.argv[2:])
