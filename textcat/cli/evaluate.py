@@ -1,11 +1,21 @@
 """`textcat evaluate`."""
 
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
 from textcat.cli import options
 from textcat.cli.corpus_options import with_read_options
-from textcat.cli.quality import print_metrics
+from textcat.cli.quality import METRIC_NAMES, print_metrics
 from textcat.cli.reading import Corpora, read_aloud
 from textcat.cli.terminal import note, print_json, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
+
+Html = Annotated[
+    Path | None,
+    Option(metavar="FILE", readable=False, help="Also write a report, which quotes documents."),
+]
 
 
 @with_read_options
@@ -14,6 +24,7 @@ def evaluate(
     *,
     model: options.ModelPath = options.DEFAULT_MODEL,
     as_json: options.AsJson = False,
+    html: Html = None,
     threshold: options.Threshold = None,
     min_labels: options.MinLabels = None,
     max_labels: options.MaxLabels = None,
@@ -25,6 +36,7 @@ def evaluate(
     \b
     Examples:
       textcat evaluate reuters/
+      textcat evaluate reuters/ --html report.html
       textcat evaluate held-out.csv -m tickets.textcat --json
     """
     from textcat.jobs.evaluate import evaluate_corpus
@@ -33,19 +45,27 @@ def evaluate(
 
     policy = Policy(threshold=threshold, min_labels=min_labels, max_labels=max_labels)
     loaded = load_model(model)
+    if html:
+        from textcat.jobs.report.page import Report
+
+        others = " and others" * (len(corpora) > 1)
+        report = Report(html, f"{model.name} on {corpora[0].resolve().name}{others}", METRIC_NAMES)
     corpus = read_aloud(corpora, reading)
+    corpus = corpus.test_part() or corpus
     with progress_bar() as progress:
-        evaluation = evaluate_corpus(loaded, corpus.test_part() or corpus, policy, jobs, progress)
+        measure = report.evaluate if html else evaluate_corpus
+        evaluation = measure(loaded, corpus, policy, jobs, progress)
     for line in evaluation.notes:
         note(line)
+    if html:
+        note(f"Wrote {html}" + "; it quotes document text" * loaded.reads_text)
     if as_json:
         print_json({**evaluation.overall, "per_topic": evaluation.per_topic})
         return
     rows = [
         [name, f"{row['support']:,}", f"{row['predicted']:,}"]
         + [f"{row[metric]:.3f}" for metric in ("precision", "recall", "f1")]
-        for name, row in evaluation.per_topic.items()
-        if row["support"] or row["predicted"]
+        for name, row in evaluation.topics_seen().items()
     ]
     print_table(("topic", "documents", "assigned", "precision", "recall", "F1"), rows)
     say()

@@ -1,0 +1,39 @@
+"""`textcat serve`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from textcat.cli import options
+from textcat.cli.terminal import note
+from textcat.errors import ModelError
+from textcat.installation import require_extra
+
+Host = Annotated[
+    str, Option(metavar="ADDRESS", help="Listen here; 0.0.0.0 lets other machines in.")
+]
+Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
+
+
+def serve(
+    model: options.ModelPath = options.DEFAULT_MODEL, host: Host = "127.0.0.1", port: Port = 8000
+) -> None:
+    """Serve a web page and a JSON API that classify text and files.
+
+    \b
+    Examples:
+      textcat serve
+      textcat serve -m tickets.textcat --port 8080
+    """
+    require_extra("serve", "fastapi", "uvicorn", "python_multipart")
+    from textcat.model.file import load_model
+    from textcat.web.server import Server
+
+    loaded = load_model(model)
+    if not loaded.reads_text:
+        raise ModelError(f"{model} reads numeric rows, not text; apply it with `textcat label`")
+    server = Server(loaded, host, port)
+    note(f"Serving {model} at {server.url} (Ctrl-C stops it)")
+    if not server.is_local:
+        note("Anyone who can reach this address can use the model: there is no password.")
+    server.run()

@@ -1,0 +1,93 @@
+"""Filling in the template, and writing it without harm to other files."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from textcat.atomic import check_writable, replacing
+from textcat.corpus.corpus import Corpus
+from textcat.errors import OutputError
+from textcat.installation import __version__
+from textcat.jobs.evaluate import Evaluation, evaluate_corpus
+from textcat.jobs.report.cases import build_case
+from textcat.jobs.report.curves import NEGLIGIBLE, calibration_error
+from textcat.jobs.report.findings import Findings
+from textcat.learners.fitted.decision_stage import DecisionStage
+from textcat.model.evaluate import label_numbers
+from textcat.model.model import Model
+from textcat.model.policy import Policy
+from textcat.parallel import Progress
+
+FOLDER = Path(__file__).parent
+SIGNATURE = "<!doctype html><!-- textcat report -->"
+
+
+class Report:
+    def __init__(self, path: Path, title: str, metric_names: Mapping[str, str]) -> None:
+        """Refuses a bad `path` now, before the work."""
+        check_writable(path)
+        # Through links and corrections a corpus may draw on any file, so none is safe to replace.
+        if path.exists() and not _is_report_or_empty(path):
+            raise OutputError(
+                f"{path} exists and is not a textcat report; choose another name, or delete it"
+            )
+        self._path, self._title, self._metric_names = path, title, metric_names
+
+    def evaluate(
+        self, model: Model, corpus: Corpus, policy: Policy, jobs: int | None, progress: Progress
+    ) -> Evaluation:
+        """As `evaluate_corpus`, and writes the page from the same pass over the documents."""
+        names, _ = label_numbers(model, corpus.labels)
+        findings = Findings(names)
+        evaluation = evaluate_corpus(model, corpus, policy, jobs, progress, findings.add)
+        page = self._render(model, corpus, policy, evaluation, findings)
+        with replacing(self._path) as draft:
+            # A file name, or a JSON escape, may have left half a character in a text.
+            draft.write_bytes(f"{SIGNATURE}\n{page}\n".encode(errors="replace"))
+        return evaluation
+
+    def _render(
+        self,
+        model: Model,
+        corpus: Corpus,
+        policy: Policy,
+        evaluation: Evaluation,
+        findings: Findings,
+    ) -> str:
+        probabilities = isinstance(model.scorer, DecisionStage)
+        bands = findings.scores.bands(probabilities)
+        script = (FOLDER / "report.js").read_text(encoding="utf-8")
+        templates = Environment(
+            loader=FileSystemLoader(FOLDER),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        return templates.get_template("report.html").render(
+            title=self._title,
+            version=__version__,
+            script=script,
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+            model=model,
+            policy=policy,
+            evaluation=evaluation,
+            metric_names=self._metric_names,
+            topics=evaluation.topics_seen(),
+            curve=findings.scores.precision_recall(),
+            probabilities=probabilities,
+            negligible=NEGLIGIBLE,
+            bands=bands,
+            calibration_error=calibration_error(bands),
+            confusions=findings.confusions(),
+            extra=[build_case(model, corpus, one) for one in findings.wrongly_assigned.mistakes],
+            missed=[build_case(model, corpus, one) for one in findings.missed.mistakes],
+        )
+
+
+def _is_report_or_empty(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(SIGNATURE)) in (b"", SIGNATURE.encode())

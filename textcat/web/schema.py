@@ -1,0 +1,75 @@
+"""What requests and answers look like. Answers are declared only for the OpenAPI schema."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from textcat.model.policy import Policy
+from textcat.model.results import Status
+
+Count = Annotated[int, Field(ge=0, le=1_000_000)]
+LabelName = Annotated[str, Field(max_length=10_000)]
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    top: Count = Field(5, description="List this many topics, and all that are assigned.")
+    threshold: float | None = Field(None, description="Use this cut, not the learned ones.")
+    min_labels: Count | None = Field(None, description="Assign at least this many topics.")
+    max_labels: Count | None = Field(None, ge=1, description="Assign at most this many topics.")
+    precision: float | None = Field(
+        None, ge=0, le=1, description="Mark for review what is not expected right at this rate."
+    )
+    explain: bool = Field(False, description="Give each topic its evidence.")
+    why: list[LabelName] = Field([], max_length=100, description="Explain these topics too.")
+    highlight: bool = Field(False, description="Explain, and cut the text at its evidence.")
+
+    @property
+    def explains(self) -> bool:
+        return self.explain or self.highlight or bool(self.why)
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.top, self.threshold, self.min_labels, self.max_labels, self.precision)
+
+
+class Question(Options):
+    texts: list[str] = Field(fail_fast=True, examples=[["Wheat exports rose."]])
+
+
+class Evidence(BaseModel):
+    text: str
+    weight: float
+
+
+class Topic(BaseModel):
+    label: str
+    score: float
+    threshold: float
+    evidence: list[Evidence] | None = None
+
+
+class Piece(BaseModel):
+    text: str
+    word: str | None = Field(description="The `text` of the evidence that this piece spells.")
+
+
+class Answer(BaseModel):
+    id: int | str
+    status: Status
+    labels: list[str]
+    reason: str | None = None
+    topics: list[Topic]
+    pieces: list[Piece] | None = None
+
+
+class Document(BaseModel):
+    id: str
+    status: Literal["ok", "empty", "skipped", "error"]
+    reason: str | None
+    text: str
+
+
+class Refusal(BaseModel):
+    detail: str

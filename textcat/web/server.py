@@ -1,0 +1,64 @@
+"""Listening on a port."""
+
+import errno
+import logging
+import os
+import socket
+from contextlib import suppress
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from textcat.errors import TextcatError
+from textcat.model.model import Model
+from textcat.web.app import create_app
+from textcat.web.guard import Guard
+
+
+class Server:
+    """It has its port once made; clients that come before `run` wait."""
+
+    def __init__(self, model: Model, host: str, port: int) -> None:
+        self._listener = listen(host, port)
+        address, port = self._listener.getsockname()[:2]
+        self.is_local = ip_address(address).is_loopback
+        self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        self._app = Guard(create_app(model), host if self.is_local else None)
+
+    def run(self) -> None:
+        run_app(self._app, self._listener)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        listener = socket.create_server(address, family=family)
+    except (socket.gaierror, UnicodeError):
+        raise TextcatError(f"'{host}' is not an address; check --host") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise TextcatError(f"port {port} is in use; choose another with --port") from None
+        raise TextcatError(
+            f"cannot listen on {host} port {port}: {os.strerror(error.errno or 0)}; "
+            "check --host and --port"
+        ) from None
+    # Without this, a response's body can wait 40 ms for its header to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run_app(app: ASGIApp, listener: socket.socket) -> None:
+    """Until Ctrl-C. Requests are not logged: an address or a broken upload may hold text."""
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
+    config = uvicorn.Config(
+        app,
+        log_level="error",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
