@@ -1,0 +1,109 @@
+"""`textcat audit`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from textcat.cli import options
+from textcat.cli.corpus_options import with_read_options
+from textcat.cli.reading import Corpora, read_aloud
+from textcat.cli.terminal import note, print_json, printable, progress_bar, say
+from textcat.corpus.options import ReadOptions
+
+if TYPE_CHECKING:
+    from textcat.jobs.audit.findings import Audit, Finding
+
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", readable=False, metavar="FILE", help="Write all to .csv or .json."),
+]
+Top = Annotated[
+    int | None,
+    Option(min=0, metavar="N", help="Show N findings of each sort [default: 10; in JSON, all]."),
+]
+
+FINDINGS_SHOWN, COPIES_SHOWN, WIDTH = 10, 4, 80
+
+
+@with_read_options
+def audit(
+    corpora: Corpora,
+    *,
+    output: Output = None,
+    top: Top = None,
+    as_json: options.AsJson = False,
+    seed: options.Seed = 0,
+    reading: ReadOptions,
+    jobs: options.Jobs = None,
+) -> None:
+    """Find wrong, missing and rare labels, and copies.
+
+    \b
+    Examples:
+      textcat audit tickets.xlsx
+      textcat audit reuters/ --top 50
+      textcat audit train.csv test.csv -o findings.csv
+    """
+    from textcat.jobs.audit import report
+    from textcat.jobs.audit.job import audit_corpus
+    from textcat.learners import compiling
+
+    if output:
+        report.check_destination(output, corpora)
+    corpus = read_aloud(corpora, reading)
+    with progress_bar() as progress, compiling.announced(note):
+        found = audit_corpus(corpus, seed, jobs, progress)
+    for line in found.notes:
+        note(line)
+    if output:
+        report.write_report(found, output)
+        note(f"Wrote all findings to {output}.")
+    if as_json:
+        print_json(report.as_json(found, top))
+    else:
+        show(found, FINDINGS_SHOWN if top is None else top)
+
+
+def show(found: "Audit", top: int) -> None:
+    sections = {
+        "Probably wrong or missing labels": found.mislabels,
+        "Copies with conflicting labels": found.conflicts,
+        "Test documents that are also in the training part": found.leaks,
+        "Labels too rare to learn": found.rare,
+    }
+    say(f"Audited {len(found.corpus):,} documents.")
+    for title, findings in sections.items():
+        if findings is found.leaks and not any(found.corpus.in_test):
+            continue
+        say()
+        say(f"{title}: {len(findings):,}" if findings else f"{title}: none found")
+        for number, finding in enumerate(findings[:top], 1):
+            first, *rest = _lines(found, finding)
+            _say_cut(f"{number:4}. {first}")
+            for line in rest:
+                _say_cut(f"      {line}")
+        if len(findings) > top > 0:
+            say(f"      and {len(findings) - top:,} more; see --top and -o")
+
+
+def _lines(found: "Audit", finding: "Finding") -> list[str]:
+    if finding.kind == "rare":
+        return [finding.reason]
+    # A copy of each labelling comes before any second one.
+    labellings = {frozenset(found.corpus.labels[n]): n for n in reversed(finding.documents)}
+    varied = sorted(labellings.values(), key=finding.documents.index)
+    shown = list(dict.fromkeys([*varied, *finding.documents]))[:COPIES_SHOWN]
+    documents = list(map(found.describe, shown))
+    lines = [finding.reason]
+    for about in documents:
+        part = " (test)" if about["part"] == "test" else ""
+        lines.append(f"{about['id']}{part}: {', '.join(about['labels']) or 'no topic'}")
+    return [*lines, f"| {text}"] if (text := documents[0]["text"]) else lines
+
+
+def _say_cut(line: str) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    line = printable(line)
+    say(set_cell_size(line, WIDTH - 3) + "..." if cell_len(line) > WIDTH else line)

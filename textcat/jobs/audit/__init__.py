@@ -1,0 +1,1 @@
+"""Finding what is probably wrong with a labelled corpus."""
