@@ -107,5 +107,7 @@ class Bench:
         )
         return Program(command, score, before=lambda: output.unlink(missing_ok=True))
 
-    def napkinxc(self, split: Split) -> Program:
-        return Program(module("peers.napkinxc_plt", self.work / "scratch.napkinxc", *split))
+    def napkinxc(self, split: Split) -> dict[str, Program]:
+        """With its default cost, and with a higher one that scores better."""
+        command = module("peers.napkinxc_plt", self.work / "scratch.napkinxc", *split)
+        return {f"napkinXC, C={cost}": Program([*command, cost]) for cost in (10, 100)}

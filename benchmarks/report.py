@@ -52,7 +52,7 @@ def heading(repeats: int, scale: float) -> str:
 def line(job: str, row: Row) -> str:
     if not (runs := row.runs):
         return _cells([job, row.program, *[""] * (len(COLUMNS) - 2)])
-    seconds = f"{middle(runs):.{3 if middle(runs) < 1 else 2}f}"
+    seconds = format(middle(runs), ".3g" if middle(runs) < 100 else ".0f")
     f1 = "" if runs[0].f1 is None else f"{100 * middle(runs, 'f1'):.1f}"
     memory, cores = f"{middle(runs, 'memory') / 1e6:,.0f}", middle(runs, "cpu") / middle(runs)
     return _cells([job, row.program, seconds, row.measured, row.target, f1, memory, f"{cores:.1f}"])

@@ -12,7 +12,7 @@ from itertools import islice
 
 import numpy as np
 
-from benchmarks.inputs.words import Document, chunk_sizes, coin_all, zipf_ranks
+from benchmarks.inputs.words import CHUNK, Document, coin_all, zipf_ranks
 
 SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z\"])")
 WORD = re.compile(r"[^\W\d_]+|\d+")
@@ -26,6 +26,18 @@ def known_words(training: Sequence[Document]) -> set[str]:
 
 
 def splice(real: Sequence[Document], known: set[str], count: int) -> Iterator[Document]:
+    """`count` stories that differ from each other and from the real ones."""
+    seen = {hash(text) for text, _ in real}
+    wanted = len(seen) + count
+    for story in _endless(real, known, seed=count, size=min(count, CHUNK)):
+        if (key := hash(story.text)) not in seen:
+            seen.add(key)
+            yield story
+        if len(seen) == wanted:
+            return
+
+
+def _endless(real: Sequence[Document], known: set[str], seed: int, size: int) -> Iterator[Document]:
     def mark(word: re.Match[str]) -> str:
         return NUMBER if word[0].isdigit() else word[0] if word[0].lower() in known else NAME
 
@@ -38,8 +50,8 @@ def splice(real: Sequence[Document], known: set[str], count: int) -> Iterator[Do
         pool += [(SLOT.sub("%s", s), [slot == NAME for slot in SLOT.findall(s)]) for s in sentences]
         patterns.append((labels, pool, len(sentences)))
 
-    random = np.random.default_rng(count)
-    for size in chunk_sizes(count):
+    random = np.random.default_rng(seed)
+    while True:
         chosen = [patterns[index] for index in random.integers(len(patterns), size=size)]
         draws = iter(random.integers(2**31, size=sum(length for *_, length in chosen)).tolist())
         drafts = [

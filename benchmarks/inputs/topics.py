@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.inputs.words import Document, chunk_sizes, coin_all, zipf_ranks
+from benchmarks.inputs.words import CHUNK, Document, coin_all, zipf_ranks
 
 THEME_LABELS, THEME_WORDS, LABEL_WORDS = 25, 150, 20
 TOPIC_VOCABULARY = (200, 40_000)  # the background's ranks from which topic words come
@@ -34,7 +34,8 @@ def topic_documents(label_count: int, count: int) -> Iterator[Document]:
     own = random.integers(*TOPIC_VOCABULARY, shape)
     label_words = np.where(random.random(shape) < 0.5, shared, own)
 
-    for size in chunk_sizes(count):
+    for done in range(0, count, CHUNK):
+        size = min(CHUNK, count - done)
         counts = 1 + random.poisson(MORE_LABELS, size)
         starts = np.cumsum(counts) - counts
         places = random.random(counts.sum()) * running[-1]

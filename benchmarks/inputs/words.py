@@ -1,6 +1,5 @@
 """An endless vocabulary."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +30,3 @@ def coin_all(numbers: np.ndarray) -> np.ndarray:
 def zipf_ranks(random: np.random.Generator, count: int, exponent: float, head: float) -> np.ndarray:
     """Ranks from 0, with odds of about (head + rank) ** -exponent. New ones never stop coming."""
     return np.minimum(head * random.pareto(exponent - 1, count), 1e15).astype(np.int64)
-
-
-def chunk_sizes(count: int) -> Iterator[int]:
-    return (min(CHUNK, count - start) for start in range(0, count, CHUNK))

@@ -63,5 +63,5 @@ def _grown(name: str, count: int, commands: Sequence[Sequence[object]]) -> Row:
         small, large = interleave(list(map(Program, commands)), 1)
     except RunError as error:
         return Row(f"{name} failed: {error}", [])
-    measured = f"{ratio(large, small):.1f}x the {small[0].seconds:.3f} s for {count:,}"
+    measured = f"{ratio(large, small):.1f}x the {small[0].seconds:.3g} s for {count:,}"
     return Row(f"{name}, {10 * count:,} stories", large, measured)

@@ -51,12 +51,14 @@ def many_labels(bench: Bench) -> Iterator[Row]:
 
     folder = bench.kept(f"topics-{labels}-{count}", write)
     split = folder / "train.jsonl", folder / "test.jsonl"
-    ours, peer = interleave([bench.training(*split), bench.napkinxc(split)], bench.repeats)
-    gain = 100 * (middle(ours, "f1") - middle(peer, "f1"))
+    peers = bench.napkinxc(split)
+    ours, *theirs = interleave([bench.training(*split), *peers.values()], bench.repeats)
+    slower = ratio(ours, min(theirs, key=middle))
+    gain = 100 * (middle(ours, "f1") - max(middle(runs, "f1") for runs in theirs))
     yield Row(
         f"`train`, {labels:,} labels, {count:,} rows",
         ours,
-        f"{ratio(ours, peer):.2f}x napkinXC's time, F1 {gain:+.1f}",
+        f"{slower:.2f}x the quicker napkinXC's time; F1 {gain:+.1f} on the better's",
         "at most 3x and 6 GB; no lower F1",
     )
-    yield Row("napkinXC", peer)
+    yield from map(Row, peers, theirs)

@@ -66,10 +66,7 @@ def cold_start(bench: Bench) -> Iterator[Row]:
 
 def train(bench: Bench) -> Iterator[Row]:
     fasttext = module("peers.fasttext_ova", "train", bench.work / "scratch.fasttext")
-    beside = {
-        "napkinXC": bench.napkinxc(bench.reuters),
-        "fastText": Program([*fasttext, *bench.reuters]),
-    }
+    beside = bench.napkinxc(bench.reuters) | {"fastText": Program([*fasttext, *bench.reuters])}
     return _train(bench, "default", "at most 0.7x", beside)
 
 

@@ -17,7 +17,7 @@ import orjson
 from benchmarks.scoring import best_cut, micro_f1, read_rows, tell, time_call
 
 PREFIX = "__label__"
-SETTINGS = {"loss": "ova", "dim": 50, "epoch": 50, "lr": 0.5, "minCount": 2}
+SETTINGS = {"loss": "ova", "dim": 50, "epoch": 50, "lr": 1.0, "minCount": 2}
 SEPARATORS = (string.punctuation + string.whitespace).encode()
 CLEANING = bytes.maketrans(SEPARATORS + b"123456789", b" " * len(SEPARATORS) + b"0" * 9)
 BATCH = 1000
