@@ -44,7 +44,7 @@ def compare(
     \b
     Examples:
       textcat compare tickets.csv --learners bpmll,svm,mlrs
-      textcat compare yeast.arff --learners all --preset paper --folds 10 --markdown
+      textcat compare yeast.arff --learners all --preset paper --folds 10
       textcat compare reuters/ --subset first5 --scheduler tcp://host:8786 --json
     """
     tables.check_one_format(as_json, markdown)

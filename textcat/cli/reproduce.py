@@ -36,10 +36,10 @@ Learners = Annotated[
     ),
 ]
 AsWritten = Annotated[
-    bool, Option("--literal", help="Depart from the paper in nothing: raw counts, a 1% shrink.")
+    bool, Option("--literal", help="Undo the two departures: use raw counts and a 1% shrink.")
 ]
 Full = Annotated[
-    bool, Option("--full", help="Run basicbp at the paper's size too; on Reuters, for hours.")
+    bool, Option("--full", help="Run basicbp at the paper's settings too, however slowly.")
 ]
 PlotFolder = Annotated[
     Path | None,

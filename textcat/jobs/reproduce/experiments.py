@@ -79,7 +79,7 @@ EXPERIMENTS = {
 class Request:
     experiment: str
     seed: int = 0
-    literal: bool = False  # no departure from the paper's text
+    literal: bool = False  # raw counts, and the penalty as printed
     full: bool = False  # no reduced settings
 
     def datasets(self, path: Path, progress: Progress) -> dict[str, Dataset]:
