@@ -1,0 +1,66 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from textcat import Categorizer, TextcatError
+
+TEXTS = ["wheat crop grows", "wheat harvest", "oil well drilled", "oil barrel"] * 2
+LABELS = ["grain", "grain", "crude", "crude"] * 2
+
+
+def test_train_and_evaluate_agree_with_the_command(corpus, default):
+    training, test = corpus.training_part(), corpus.test_part()
+    trained = Categorizer.train(training.texts, training.labels)
+    quality = trained.evaluate(test.texts, test.labels)
+    assert quality["micro_f1"] == default.about["held_out"]["micro_f1"] > 0.6
+
+
+@pytest.mark.parametrize("form", [list, tuple, iter, np.array])
+def test_any_iterable_of_texts_and_names_will_do(form, tmp_path):
+    trained = Categorizer.train(form(TEXTS), form(LABELS), seed=np.int64(1))
+    trained.save(str(tmp_path / "model"))
+    results = trained.classify(form(["wheat", "oil"]))
+    assert [result.labels for result in results] == [["grain"], ["crude"]]
+    assert trained.classify([]) == []
+
+
+def test_label_lists_may_be_arrays_or_sets():
+    for form in (np.array, set):
+        labels = [form([label, "news"]) for label in LABELS]
+        assert Categorizer.train(TEXTS, labels).labels == ("crude", "grain", "news")
+
+
+def test_spellings_of_a_label_are_one_label():
+    assert Categorizer.train(TEXTS, [*LABELS[:-1], " CRUDE"]).labels == ("crude", "grain")
+
+
+def test_an_indicator_matrix_is_not_taken_for_the_names_0_and_1():
+    with pytest.raises(TextcatError, match="names"):
+        Categorizer.train(TEXTS, [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 0]] * 2)
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels", "options", "message"),
+    [
+        ("one text", ["a"], {}, "list of strings"),
+        ([*TEXTS[1:], None], LABELS, {}, "text 7"),
+        (TEXTS, LABELS[1:], {}, "must match"),
+        (TEXTS, [*LABELS[1:], float("nan")], {}, "text 7"),
+        (TEXTS, ["a"] * 8, {}, "one label"),
+        ([], [], {}, "label"),
+        (["", "..."], ["a", "b"], {}, "no words"),
+        (TEXTS, LABELS, {"preset": "quick"}, "choose from"),
+        (TEXTS, LABELS, {"keep_top": 0}, "above 0"),
+    ],
+)
+def test_bad_training_input_is_named(texts, labels, options, message):
+    with pytest.raises(TextcatError, match=message):
+        Categorizer.train(texts, labels, **options)
+
+
+def test_threads_may_share_a_model(sample_model, default, texts):
+    shared = Categorizer.load(sample_model)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(shared.classify, [texts] * 8))
+    assert answers == [default.classify(texts)] * 8
