@@ -1,7 +1,10 @@
 """The Python interface: train, classify, save, load."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from math import isnan
 from pathlib import Path
 from typing import Any, Self
 
@@ -99,17 +102,18 @@ def _texts(texts: Iterable[str]) -> Sequence[str]:
 
 
 def _labels(labels: Iterable[Iterable[str] | str], count: int) -> list[list[str]]:
-    """Spellings that differ only in case or space become the first one met, as in a file."""
-    from textcat.corpus.labels import label_key
+    """Spellings that differ only in case or space become the commonest one, as in a file."""
+    from textcat.corpus.labels import are_vectors, common_spellings
 
-    spellings: dict[str, str] = {}
     found = []
     for number, some in enumerate(labels):
-        if some is None or some != some:
+        if some is None or (isinstance(some, float) and isnan(some)):
             raise CorpusError(f"text {number} has no labels; leave it out, or give [] for none")
         several = isinstance(some, Iterable) and not isinstance(some, str)
-        names = [str(name).strip() for name in (some if several else [some])]
-        found.append([spellings.setdefault(label_key(name), name) for name in names if name])
+        found.append([str(name) for name in (some if several else [some])])
     if len(found) != count:
         raise CorpusError(f"there are {count} texts and {len(found)} label lists; they must match")
-    return found
+    if are_vectors(found):
+        raise CorpusError("the labels are rows of 0 and 1; give each text a list of label names")
+    spellings, _ = common_spellings(Counter(chain.from_iterable(found)))
+    return [[spellings[name] for name in names if spellings[name]] for names in found]

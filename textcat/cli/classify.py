@@ -85,7 +85,7 @@ def show(name: str, result: "Result", first: bool) -> None:
         say(f"  {result.status}: {result.reason}")
     rows = [
         (f"{'*' if label in result.labels else ' '} {label}", f"{score:.3f}", f"{threshold:.3f}")
-        for label, score, threshold, _ in result.topics
+        for label, score, threshold, *_ in result.topics
     ]
     if rows:
         print_table(("  topic", "score", "threshold"), rows)
@@ -94,10 +94,14 @@ def show(name: str, result: "Result", first: bool) -> None:
 
 
 def show_evidence(topic: "Topic") -> None:
-    if not topic.evidence:
+    if topic.evidence is None:
         return
     say()
     say(f"  {topic.label}")
+    if topic.word_share is not None:
+        say(f"    words account for {topic.word_share:.0%} of its score, the encoder for the rest")
+    if not topic.evidence:
+        say("    no word moves its score")
     for side, sign in (("for    ", 1), ("against", -1)):
         words = [item for item in topic.evidence[::sign] if item.weight * sign > 0][:WORDS_SHOWN]
         if words:

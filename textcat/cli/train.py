@@ -1,6 +1,7 @@
 """`textcat train`."""
 
 import time
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -35,6 +36,16 @@ KeepTop = Annotated[
     float | None,
     Option(metavar="N", help="Keep the N commonest features; below 1, that share of them."),
 ]
+Encoder = Annotated[
+    str | None,
+    Option(metavar="NAME|FOLDER", help="Add a pretrained encoder's vectors: better, and slower."),
+]
+LabelDescriptions = Annotated[
+    Path | None, Option(metavar="FILE", help="A table of what each label means, for --encoder.")
+]
+Trials = Annotated[
+    int | None, Option(min=0, metavar="N", help="Other settings to try; --preset best sets this.")
+]
 
 
 @with_read_options
@@ -51,6 +62,9 @@ def train(
     weighting: Weighting = None,
     min_df: MinDf = None,
     keep_top: KeepTop = None,
+    encoder: Encoder = None,
+    label_descriptions: LabelDescriptions = None,
+    trials: Trials = None,
     reading: ReadOptions,
     jobs: options.Jobs = None,
 ) -> None:
@@ -61,6 +75,7 @@ def train(
       textcat train reuters/
       textcat train tickets.xlsx -m tickets.textcat
       textcat train tickets.xlsx corrections.xlsx
+      textcat train tickets.csv --preset best --encoder Xenova/all-MiniLM-L6-v2
       textcat train reuters/ --subset apte90 --preset paper
     """
     started = time.perf_counter()
@@ -70,6 +85,15 @@ def train(
     from textcat.training.settings import choose_settings
     from textcat.training.train import train_model
 
+    check_destination(model)
+    corpus = read_aloud(corpora, reading)
+    training, test = corpus.training_part(), corpus.test_part()
+    described = None
+    if label_descriptions:
+        from textcat.corpus.descriptions import read_descriptions
+
+        described = read_descriptions(label_descriptions, corpus.label_names)
+        note(f"{label_descriptions} describes {len(described)} of {len(corpus.label_names)} labels")
     settings = choose_settings(
         preset,
         learner=learner,
@@ -80,10 +104,10 @@ def train(
         weighting=weighting,
         min_df=min_df,
         keep_top=keep_top,
+        encoder=encoder,
+        label_descriptions=described,
+        trials=trials,
     )
-    check_destination(model)
-    corpus = read_aloud(corpora, reading)
-    training, test = corpus.training_part(), corpus.test_part()
     with progress_bar() as progress, compiling.announced(note):
         try:
             trained = train_model(

@@ -46,6 +46,8 @@ def kinds_of(codes: np.ndarray) -> np.ndarray:
 
 def _kind(character: str) -> int:
     category = unicodedata.category(character)
+    if INVISIBLE.match(character):
+        return MARK  # met only in text that is kept as written
     if category[0] == "L":
         return UNSPACED if unicodedata.name(character, "").startswith(UNSPACED_SCRIPTS) else LETTER
     # Emoji newer than this Python's Unicode tables have no category yet.

@@ -19,6 +19,7 @@ EVERYDAY = 0.3
 # How far a text's mean rarity, in nats, may pass that of training texts of its length: as far as
 # all but FALSE_ALARMS of them do and at least EXCESS, unless that is over DEVIATIONS.
 FALSE_ALARMS, EXCESS, DEVIATIONS, LEAST_EXCESS = 0.01, 1.4, 3.5, 0.8
+REACH = 0.6
 
 
 def word_slots(tokens: Tokens, places: np.ndarray) -> Rows:
@@ -62,6 +63,9 @@ class Familiarity:
         excesses = means(slots.lengths() > 0, whole) - np.interp(whole, lengths, usual)
         excess = max(np.quantile(excesses, 1 - FALSE_ALARMS), EXCESS)
         cuts = usual + np.clip(DEVIATIONS * spread, LEAST_EXCESS, excess)
+        # In a small corpus most words are rare, and such a cut could lie beyond an unknown word's.
+        highest = [np.quantile(some, 1 - FALSE_ALARMS) for some in beginnings]
+        cuts = np.minimum(cuts, np.maximum(highest, usual + REACH * (rarities[0] - usual)))
         return cls(rarities.astype(np.float32), lengths, cuts)
 
     def is_strange(self, slots: Rows) -> np.ndarray:

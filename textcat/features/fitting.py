@@ -1,7 +1,7 @@
 """Choosing a vectorizer from a corpus's own statistics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +42,9 @@ class FeatureSettings:
     lead_length: int = 40
     grams: float = 0.7  # for short ones
     gram_length: int = 3
+    encoder: str | None = None  # a name on the Hugging Face Hub, or a folder
+    encoder_weight: float = 1.0
+    label_descriptions: dict[str, str] = field(default_factory=dict)
 
 
 class TextFit(NamedTuple):
@@ -103,14 +106,20 @@ def _recipe(settings: FeatureSettings, long: bool, unspaced: float) -> Recipe:
 def _document_frequencies(
     sample: Sample, lexicon: Lexicon, recipe: Recipe
 ) -> tuple[np.ndarray, np.ndarray]:
-    def once_each(block: Block, tokens: Tokens) -> np.ndarray:
-        salts = block.documents.astype(np.uint64) * SPREAD
+    def once_each(block: Block, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
         found = occurrences(tokens, lexicon.terms_of(tokens), block.opening, recipe)
-        return np.concatenate([keys[distinct(keys + salts.take(owners))] for owners, keys in found])
+        owners, keys = map(np.concatenate, zip(*found, strict=True))
+        return _distinct_pairs(block.documents.astype(np.uint32).take(owners), keys)
 
-    keys, counts = np.unique(np.concatenate(sample.map(once_each)), return_counts=True)
-    # A document that spans several blocks is counted in each.
-    return keys, np.minimum(counts, len(sample))
+    documents, keys = map(np.concatenate, zip(*sample.map(once_each), strict=True))
+    if sample.has_split_documents:
+        _, keys = _distinct_pairs(documents, keys)
+    return np.unique(keys, return_counts=True)
+
+
+def _distinct_pairs(documents: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    places = distinct(keys + documents * SPREAD)
+    return documents.take(places), keys.take(places)
 
 
 def _select(
@@ -121,6 +130,8 @@ def _select(
     documents: int,
 ) -> np.ndarray:
     """The places of the features to keep, in order."""
+    if not len(keys):
+        raise CorpusError("the documents have only stop words; try --stoplist none")
     min_df = settings.min_df or 1
     top = settings.keep_top or min(settings.most_features + documents, MOST_FEATURES)
     count = max(round(top * len(keys)) if top < 1 else int(top), settings.least_features)
@@ -132,7 +143,5 @@ def _select(
         places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
         kept = np.union1d(kept, places[keys[places] == wanted])
     if not len(kept):
-        raise CorpusError(
-            f"no word occurs in {min_df} or more documents; check --text-column, or lower --min-df"
-        )
+        raise CorpusError(f"no word occurs in {min_df} or more documents; lower --min-df")
     return kept

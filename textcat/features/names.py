@@ -23,7 +23,7 @@ NameTerms = list[list[np.ndarray]]
 
 def name_terms(names: Sequence[str], words: Sequence[str], lexicon: Lexicon) -> NameTerms:
     """`words` are the corpus's, for completing names that are cut short."""
-    tokens = tokenize([_readable(name) for name in names])
+    tokens = tokenize([readable_name(name) for name in names])
     places = np.flatnonzero(
         np.isin(tokens.kinds[tokens.starts], (LETTER, UNSPACED))
         & (lexicon.terms_of(tokens) != STOPPED)
@@ -37,10 +37,11 @@ def name_terms(names: Sequence[str], words: Sequence[str], lexicon: Lexicon) -> 
     return found
 
 
-def _readable(name: str) -> str:
+def readable_name(name: str) -> str:
+    """The end of a URI, with `camelCase` and `snake_case` in words."""
     if "://" in name:
         name = re.split("[/#]", name.rstrip("/#>"))[-1]
-    return re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name)
+    return re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name).replace("_", " ")
 
 
 def _family(word: str, ordered: Sequence[str]) -> list[str]:

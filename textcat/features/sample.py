@@ -28,6 +28,7 @@ class Sample:
             texts, truth = [texts[index] for index in chosen.tolist()], truth.take(chosen)
         self.truth, self._jobs = truth, jobs
         self._parts = thread_map(lambda b: (b, tokenize(b.pieces, symbols)), blocks(texts), jobs)
+        self.has_split_documents = not all(block.opening.all() for block, _ in self._parts)
         self.token_count = sum(len(tokens.keys) for _, tokens in self._parts)
 
     def __len__(self) -> int:

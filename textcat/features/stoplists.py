@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from textcat.corpus.extract.decode import decode_text
+from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.errors import TextcatError
 from textcat.features.characters import DIGIT
 from textcat.features.keys import word_keys
@@ -30,6 +30,8 @@ def read_stoplist(name: str, symbols: bool) -> list[str]:
         raise TextcatError(
             f"{path}: {error.strerror}; --stoplist takes auto, smart, none or a file of words"
         ) from error
+    except NotTextError as error:
+        raise TextcatError(f"{path}: {error}; --stoplist takes a text file of words") from error
     lines = [line for line in text.splitlines() if not line.lstrip().startswith("#")]
     tokens = tokenize(lines, symbols)
     return sorted(set(tokens.spell(np.flatnonzero(tokens.kinds[tokens.starts] != DIGIT))))

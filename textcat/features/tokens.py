@@ -13,6 +13,9 @@ from textcat.features.rows import starts_of
 # Big enough to hide NumPy's cost per call, small enough to stay in the processor's cache.
 BLOCK_CHARACTERS = 200_000
 NUMBER = word_keys(["0"])[0]
+# After these, a dot belongs to the word that follows it.
+OPENS_A_WORD = np.zeros(128, bool)
+OPENS_A_WORD[list(b" \t\r\n([{/,;:\"'`*")] = True
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def _join_punctuation(codes: np.ndarray, kinds: np.ndarray, symbols: bool) -> No
     follows, precedes = kinds[places - 1] == kind.LETTER, kinds[places + 1] == kind.LETTER
     joined = (own == kind.APOSTROPHE) & follows & precedes
     if symbols:
-        joined |= (own == kind.DOT) & precedes & np.isin(codes[places - 1], list(b" \t\r\n(/"))
+        joined |= (own == kind.DOT) & precedes & OPENS_A_WORD.take(codes[places - 1], mode="clip")
         suffix = (own == kind.SUFFIX) & follows & ~precedes
         joined |= suffix
         doubled = places[suffix & (codes[places + 1] == codes[places])] + 1
@@ -100,7 +103,7 @@ def blocks(texts: Iterable[str]) -> Iterator[Block]:
             end = len(text)
             if end - start > BLOCK_CHARACTERS:
                 end = start + BLOCK_CHARACTERS
-                end = text.rfind(" ", end - 1000, end) + 1 or end
+                end = max(text.rfind(gap, end - 1000, end) for gap in " \n\r\t") + 1 or end
             pieces.append(text[start:end])
             places.append((number, start))
             size += end - start + 1

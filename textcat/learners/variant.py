@@ -87,7 +87,7 @@ def side_by_side(networks: Sequence[Weights]) -> ReluNetwork:
     return ReluNetwork(
         WeightTable.of(*(network.inputs for network in networks)),
         np.concatenate([network.hidden_biases for network in networks]),
-        np.vstack(outputs),
+        np.ascontiguousarray(np.vstack(outputs)),
         (shares * [network.biases for network in networks]).sum(axis=0),
     )
 

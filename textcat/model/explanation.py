@@ -10,7 +10,7 @@ from textcat.errors import TextcatError
 from textcat.features.characters import fold
 from textcat.features.lexicon import STOPPED
 from textcat.features.rows import Rows
-from textcat.features.tokens import tokenize
+from textcat.features.tokens import blocks, tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.model.evaluate import label_numbers
@@ -20,8 +20,7 @@ from textcat.model.results import Evidence, Result
 from textcat.parallel import slices
 
 WORDS_FOR, WORDS_AGAINST = 10, 5
-# Evidence comes from this much of a document, and scoring its variants reads about BUDGET.
-LONGEST_EXPLAINED = 100_000
+# Scoring a text's variants reads about this many characters.
 BUDGET = 10_000_000
 # Below this probability a label is seldom a candidate, and the network alone places it.
 UNLIKELY = 0.01
@@ -41,8 +40,18 @@ def explain(
     shown = [model.labels.index(topic.label) for topic in result.topics]
     labels = np.array(list(dict.fromkeys(shown + wanted)))
     _, topics = model.topics(prediction, np.zeros_like(labels), labels)
-    evidence = _evidence(model, text[:LONGEST_EXPLAINED], labels, prediction.scores[0, labels])
-    topics = [topic._replace(evidence=words) for topic, words in zip(topics, evidence, strict=True)]
+    unlikely = prediction.scores[0, labels] < UNLIKELY
+    # In a very long text, each topic is explained by the passage that supports it most.
+    passages = [piece for block in blocks([text]) for piece in block.pieces]
+    best = np.zeros(len(labels), int)
+    if len(passages) > 1:
+        best = _strengths(model, model.features(passages).rows, labels, unlikely).argmax(axis=0)
+    for passage in np.unique(best):
+        places = np.flatnonzero(best == passage)
+        deletions = Deletions(model, passages[passage], labels[places], unlikely[places])
+        found = zip(places, deletions.evidence(), deletions.word_shares(), strict=True)
+        for place, evidence, share in found:
+            topics[place] = topics[place]._replace(evidence=evidence, word_share=share)
     return result._replace(topics=topics)
 
 
@@ -66,28 +75,49 @@ def word_spans(text: str, symbols: bool = True) -> dict[str, Spans]:
     return spans
 
 
-def _evidence(
-    model: Model, text: str, labels: np.ndarray, scores: np.ndarray
-) -> list[list[Evidence]]:
-    assert isinstance(model.featurizer, Vectorizer)
-    spans = word_spans(text, model.featurizer.recipe.symbols)
-    tokens = tokenize(list(spans))
-    counted = tokens.owners()[model.featurizer.lexicon.terms_of(tokens) != STOPPED]
-    words = np.array(list(spans), object)[np.unique(counted)].tolist()
+class Deletions:
+    """Scores a text without each of its words. An encoder's vector stays that of the whole text."""
 
-    def strengths(texts: Sequence[str]) -> np.ndarray:
-        parts = slices(len(texts), model.batch_size)
-        rows = (model.features(texts[part]).rows for part in parts)
-        return np.vstack([_strengths(model, some, labels, scores < UNLIKELY) for some in rows])
+    def __init__(self, model: Model, text: str, labels: np.ndarray, unlikely: np.ndarray) -> None:
+        assert isinstance(model.featurizer, Vectorizer)
+        self.model, self.vectorizer, self.text = model, model.featurizer, text
+        self.labels, self.unlikely = labels, unlikely
+        self.vector = model.embedding.encoder.encode([text]) if model.embedding else np.zeros(0)
 
-    if len(words) > (affordable := BUDGET // len(text)):
-        # Too many to try each: keep those that say the most on their own.
-        alone = strengths(words)
-        ranks = np.argsort(np.argsort(-np.abs(alone - np.median(alone, axis=0)), axis=0), axis=0)
-        words = [words[place] for place in np.argsort(ranks.min(axis=1))[:affordable]]
-    found = strengths([text, *(_without(text, spans[word]) for word in words)])
-    spellings = [text[slice(*spans[word][0])] for word in words]
-    return [_strongest(spellings, weights) for weights in (found[0] - found[1:]).T]
+    def evidence(self) -> list[list[Evidence]]:
+        text = self.text
+        spans = word_spans(text, self.vectorizer.recipe.symbols)
+        tokens = tokenize(list(spans))
+        counted = tokens.owners()[self.vectorizer.lexicon.terms_of(tokens) != STOPPED]
+        words = np.array(list(spans), object)[np.unique(counted)].tolist()
+        if len(words) > (affordable := BUDGET // len(text)):
+            # Too many to try each: keep those that say the most on their own.
+            alone = self._strengths(words)
+            ranks = np.argsort(np.argsort(-abs(alone - np.median(alone, axis=0)), axis=0), axis=0)
+            words = [words[place] for place in np.argsort(ranks.min(axis=1))[:affordable]]
+        found = self._strengths([text, *(_without(text, spans[word]) for word in words)])
+        spellings = [text[slice(*spans[word][0])] for word in words]
+        return [_strongest(spellings, weights) for weights in (found[0] - found[1:]).T]
+
+    def word_shares(self) -> list[float | None]:
+        """How far the score moves without the words, against how far without the vector."""
+        embedding = self.model.embedding
+        if embedding is None:
+            return [None] * len(self.labels)
+        words = self.vectorizer.transform([self.text, "", self.text]).rows
+        rows = embedding.appended(words, np.vstack([self.vector, self.vector, embedding.centre]))
+        whole, *parts = _strengths(self.model, rows, self.labels, np.ones_like(self.unlikely))
+        moves = np.abs(whole - parts) + 1e-9
+        return (moves[0] / moves.sum(axis=0)).round(3).tolist()
+
+    def _strengths(self, texts: Sequence[str]) -> np.ndarray:
+        found = []
+        for part in slices(len(texts), self.model.batch_size):
+            rows = self.vectorizer.transform(texts[part]).rows
+            if self.model.embedding:
+                rows = self.model.embedding.appended(rows, self.vector)
+            found.append(_strengths(self.model, rows, self.labels, self.unlikely))
+        return np.vstack(found)
 
 
 def _strengths(model: Model, rows: Rows, labels: np.ndarray, unlikely: np.ndarray) -> np.ndarray:

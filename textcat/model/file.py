@@ -32,6 +32,8 @@ CLASSES = FITTED | {
     "Vectorizer": "textcat.features.vectorizer",
     "Recipe": "textcat.features.blocks",
     "Lexicon": "textcat.features.lexicon",
+    "Embedding": "textcat.features.embedding",
+    "Encoder": "textcat.features.encoder.encoder",
     "Scaler": "textcat.features.scaling",
     "Rows": "textcat.features.rows",
     "WeightTable": "textcat.learners.fitted.weights",
@@ -75,7 +77,7 @@ def save_model(model: Model, path: Path) -> None:
     description["unchecked"] = unchecked
     description["checksum"] = _checksum(description, arrays)
     with replacing(path) as draft:
-        draft.write_bytes(save(arrays, {"textcat": orjson.dumps(description).decode()}))
+        draft.write_bytes(save(arrays, {"textcat": _json(description).decode()}))
 
 
 def load_model(path: Path) -> Model:
@@ -118,8 +120,12 @@ def _parse(content: mmap.mmap, path: Path) -> Model:
     return dataclasses.replace(_build(description["model"], arrays), identity=checksum)
 
 
+def _json(description: dict[str, Any]) -> bytes:
+    return orjson.dumps(description, default=lambda number: number.item())
+
+
 def _checksum(description: dict[str, Any], arrays: Arrays) -> str:
-    checksum = zlib.crc32(orjson.dumps(description))
+    checksum = zlib.crc32(_json(description))
     for name, array in sorted(arrays.items()):
         checksum = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum)
         if name not in description["unchecked"]:
@@ -146,7 +152,7 @@ def _describe(value: Any, name: str, arrays: Arrays, unchecked: list[str]) -> An
         return [_describe(item, f"{name}.{i}", arrays, unchecked) for i, item in enumerate(value)]
     if isinstance(value, dict):
         return {"json": value}
-    return value.item() if isinstance(value, np.generic) else value
+    return value
 
 
 def _build(described: Any, arrays: Arrays) -> Any:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from textcat.errors import CorpusError, ModelError
+from textcat.features.embedding import Embedding
 from textcat.features.inputs import Inputs, slice_inputs
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
@@ -20,6 +21,7 @@ from textcat.model.review import TrackRecord
 from textcat.parallel import slices, thread_map
 
 BATCH_DOCUMENTS = 1000
+BATCH_TO_ENCODE = 200
 BATCH_SCORES = 1_000_000
 DECIMALS = 6
 
@@ -51,6 +53,7 @@ class Model:
     featurizer: Vectorizer | Scaler
     scorer: Scorer
     limits: Limits = field(default_factory=Limits)
+    embedding: Embedding | None = None
     record: TrackRecord | None = None
     about: dict[str, Any] = field(default_factory=dict)  # settings, corpus and held-out metrics
     identity: str = field(default="", metadata={"stored": False})  # its file's checksum
@@ -63,7 +66,11 @@ class Model:
         if isinstance(self.featurizer, Vectorizer):
             if isinstance(inputs, Rows):
                 raise CorpusError("the model was trained on texts, and these are numeric rows")
-            return self.featurizer.transform(inputs)
+            features = self.featurizer.transform(inputs)
+            if self.embedding is None:
+                return features
+            vectors = self.embedding.encoder.encode(inputs, jobs=1)
+            return features._replace(rows=self.embedding.appended(features.rows, vectors))
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
         always = np.ones(len(inputs), bool)
@@ -88,7 +95,8 @@ class Model:
 
     @property
     def batch_size(self) -> int:
-        return max(min(BATCH_DOCUMENTS, BATCH_SCORES // len(self.labels)), 1)
+        documents = BATCH_TO_ENCODE if self.embedding else BATCH_DOCUMENTS
+        return max(min(documents, BATCH_SCORES // len(self.labels)), 1)
 
     def in_batches(
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
@@ -139,7 +147,7 @@ class Model:
         just_under = (scores - 10.0**-DECIMALS).round(DECIMALS)
         cuts = np.where(assigned, np.minimum(cuts, just_under), np.maximum(cuts, scores))
         names = list(map(self.labels.__getitem__, labels.tolist()))
-        fields = zip(names, scores.tolist(), cuts.tolist(), repeat(None))
+        fields = zip(names, scores.tolist(), cuts.tolist(), repeat(None), repeat(None))
         # Twice as quick as calling Topic, and there are five for every document.
         return names, list(map(tuple.__new__, repeat(Topic), fields))
 

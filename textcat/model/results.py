@@ -15,6 +15,11 @@ class Topic(NamedTuple):
     score: float
     threshold: float
     evidence: list[Evidence] | None = None
+    word_share: float | None = None  # of the score, where an encoder accounts for the rest
+
+    def as_json(self) -> dict[str, Any]:
+        row = {name: value for name, value in self._asdict().items() if value is not None}
+        return row | {"evidence": [item._asdict() for item in self.evidence or ()]}
 
 
 class Result(NamedTuple):
@@ -27,15 +32,11 @@ class Result(NamedTuple):
         row = {"id": id, "status": self.status, "labels": self.labels}
         if self.reason is not None:
             row["reason"] = self.reason
+        # Spelled out, since `label` does this five times for every document.
         row["topics"] = [
-            {"label": label, "score": score, "threshold": threshold}
-            if evidence is None
-            else {
-                "label": label,
-                "score": score,
-                "threshold": threshold,
-                "evidence": [item._asdict() for item in evidence],
-            }
-            for label, score, threshold, evidence in self.topics
+            {"label": topic[0], "score": topic[1], "threshold": topic[2]}
+            if topic[3] is None
+            else topic.as_json()
+            for topic in self.topics
         ]
         return row

@@ -16,12 +16,14 @@ OFFSET_PRIOR = 5
 LOWEST_CUT, HIGHEST_CUT = 0.05, 0.5
 
 
-def choose_offsets(labels: np.ndarray, odds: np.ndarray, truth: Rows) -> np.ndarray:
+def choose_offsets(
+    labels: np.ndarray, odds: np.ndarray, true: np.ndarray, width: int
+) -> np.ndarray:
     """One Newton step for each label, on the log-odds that the judge gave its candidates."""
     chances = sigmoid(odds)
     slopes, curves = (
-        np.bincount(labels.ravel(), terms.ravel(), truth.width)
-        for terms in (is_true(truth, labels) - chances, chances * (1 - chances))
+        np.bincount(labels.ravel(), terms.ravel(), width)
+        for terms in (true - chances, chances * (1 - chances))
     )
     return (slopes / (curves + OFFSET_PRIOR)).clip(-1.5, 1.5).astype(np.float32)
 
@@ -55,7 +57,7 @@ def choose_limits(
 ) -> Limits:
     """Where every training document has a label, so does every answer if that raises F1.
 
-    `cuts` is shaped like `chances`. `sizes` counts the labels of each training document, held out or not.
+    `cuts` is shaped like `chances`. `sizes` counts the labels of every training document.
     """
     if sizes.min() == 0:
         return Limits()

@@ -17,6 +17,8 @@ from textcat.training.settings import Settings
 JUDGED_CANDIDATES = 80_000
 # The weight of macro-F1 beside micro-F1 under `--optimize macro`.
 MACRO_FIRST = 3.0
+# The log-odds of a label with no example.
+NEVER = -20
 
 
 class HeldOutSigns(NamedTuple):
@@ -24,6 +26,7 @@ class HeldOutSigns(NamedTuple):
 
     documents: np.ndarray
     labels: np.ndarray
+    learned: np.ndarray  # whether that fold had any example of the candidate
     signs: np.ndarray
 
 
@@ -43,7 +46,7 @@ def decide(
 ) -> Staged:
     """Cross-fit on two halves: each is scored, and cut, by what the other taught."""
     assert settings.stage
-    stage, (documents, labels, signs) = settings.stage, held
+    stage, (documents, labels, learned, signs) = settings.stage, held
     truth = all_truth.take(documents)
     true = is_true(truth, labels)
     sides = assign_folds(len(documents), 2, settings.seed + 1, groups[documents])
@@ -52,13 +55,16 @@ def decide(
     judges, odds = [], np.empty(labels.shape, np.float32)
     for half, other in (halves, halves[::-1]):
         some = random.permutation(half)[: JUDGED_CANDIDATES // labels.shape[1]]
-        flat = signs[:, some].reshape(len(signs), -1)
-        judges.append(fit_judge(flat, true[some].ravel(), stage, int(random.integers(2**31))))
+        # A label with one example is true only where it was not learned. That teaches nothing.
+        fair, seed = learned[some], int(random.integers(2**31))
+        judges.append(fit_judge(signs[:, some][:, fair], true[some][fair], stage, seed))
         odds[other] = judges[-1].log_odds(signs[:, other])
+    odds[~learned] = NEVER
 
     def offsets_and_cuts(some: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         their = truth.take(some)
-        offsets = choose_offsets(labels[some], odds[some], their) * stage.offsets
+        offsets = choose_offsets(labels[some], odds[some], true[some] & learned[some], their.width)
+        offsets = np.where(witnesses.label_counts > 0, offsets * stage.offsets, np.float32(NEVER))
         chances = sigmoid(odds[some] + offsets[labels[some]])
         weight = MACRO_FIRST if settings.optimize == "macro" else stage.macro_weight
         return offsets, choose_cuts(labels[some], chances, their, weight)

@@ -11,11 +11,15 @@ from textcat.training.settings import StageSettings
 
 # With fewer true or false candidates than this, hidden units learn only noise.
 LEAST_FOR_HIDDEN = 60
+# And with fewer than this, the score has to serve as the log-odds as it is.
+LEAST_FOR_FITTING = 5
 BATCH = 512
 
 
 def fit_judge(signs: np.ndarray, true: np.ndarray, stage: StageSettings, seed: int) -> Judge:
     """`signs` is signs by candidates."""
+    if min(true.sum(), (~true).sum()) < LEAST_FOR_FITTING:
+        return _linear(np.eye(1, len(signs) + 1)[0])
     centres = signs.mean(axis=1, dtype=np.float64).astype(np.float32)
     spreads = np.maximum(signs.std(axis=1), 0.05)
     standard = np.ascontiguousarray((signs.T - centres) / spreads)
@@ -26,7 +30,7 @@ def fit_judge(signs: np.ndarray, true: np.ndarray, stage: StageSettings, seed: i
     direct, weights = judge.direct / spreads, judge.hidden / spreads[:, None]
     return Judge(
         direct,
-        weights,
+        np.ascontiguousarray(weights),
         judge.hidden_biases - centres @ weights,
         judge.outputs,
         float(judge.bias - centres @ direct),
@@ -74,8 +78,13 @@ def _logistic(signs: np.ndarray, true: np.ndarray, spread: float, centre: float)
         weights -= step / max(np.abs(step).max(), 1)
         if np.abs(step).max() < 0.01:
             break
+    return _linear(weights)
+
+
+def _linear(weights: np.ndarray) -> Judge:
+    """From a weight for each sign, and last the bias."""
     none = np.zeros(0, np.float32)
-    hidden = np.zeros((signs.shape[1], 0), np.float32)
+    hidden = np.zeros((len(weights) - 1, 0), np.float32)
     return Judge(weights[:-1].astype(np.float32), hidden, none, none, weights[-1])
 
 

@@ -12,6 +12,7 @@ from textcat.learners.fitted.weights import WeightTable
 from textcat.learners.margin_kernel import count_columns, solve_margin
 from textcat.learners.variant import fold_shares
 from textcat.parallel import Progress, counting, thread_map
+from textcat.training.prepare import Prepared
 from textcat.training.settings import StageSettings
 
 PASSES = 4
@@ -42,8 +43,7 @@ class Hyperplane(NamedTuple):
 
 
 def train_linear_paths(
-    rows: Rows,
-    truth: Rows,
+    data: Prepared,
     shortlists: np.ndarray,
     trained_on: Sequence[np.ndarray],
     settings: StageSettings,
@@ -52,6 +52,7 @@ def train_linear_paths(
     progress: Progress,
 ) -> list[LinearPath]:
     """One path for each mask of documents in `trained_on`, and last their mean."""
+    rows, truth = data.rows, data.truth
     flat = shortlists.ravel()
     listed = Rows(np.arange(len(rows) + 1) * shortlists.shape[1], flat, flat >= 0, truth.width)
     carriers, suspects = truth.transposed(), listed.transposed()
@@ -69,7 +70,8 @@ def train_linear_paths(
         signs = np.where(np.isin(members, true), np.float32(1), np.float32(-1))
         found = np.zeros((len(trained_on), rows.width + 1), np.float32)
         for mask, overall, weights in zip(trained_on, frequencies, found, strict=True):
-            costs = _costs(rows, true[mask[true]], overall, np.count_nonzero(mask), settings)
+            costs = _costs(rows, true[mask[true]], overall, int(np.count_nonzero(mask)), settings)
+            costs[-1 - data.dense_width : -1] = settings.dense_cost
             kept = mask[members]
             arrays = (rows.starts, rows.columns, rows.values, members[kept], signs[kept])
             solve_margin(*arrays, costs, PASSES, weights)

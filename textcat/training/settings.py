@@ -1,6 +1,6 @@
 """Everything that can be chosen about training. A preset is one frozen value of it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from textcat.errors import TextcatError
@@ -17,8 +17,9 @@ class StageSettings:
     small_folds: int = 8  # for a small corpus, where every document left out is missed
     candidates: int = 12
     linear: bool = True
-    linear_cost: float = 0.02
-    term_weights: float = 1.3  # how far a feature's leaning to a label raises that cost
+    linear_cost: float = 0.012
+    term_weights: float = 1.9  # how far a feature's leaning to a label raises that cost
+    dense_cost: float = 0.3  # of features that every document has, which lean to no label
     shortlist: int = 32  # a label's linear model learns from the documents that rank it this high
     co_occurrence: bool = True
     label_names: bool = True
@@ -38,6 +39,7 @@ class Settings:
     learner_options: dict[str, Any] = field(default_factory=dict)
     ensemble: int = 1
     optimize: str = "micro"
+    trials: int = 0  # of other settings, on training folds
     network: NetworkSettings = field(default_factory=NetworkSettings)
     stage: StageSettings | None = field(default_factory=StageSettings)  # None: BP-MLL as published
 
@@ -75,7 +77,7 @@ PRESETS = {
 }
 
 CHOICES = {"optimize": ("micro", "macro"), "weighting": ("counts", "tfidf")}
-FEATURE_OPTIONS = ("stoplist", "weighting", "min_df", "keep_top")
+FEATURE_OPTIONS = ("stoplist", "weighting", "min_df", "keep_top", "encoder", "label_descriptions")
 
 
 def choose_settings(preset: str = "default", **options: Any) -> Settings:
@@ -90,6 +92,8 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
     features = {name: given.pop(name) for name in FEATURE_OPTIONS if name in given}
     if "keep_top" in features:
         features["least_features"] = 1
+    if unknown := sorted(given.keys() - {field.name for field in fields(Settings)}):
+        raise TextcatError(f"there is no training option '{unknown[0]}'")
     settings = replace(PRESETS[preset], **given)
     check_learner(settings.learner)
     if settings.optimize != "micro" and not settings.staged:
@@ -97,4 +101,8 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
             "--optimize sets the decision stage's thresholds, and the papers' learners have their "
             "own; leave out --optimize, or --learner and --preset paper"
         )
+    if given.get("trials") and not settings.staged:
+        raise TextcatError("--trials tunes the default learner; leave it out, or --learner")
+    if features.get("label_descriptions") and not features.get("encoder"):
+        raise TextcatError("--label-descriptions are read by an encoder; add --encoder NAME")
     return replace(settings, features=replace(settings.features, **features))

@@ -3,7 +3,6 @@
 import numpy as np
 
 from textcat.evaluation.folds import assign_folds
-from textcat.features.rows import Rows
 from textcat.learners.fitted.network import ReluNetwork
 from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels
 from textcat.learners.variant import Weights, side_by_side, train_network
@@ -12,6 +11,7 @@ from textcat.training.decision import HeldOutSigns, Staged, decide
 from textcat.training.duplicates import duplicate_groups
 from textcat.training.label_facts import NameCounts, label_pairs
 from textcat.training.linear_path import train_linear_paths
+from textcat.training.prepare import Prepared
 from textcat.training.settings import Settings, StageSettings
 
 # More held-out documents than this would not change the judge, the cuts or the estimate.
@@ -22,9 +22,10 @@ SMALL_CORPUS = 2000
 
 class StageTrainer:
     def __init__(
-        self, rows: Rows, truth: Rows, settings: Settings, jobs: int | None, progress: Progress
+        self, data: Prepared, settings: Settings, jobs: int | None, progress: Progress
     ) -> None:
         assert settings.stage
+        self.data, rows, truth = data, data.rows, data.truth
         self.rows, self.truth, self.jobs, self.progress = rows, truth, jobs, progress
         self.settings = settings
         self.stage: StageSettings = settings.stage
@@ -39,9 +40,9 @@ class StageTrainer:
         # The documents that each fold's model learns from; and last, all of them.
         self.masks = [self.folds != fold for fold in range(self.fold_count + 1)]
 
-    def train(self, cues: Rows | None, held_out_limit: int | None = HELD_OUT_DOCUMENTS) -> Staged:
+    def train(self, held_out_limit: int | None = HELD_OUT_DOCUMENTS) -> Staged:
         networks = self._networks()
-        witnesses = self._witnesses(networks, self._linear_paths(networks), cues)
+        witnesses = self._witnesses(networks, self._linear_paths(networks))
         chosen = np.sort(self.random.permutation(len(self.rows))[:held_out_limit])
         signs = self._held_out_signs(witnesses, chosen)
         self.progress("Fitting the decision stage", 0, None)
@@ -85,7 +86,7 @@ class StageTrainer:
 
         thread_map(shortlist, self._batches(np.arange(len(self.rows))), self.jobs)
         return train_linear_paths(
-            *(self.rows, self.truth, shortlists, self.masks[:-1], self.stage),
+            *(self.data, shortlists, self.masks[:-1], self.stage),
             *(self.random, self.jobs, self.progress),
         )
 
@@ -94,8 +95,9 @@ class StageTrainer:
         return min(max(self.stage.candidates, needed), MOST_CANDIDATES, self.truth.width)
 
     def _witnesses(
-        self, networks: list[ReluNetwork], paths: list[LinearPath] | None, cues: Rows | None
+        self, networks: list[ReluNetwork], paths: list[LinearPath] | None
     ) -> list[Witnesses]:
+        cues = self.data.cues
         named = self.stage.label_names and cues is not None and len(cues.columns)
         names = NameCounts(self.rows, self.truth, cues) if named and cues else None
         found = []
@@ -107,6 +109,7 @@ class StageTrainer:
                     paths[fold] if paths else None,
                     label_pairs(truth) if self.stage.co_occurrence else None,
                     names.among(mask) if names else None,
+                    self.data.meanings,
                     truth.column_counts().astype(np.float32),
                     self._candidate_count(),
                 )
@@ -116,12 +119,14 @@ class StageTrainer:
     def _held_out_signs(self, witnesses: list[Witnesses], chosen: np.ndarray) -> HeldOutSigns:
         advance = counting(self.progress, "Scoring held-out documents", len(chosen))
 
-        def consult(batch: tuple[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        def consult(batch: tuple[int, np.ndarray]) -> HeldOutSigns:
             fold, documents = batch
             _, labels, signs = witnesses[fold].candidates(self.rows.take(documents))
             advance(len(documents))
-            return documents, labels, signs
+            return HeldOutSigns(documents, labels, witnesses[fold].label_counts[labels] > 0, signs)
 
-        found = thread_map(consult, self._batches(chosen), self.jobs)
-        documents, labels, signs = zip(*found, strict=True)
-        return HeldOutSigns(np.concatenate(documents), np.vstack(labels), np.hstack(signs))
+        *by_document, signs = zip(
+            *thread_map(consult, self._batches(chosen), self.jobs), strict=True
+        )
+        documents, labels, learned = map(np.concatenate, by_document)
+        return HeldOutSigns(documents, labels, learned, np.concatenate(signs, axis=1))

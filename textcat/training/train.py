@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from textcat.errors import CorpusError
 from textcat.evaluation.folds import assign_folds
-from textcat.features.inputs import Inputs, take_inputs
-from textcat.features.rows import Rows
+from textcat.features.inputs import Inputs
 from textcat.installation import __version__
 from textcat.model.assignment import passing_first
 from textcat.model.evaluate import tally_model
 from textcat.model.fingerprint import fingerprint
-from textcat.model.model import Model
+from textcat.model.model import BATCH_SCORES, Model
 from textcat.parallel import Progress, counting, no_progress, slices, thread_map
 from textcat.training.duplicates import duplicate_groups
-from textcat.training.fit import Labels, fit, label_names, truth_of
+from textcat.training.fit import Labels, fit, fit_learner, label_names, truth_of
 from textcat.training.held_out import HeldOut
+from textcat.training.prepare import Prepared
 from textcat.training.settings import Settings
 
 FOLDS = 3
@@ -37,11 +38,11 @@ def train_model(
     names = label_names(labels)
     check_learnable(names)
     truth = truth_of(labels, names)
-    model, held_out = fit(inputs, truth, names, settings, jobs, progress)
+    model, held_out, data = fit(inputs, truth, names, settings, jobs, progress)
     if held_out is None:
         # With a test set to report on, one fold is enough for the track record.
         folds = 1 if test else FOLDS
-        held_out = cross_validate(inputs, truth, names, settings, folds, jobs, progress)
+        held_out = cross_validate(data, settings, folds, jobs, progress)
     if test:
         quality = {"method": "test", **tally_model(model, *test, jobs=jobs)[1].overall()}
     else:
@@ -66,32 +67,25 @@ def check_learnable(names: Sequence[str]) -> None:
 
 
 def cross_validate(
-    inputs: Inputs,
-    truth: Rows,
-    names: Sequence[str],
-    settings: Settings,
-    used_folds: int,
-    jobs: int | None,
-    progress: Progress,
+    data: Prepared, settings: Settings, used_folds: int, jobs: int | None, progress: Progress
 ) -> HeldOut | None:
-    """Out-of-fold answers by fitting anew; None if there are too few documents to hold any out."""
-    folds = assign_folds(len(truth), FOLDS, settings.seed, duplicate_groups(inputs))
+    """Out-of-fold answers by fitting the learner anew; None if too few documents differ."""
+    folds = assign_folds(len(data.rows), FOLDS, settings.seed, duplicate_groups(data.rows))
+    if len(folds) - np.bincount(folds).max() < 2:
+        return None
     advance = counting(progress, "Cross-validating", used_folds)
 
     def answer(fold: int) -> list[HeldOut]:
         kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        model, _ = fit(take_inputs(inputs, kept), truth.take(kept), names, settings, 1, no_progress)
+        scorer = fit_learner(data.take(kept), settings, 1, no_progress)
         parts = []
-        for part in slices(len(held), model.batch_size):
-            scores, assigned, *_ = model.predict(take_inputs(inputs, held[part]), jobs=1)
+        for part in slices(len(held), BATCH_SCORES // data.truth.width + 1):
+            scores = scorer.scores(data.rows.take(held[part]))
+            assigned = scores > scorer.thresholds(scores)
             best = passing_first(scores, assigned, KEPT_LABELS)
             kept_cells = (np.take_along_axis(cells, best, axis=1) for cells in (scores, assigned))
             parts.append(HeldOut(held[part], best, *kept_cells))
         advance(1)
         return parts
 
-    try:
-        answers = thread_map(answer, range(used_folds), jobs)
-    except CorpusError:
-        return None
-    return HeldOut.join([part for parts in answers for part in parts])
+    return HeldOut.join(list(chain.from_iterable(thread_map(answer, range(used_folds), jobs))))

@@ -85,7 +85,8 @@ class NameHits(NamedTuple):
 
 def name_hits(rows: Rows, cues: Rows) -> NameHits:
     label_count, lengths = cues.width // 3, cues.lengths()
-    places = np.flatnonzero((lengths > 0).take(rows.columns))
+    # An encoder's columns lie past the last cue.
+    places = np.flatnonzero(np.append(lengths > 0, False).take(rows.columns, mode="clip"))
     found = cues.take(rows.columns[places])
     places = np.repeat(places, found.lengths())
     runs, labels = np.divmod(found.columns, label_count)
@@ -113,12 +114,12 @@ class Witnesses:
     linear: LinearPath | None
     pairs: LabelPairs | None
     names: LabelNames | None
+    meanings: np.ndarray | None  # each label's vector in the encoder's block
     label_counts: np.ndarray
     candidate_count: int
 
-    def candidates(self, rows: Rows, network_scores: np.ndarray | None = None) -> Candidates:
-        if network_scores is None:
-            network_scores = self.network.scores(rows)
+    def candidates(self, rows: Rows) -> Candidates:
+        network_scores = self.network.scores(rows)
         paths, combined = [network_scores], network_scores
         if self.linear:
             paths.append(self.linear.scores(rows))
@@ -138,6 +139,8 @@ class Witnesses:
             signs += _pair_signs(self.pairs, labels, counts, chance)
         if self.names:
             signs += _name_signs(self.names, labels, rows)
+        if self.meanings is not None:
+            signs += _meaning_signs(self.meanings, cells, rows)
         stacked = np.empty((len(signs), *labels.shape), np.float32)
         for place, sign in enumerate(signs):
             stacked[place] = sign
@@ -171,6 +174,13 @@ def _name_signs(names: LabelNames, labels: np.ndarray, rows: Rows) -> list[np.nd
     absent = names.recall[:, labels] * (1 - shown[4:])
     rivals = present[0].sum(axis=1, keepdims=True) - present[0]
     return [*shown[:4], *present, *absent, rivals]
+
+
+def _meaning_signs(meanings: np.ndarray, cells: np.ndarray, rows: Rows) -> list[np.ndarray]:
+    vectors = rows.values[rows.starts[1:, None] + np.arange(-meanings.shape[1], 0)]
+    similarities = vectors @ meanings.T
+    own = similarities.take(cells)
+    return [own, own - similarities.max(axis=1, keepdims=True)]
 
 
 def best_labels(scores: np.ndarray, count: int) -> np.ndarray:

@@ -1,0 +1,55 @@
+"""A file that says in words what each label means."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+import orjson
+
+from textcat.corpus.extract.decode import NotTextError, decode_text
+from textcat.corpus.labels import label_key
+from textcat.corpus.options import DEFAULTS
+from textcat.corpus.tables.cells import NUMBER, as_text
+from textcat.corpus.tables.formats import open_source, suffix_of
+from textcat.errors import CorpusError
+
+
+def read_descriptions(path: Path, labels: Sequence[str]) -> dict[str, str]:
+    """For each label that has a row: the row's other cells. The file may lack a header."""
+    names = {label_key(name): name for name in labels}
+    rows = _rows(path)
+    columns = zip_longest(*rows, fillvalue="")
+    matches = [sum(label_key(cell) in names for cell in column) for column in columns]
+    if len(matches) < 2 or not max(matches):
+        raise CorpusError(
+            f"{path} describes none of the labels; "
+            f"give it a row for each, such as '{labels[0]}' and then what that means"
+        )
+    place = matches.index(max(matches))
+    described: dict[str, str] = {}
+    for row in (row for row in rows if len(row) > place):
+        name = names.get(label_key(row.pop(place)))
+        if name and (text := " ".join(cell for cell in row if not NUMBER.fullmatch(cell)).strip()):
+            described[name] = f"{described.get(name, '')} {text}".lstrip()
+    return described
+
+
+def _rows(path: Path) -> list[list[str]]:
+    """The rows of a table, its header among them, or the pairs of one JSON object."""
+    if not path.is_file():
+        raise CorpusError(f"{path} is not a file; --label-descriptions takes a table")
+    if suffix_of(path) == ".json":
+        try:
+            found = orjson.loads(decode_text(path.read_bytes()))
+        except (ValueError, NotTextError) as error:
+            raise CorpusError(f"{path} is not JSON ({error}); mend it") from error
+        if isinstance(found, dict):
+            return [[label, as_text(text)] for label, text in found.items()]
+    source = open_source(path, DEFAULTS)
+    rows = [list(source.columns)] if source.columns and source.has_header else []
+    for place, record in source.records():
+        try:
+            rows.append([as_text(cell) for cell in source.parse(record).values()])
+        except ValueError as error:
+            raise CorpusError(f"{source.where(path, place)}: {error}") from error
+    return rows
