@@ -1,5 +1,7 @@
 """The files and models that jobs share. Inputs are made once, and kept in the work folder."""
 
+import json
+import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +15,6 @@ from benchmarks.inputs.words import Document
 from benchmarks.running import Program, module, textcat
 from benchmarks.scoring import micro_f1, read_rows
 from textcat import ReadOptions, read_corpus
-from textcat.model.file import load_model
 
 Split = tuple[Path, Path]  # JSON Lines files to train and to test on
 
@@ -73,10 +74,12 @@ class Bench:
     def training(self, *arguments: object, model: str = "scratch.textcat") -> Program:
         """`textcat train`, scored by the figure that it reports."""
         path = self.work / model
-        return Program(
-            textcat("train", *arguments, "-m", path),
-            lambda: load_model(path).about["held_out"]["micro_f1"],
-        )
+
+        def score() -> float:
+            facts = subprocess.check_output(textcat("inspect", path, "--json"))
+            return json.loads(facts)["held_out"]["micro_f1"]
+
+        return Program(textcat("train", *arguments, "-m", path), score)
 
     @cached_property
     def model(self) -> Path:
