@@ -97,3 +97,9 @@ def test_evaluate_counts_an_unknown_topic_as_missed(run, stories, tmp_path):
     done = run("evaluate", tmp_path / "one.jsonl", "--json")
     assert rows_of(done)[0]["micro_f1"] == pytest.approx(0.8)
     assert "drought" in done.stderr
+
+
+def test_what_the_terminal_cannot_show_is_escaped(textcat, sample_model):
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    words = ("classify", "-", "--explain", "-m", sample_model)
+    assert "\\uff37" in textcat(*words, input="ＷＨＥＡＴ harvest", env=environment).stdout

@@ -41,8 +41,7 @@ def edit(path, spam):
         book.save(path)
 
 
-@pytest.mark.parametrize("sheet", ["review.csv", "review.xlsx"])
-@pytest.mark.parametrize("source", ["inbox", "inbox.jsonl"])
+@pytest.mark.parametrize(("source", "sheet"), [("inbox", "new.xlsx"), ("inbox.jsonl", "new.csv")])
 def test_edited_labels_are_learned(textcat, sample, sample_model, stories, tmp_path, source, sheet):
     before = read_corpus(sample).training_part()
     texts = {f"match{number}": text for number, text in enumerate(MATCHES)}

@@ -64,3 +64,10 @@ def test_threads_may_share_a_model(sample_model, default, texts):
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(shared.classify, [texts] * 8))
     assert answers == [default.classify(texts)] * 8
+
+
+def test_a_stoplist_path_is_accepted_and_not_given_away(tmp_path):
+    stoplist = tmp_path / "stop.txt"
+    stoplist.write_text("grows")
+    Categorizer.train(TEXTS, LABELS, stoplist=stoplist).save(tmp_path / "model")
+    assert bytes(tmp_path) not in (tmp_path / "model").read_bytes()

@@ -36,7 +36,7 @@ def _mislabels(corpus: Corpus, seed: int, jobs: int | None, progress: Progress) 
     check_learnable(names)
     truth = truth_of(corpus.labels, names)
     settings = Settings(seed=seed)
-    model, held_out = fit(inputs, truth, names, settings, jobs, progress, held_out_limit=None)
+    model, held_out, _ = fit(inputs, truth, names, settings, jobs, progress, held_out_limit=None)
     assert held_out is not None
     found = find_mislabels(held_out, truth, names)
     # Of a text with no known word, the model says only which labels are common.
