@@ -48,6 +48,7 @@ class Topic(BaseModel):
     score: float
     threshold: float
     evidence: list[Evidence] | None = None
+    word_share: float | None = Field(None, description="An encoder accounts for the rest.")
 
 
 class Piece(BaseModel):

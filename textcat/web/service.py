@@ -8,12 +8,12 @@ from typing import Any
 from textcat.corpus.extract.documents import documents_from_bytes
 from textcat.corpus.extract.extracted import Extracted
 from textcat.jobs.report.highlight import cut_at_words
-from textcat.model.explanation import LONGEST_EXPLAINED, explain
+from textcat.model.explanation import explain
 from textcat.model.model import Model
 from textcat.model.results import Result
 from textcat.parallel import core_count
 from textcat.web.batcher import Batcher
-from textcat.web.limits import check_work
+from textcat.web.limits import MAX_HIGHLIGHTED, check_work
 from textcat.web.schema import Options
 
 # Above either of these, a request would hold up the others in its batch.
@@ -59,6 +59,6 @@ class Service:
         answers = list(map(Result.as_json, results, ids))
         if options.highlight:
             for answer, text, result in zip(answers, texts, results, strict=True):
-                pieces = cut_at_words(self._model, text[:LONGEST_EXPLAINED], result.topics)
+                pieces = cut_at_words(self._model, text[:MAX_HIGHLIGHTED], result.topics)
                 answer["pieces"] = [piece._asdict() for piece in pieces]
         return answers

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textcat.corpus.corpus import Corpus
 from textcat.jobs.report.findings import Mistake
 from textcat.jobs.report.highlight import Piece, cut_at_words
-from textcat.model.explanation import LONGEST_EXPLAINED, explain
+from textcat.model.explanation import explain
 from textcat.model.model import Model
 from textcat.model.results import Topic
 
@@ -43,14 +43,12 @@ def _passage(
     model: Model, text: str, topics: list[Topic], weights: dict[str, float]
 ) -> list[Piece]:
     """The text's start, unless the strongest evidence comes later."""
-    text = " ".join(text[:LONGEST_EXPLAINED].split())
+    text = " ".join(text.split())
     strongest = max(weights, key=lambda word: abs(weights[word]), default="")
-    place = 0
-    for piece in cut_at_words(model, text, topics) if strongest else ():
-        if piece.word == strongest:
-            break
-        place += len(piece.text)
-    start = 0 if place + len(strongest) <= PASSAGE else place - LEAD_IN
+    # In a script without spaces, no word stands alone.
+    alone = re.search(rf"(?<!\w){re.escape(strongest)}(?!\w)", text) if strongest else None
+    place = alone.start() if alone else text.find(strongest)
+    start = 0 if place + len(strongest) <= PASSAGE else max(place - LEAD_IN, 0)
     passage = text[start : start + PASSAGE]
     if start:
         passage = re.sub(r"^(\S{0,30} )?", "… ", passage, count=1)

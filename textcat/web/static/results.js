@@ -67,7 +67,7 @@ function topicRow(topic, assigned, place, pieces) {
   return row;
 }
 
-function showEvidence({ label, evidence }, pieces) {
+function showEvidence({ label, evidence, word_share: share }, pieces) {
   const weights = new Map(evidence.map(({ text, weight }) => [text, weight]));
   const strongest = Math.max(...evidence.map(({ weight }) => Math.abs(weight)));
   const signed = (weight) => (weight > 0 ? "+" : "−") + Math.abs(weight).toFixed(2);
@@ -85,6 +85,8 @@ function showEvidence({ label, evidence }, pieces) {
   };
 
   $("picked").textContent = label;
+  $("share").hidden = share === undefined;
+  $("share").textContent = `Words account for ${Math.round(100 * share)}% of this score, the encoder for the rest.`;
   list("for", evidence.filter(({ weight }) => weight > 0));
   list("against", evidence.filter(({ weight }) => weight < 0).reverse());
   $("passage").replaceChildren();
