@@ -25,7 +25,8 @@ def learn(learner: str, corpus: str) -> None:
     """The learner alone, on one core, on the paper's features."""
     from textcat.learners.catalog import make_estimator
     from textcat.parallel import no_progress, one_blas_thread
-    from textcat.training.fit import label_names, prepare, truth_of
+    from textcat.training.fit import label_names, truth_of
+    from textcat.training.prepare import prepare
     from textcat.training.settings import choose_settings
 
     texts, labels = read_rows(corpus)
