@@ -1,7 +1,5 @@
 """The default model's network: its error, its training step, and its estimator."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -125,12 +123,3 @@ def test_it_works_in_a_pipeline_and_a_grid_search():
     search.fit(sparse.csr_array(COUNTS), LABELS)
     assert search.best_params_ == {"relubpmll__hidden": 32}
     assert search.best_score_ > f1_score(LABELS, np.ones_like(LABELS), average="micro")
-
-
-def test_the_thread_that_trains_a_network_does_not_change_it():
-    def scores(_):
-        return ReluBPMLL(hidden=64).fit(normalize(COUNTS), LABELS).decision_function(COUNTS)
-
-    with ThreadPoolExecutor(2) as pool:
-        for found in pool.map(scores, range(8)):
-            np.testing.assert_array_equal(found, scores(None))

@@ -1,6 +1,7 @@
 import math
 import random
 import unicodedata
+from itertools import product
 
 import numpy as np
 import pytest
@@ -19,14 +20,18 @@ SMALL = {
     "one labelled": (["ox elk", "elk yak", "yak ox", "ox"], [["a", "b"], [], [], []]),
     "numbers": (["1 2", "3", "4 5 6", "7"], [["a"], ["b"]] * 2),
 }
+# The published error needs a document with a true and a false label, and refuses these.
+NO_PAIRS = {"every label everywhere", "one labelled"}
 
 
 def answers(categorizer, texts):
     return [sorted(result.labels) for result in categorizer.classify(texts)]
 
 
-@pytest.mark.parametrize("preset", ["default", "fast", "paper"])
-@pytest.mark.parametrize("shape", SMALL)
+@pytest.mark.parametrize(
+    ("shape", "preset"),
+    [*product(SMALL, ["default", "fast"]), *product(sorted(SMALL.keys() - NO_PAIRS), ["paper"])],
+)
 def test_a_tiny_corpus_trains_and_never_ends_in_nan(shape, preset, tmp_path):
     texts, labels = SMALL[shape]
     Categorizer.train(texts, labels, preset=preset).save(tmp_path / "model")
