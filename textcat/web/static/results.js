@@ -41,7 +41,7 @@ export function showResult(answer, source, wanted) {
   const values = topics.flatMap(({ score, threshold }) => [score, threshold]);
   const [low, high] = [Math.floor(Math.min(0, ...values)), Math.ceil(Math.max(1, ...values))];
   const place = (value) => (value - low) / (high - low);
-  const rows = topics.map((topic) => topicRow(topic, labels.includes(topic.label), place, pieces));
+  const rows = topics.map((topic) => topicRow(topic, answer, place));
   $("topics").replaceChildren(...rows);
   $("shortened").hidden = pieces.reduce((sum, { text }) => sum + text.length, 0) === source.text.length;
   $("results").hidden = false;
@@ -54,11 +54,12 @@ export function showResult(answer, source, wanted) {
   }
 }
 
-function topicRow(topic, assigned, place, pieces) {
+function topicRow(topic, { status, labels, pieces }, place) {
+  const assigned = labels.includes(topic.label);
   const row = $("topic").content.firstElementChild.cloneNode(true);
   row.classList.toggle("assigned", assigned);
   row.querySelector("bdi").textContent = topic.label;
-  row.querySelector(".badge").hidden = !assigned;
+  if (assigned) row.querySelector(".badge").append(status === "review" ? "suggested" : "assigned");
   row.querySelector(".score").textContent = topic.score.toFixed(3);
   row.querySelector(".threshold").textContent = `threshold ${topic.threshold.toFixed(3)}`;
   row.style.setProperty("--score", place(topic.score));
@@ -70,7 +71,7 @@ function topicRow(topic, assigned, place, pieces) {
 function showEvidence({ label, evidence, word_share: share }, pieces) {
   const weights = new Map(evidence.map(({ text, weight }) => [text, weight]));
   const strongest = Math.max(...evidence.map(({ weight }) => Math.abs(weight)));
-  const signed = (weight) => (weight > 0 ? "+" : "−") + Math.abs(weight).toFixed(2);
+  const signed = (weight) => (weight > 0 ? "+" : "−") + Math.abs(weight).toFixed(Math.abs(weight) < 0.01 ? 3 : 2);
   const mark = (weight, ...children) => {
     const made = element("mark", weight > 0 ? "for" : "against", ...children);
     made.style.setProperty("--strength", Math.abs(weight) / strongest);
