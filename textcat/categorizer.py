@@ -57,6 +57,10 @@ class Categorizer:
         """Its settings, its corpus, and its quality on documents that it was not trained on."""
         return self._model.about
 
+    def precision_note(self, precision: float) -> str:
+        """What share of documents to expect as `ok` at this precision, or that it cannot be met."""
+        return self._model.precision_note(precision)
+
     def classify(
         self,
         texts: Iterable[str],
@@ -103,6 +107,7 @@ def _texts(texts: Iterable[str]) -> Sequence[str]:
 
 def _labels(labels: Iterable[Iterable[str] | str], count: int) -> list[list[str]]:
     """Spellings that differ only in case or space become the commonest one, as in a file."""
+    from textcat.corpus.extract.documents import printable_name
     from textcat.corpus.labels import are_vectors, common_spellings
 
     found = []
@@ -110,7 +115,7 @@ def _labels(labels: Iterable[Iterable[str] | str], count: int) -> list[list[str]
         if some is None or (isinstance(some, float) and isnan(some)):
             raise CorpusError(f"text {number} has no labels; leave it out, or give [] for none")
         several = isinstance(some, Iterable) and not isinstance(some, str)
-        found.append([str(name) for name in (some if several else [some])])
+        found.append([printable_name(str(name)) for name in (some if several else [some])])
     if len(found) != count:
         raise CorpusError(f"there are {count} texts and {len(found)} label lists; they must match")
     if are_vectors(found):

@@ -1,5 +1,6 @@
 """The command line's entry: which commands there are, and how they end."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -58,6 +59,8 @@ def main() -> None:
     # textcat spreads its own work over the cores; BLAS threads would only break the --jobs bound.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app(sys.argv[1:])(prog_name="textcat")
     except (TextcatError, OSError) as error:

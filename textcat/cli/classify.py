@@ -48,6 +48,8 @@ def classify(
     from textcat.model.results import Result
 
     categorizer = Categorizer.load(model)
+    if precision is not None:
+        note(categorizer.precision_note(precision))
     documents, failed, first = read_files(files), False, True
     while batch := list(islice(documents, BATCH)):
         results = iter(

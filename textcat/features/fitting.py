@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat.corpus.extract.documents import printable_name
 from textcat.errors import CorpusError
 from textcat.features.blocks import WORDS, Recipe, feature_keys, occurrences
 from textcat.features.familiarity import Familiarity, word_slots
@@ -87,7 +88,7 @@ def fit_vectorizer(
     weights = idf.astype(np.float32) if settings.weighting == "tfidf" else None
     familiarity = Familiarity.fit(slots, len(lexicon.words))
     vectorizer = Vectorizer(recipe, lexicon, keys[kept], weights, familiarity)
-    return TextFit(vectorizer, name_cues(found, vectorizer), Path(stoplist).name)
+    return TextFit(vectorizer, name_cues(found, vectorizer), printable_name(Path(stoplist).name))
 
 
 def _recipe(settings: FeatureSettings, long: bool, unspaced: float) -> Recipe:

@@ -38,6 +38,14 @@ def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) ->
 
 
 @kernel
+def _buffer(size: int) -> np.ndarray:
+    """With room around it. For arrays that lie close, compiled loops take another path, which
+    rounds differently; then the seed would not fix the model.
+    """
+    return np.empty(size + 512, np.float32)[256 : 256 + size]
+
+
+@kernel
 def train_steps(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -68,8 +76,8 @@ def train_steps(
     head = label_count if label_count <= negatives else negatives // 2
     stride = max((label_count - head + head - 1) // head, 1)
     correction = np.float32(np.log(stride))
-    hidden, back = np.empty(width, np.float32), np.empty(width, np.float32)
-    scores, gradient = np.empty(label_count, np.float32), np.empty(label_count, np.float32)
+    hidden, back = _buffer(width), _buffer(width)
+    scores, gradient = _buffer(label_count), _buffer(label_count)
     active, is_true = np.empty(label_count, np.uint32), np.zeros(label_count, np.uint8)
     rows, amounts = np.empty(len(inputs), np.uint32), np.empty(len(inputs), np.float32)
     cut, boost = np.uint64(dropout * 2**24), np.float32(1 / (1 - dropout))
@@ -129,6 +137,7 @@ def train_steps(
             biases[label] -= change
             for h in range(width):
                 back[h] += slope * outputs[label, h]
+            for h in range(width):
                 outputs[label, h] -= change * hidden[h]
         if not moved:
             continue

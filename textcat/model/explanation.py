@@ -10,7 +10,7 @@ from textcat.errors import TextcatError
 from textcat.features.characters import fold
 from textcat.features.lexicon import STOPPED
 from textcat.features.rows import Rows
-from textcat.features.tokens import blocks, tokenize
+from textcat.features.tokens import NUMBER, blocks, tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.model.evaluate import label_numbers
@@ -88,7 +88,10 @@ class Deletions:
         text = self.text
         spans = word_spans(text, self.vectorizer.recipe.symbols)
         tokens = tokenize(list(spans))
-        counted = tokens.owners()[self.vectorizer.lexicon.terms_of(tokens) != STOPPED]
+        # All numbers are one feature, so no one of them is evidence.
+        counted = tokens.owners()[
+            ~np.isin(self.vectorizer.lexicon.terms_of(tokens), (STOPPED, NUMBER))
+        ]
         words = np.array(list(spans), object)[np.unique(counted)].tolist()
         if len(words) > (affordable := BUDGET // len(text)):
             # Too many to try each: keep those that say the most on their own.

@@ -25,8 +25,8 @@ class PrecisionCurve:
         # A cut cannot part equal confidences.
         points = np.unique(np.searchsorted(-falling, -falling[points], "right") - 1)
         hits, tries = np.cumsum(right[order])[points], np.cumsum(said[order])[points]
-        # Wilson's bound at one deviation: a few lucky answers promise little.
-        surely = (hits + 0.5 - np.sqrt(hits * (tries - hits) / tries + 0.25)) / (tries + 1)
+        # Two imagined misses keep a few lucky answers from promising much.
+        surely = hits / (tries + 2)
         return cls(falling[points], surely, (points + 1) / total)
 
     def reach(self, precision: float) -> tuple[float, float]:

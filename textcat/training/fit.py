@@ -67,6 +67,8 @@ def fit(
         else:
             scorer, limits, held_out = fit_learner(data, settings, jobs, progress), Limits(), None
     about = {"settings": asdict(settings), "features": data.about}
+    # The name of a user's stop-list says enough; its path may be private.
+    about["settings"]["features"]["stoplist"] = data.about.get("stoplist")
     model = Model(tuple(names), data.featurizer, scorer, limits, data.embedding, about=about)
     return Fitted(model, held_out, data)
 

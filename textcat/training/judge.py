@@ -14,6 +14,8 @@ LEAST_FOR_HIDDEN = 60
 # And with fewer than this, the score has to serve as the log-odds as it is.
 LEAST_FOR_FITTING = 5
 BATCH = 512
+PENALTY = 20
+SCHEDULE = ((0.015, 0.7), (0.002, 0.3))
 
 
 def fit_judge(signs: np.ndarray, true: np.ndarray, stage: StageSettings, seed: int) -> Judge:
@@ -42,18 +44,19 @@ def _network(signs: np.ndarray, true: np.ndarray, stage: StageSettings, seed: in
     from sklearn.neural_network import MLPClassifier
 
     batch = min(BATCH, len(signs))
-    epochs = int(np.clip(stage.updates * batch / len(signs), 5, 200))
     network = MLPClassifier(
         (stage.hidden,),
-        alpha=6 * batch / len(signs),
+        alpha=PENALTY * batch / len(signs),
         batch_size=batch,
-        learning_rate_init=0.01,
-        max_iter=epochs,
-        n_iter_no_change=epochs,
+        warm_start=True,
         random_state=seed,
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        network.fit(signs, true)
+    # scikit-learn's Adam keeps one rate, and at the first one its last steps are mostly noise.
+    for rate, share in SCHEDULE:
+        epochs = int(np.clip(round(share * stage.updates * batch / len(signs)), 1, 200 * share))
+        network.set_params(learning_rate_init=rate, max_iter=epochs, n_iter_no_change=epochs)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(signs, true)
     (weights, outputs), (biases, bias) = network.coefs_, network.intercepts_
     return Judge(np.zeros(signs.shape[1], np.float32), weights, biases, outputs[:, 0], bias[0])
 

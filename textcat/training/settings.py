@@ -1,5 +1,6 @@
 """Everything that can be chosen about training. A preset is one frozen value of it."""
 
+import os
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -90,6 +91,8 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
         if not 0 < given.get(name, 1) < float("inf"):
             raise TextcatError(f"--{name.replace('_', '-')} must be above 0")
     features = {name: given.pop(name) for name in FEATURE_OPTIONS if name in given}
+    for name in features.keys() & {"stoplist", "encoder"}:
+        features[name] = os.fspath(features[name])
     if "keep_top" in features:
         features["least_features"] = 1
     if unknown := sorted(given.keys() - {field.name for field in fields(Settings)}):
