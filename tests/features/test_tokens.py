@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textcat.features.characters import fold
-from textcat.features.keys import word_keys
 from textcat.features.stoplists import read_stoplist
-from textcat.features.tokens import tokenize
+from textcat.features.tokens import tokenize, word_keys
 from textcat.installation import bundled
 
 LETTERS, DIGITS, MARKS = "abcnéßжक", "019٣", "\u093f\u0e34\u0489"

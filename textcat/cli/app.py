@@ -1,5 +1,6 @@
 """The command line's entry: which commands there are, and how they end."""
 
+import gc
 import io
 import os
 import sys
@@ -59,6 +60,8 @@ def main() -> None:
     # textcat spreads its own work over the cores; BLAS threads would only break the --jobs bound.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    # Imports and batches make many objects and few cycles.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -66,3 +69,5 @@ def main() -> None:
     except (TextcatError, OSError) as error:
         note(f"error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # spares the last collection, which takes a quarter of a second after training

@@ -45,14 +45,14 @@ def audit(
       textcat audit reuters/ --top 50
       textcat audit train.csv test.csv -o findings.csv
     """
+    from textcat.compiling import announced
     from textcat.jobs.audit import report
     from textcat.jobs.audit.job import audit_corpus
-    from textcat.learners import compiling
 
     if output:
         report.check_destination(output, corpora)
     corpus = read_aloud(corpora, reading)
-    with progress_bar() as progress, compiling.announced(note):
+    with progress_bar() as progress, announced(note):
         found = audit_corpus(corpus, seed, jobs, progress)
     for line in found.notes:
         note(line)

@@ -50,8 +50,8 @@ def compare(
     tables.check_one_format(as_json, markdown)
     names = tables.learner_names(learners, known=list(LEARNERS), everything=list(LEARNERS))
 
+    from textcat.compiling import announced
     from textcat.jobs.compare import Dataset, compare_learners
-    from textcat.learners.compiling import announced
     from textcat.training.settings import choose_settings
 
     plans = {name: choose_settings(preset, learner=name, seed=seed) for name in names}

@@ -79,8 +79,8 @@ def train(
       textcat train reuters/ --subset apte90 --preset paper
     """
     started = time.perf_counter()
+    from textcat.compiling import announced
     from textcat.features.inputs import inputs_of
-    from textcat.learners import compiling
     from textcat.model.file import check_destination, save_model
     from textcat.training.settings import choose_settings
     from textcat.training.train import train_model
@@ -108,7 +108,7 @@ def train(
         label_descriptions=described,
         trials=trials,
     )
-    with progress_bar() as progress, compiling.announced(note):
+    with progress_bar() as progress, announced(note):
         try:
             trained = train_model(
                 inputs_of(training),

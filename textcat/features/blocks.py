@@ -1,21 +1,20 @@
 """The kinds of feature that a text has: words, word pairs, lead words and character n-grams."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from textcat.features import characters as kind
-from textcat.features.characters import code_points
-from textcat.features.keys import mixed, span_keys
+from textcat.features.characters import DIGIT, code_points
+from textcat.features.keys import BASE, SPREAD
 from textcat.features.lexicon import STOPPED
-from textcat.features.rows import ranges, starts_of
 from textcat.features.tokens import Tokens
+from textcat.loops import loop
 
 WORDS, PAIRS, LEAD, GRAMS = range(4)
 BLOCK_NAMES = ("words", "word pairs", "lead words", "character n-grams")
 # A feature's key opens with its block's number, so a sorted vocabulary lies block by block.
-BLOCK_SHIFT = np.uint64(62)
+ROOM, BLOCK_SHIFT = np.uint64(2), np.uint64(62)
+TAGS = np.arange(len(BLOCK_NAMES), dtype=np.uint64) << BLOCK_SHIFT
 
 
 @dataclass(frozen=True)
@@ -30,41 +29,76 @@ class Recipe:
 
 
 def feature_keys(block: int, keys: np.ndarray) -> np.ndarray:
-    return (keys >> np.uint64(2)) | (np.uint64(block) << BLOCK_SHIFT)
-
-
-def pair_keys(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    return feature_keys(PAIRS, mixed(firsts) + seconds)
+    return keys >> ROOM | TAGS[block]
 
 
 def occurrences(
     tokens: Tokens, terms: np.ndarray, opening: np.ndarray, recipe: Recipe
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each block: the text and the key of every feature that occurs."""
-    kept = np.flatnonzero(terms != STOPPED)
-    owners, terms = tokens.owners().take(kept), terms.take(kept)
-    yield owners, feature_keys(WORDS, terms)
-    if recipe.weights[PAIRS]:
-        within = owners[:-1] == owners[1:]
-        yield owners[1:][within], pair_keys(terms[:-1], terms[1:])[within]
-    if recipe.weights[LEAD]:
-        lead_ends = starts_of(tokens.counts)[:-1] + recipe.lead_length * opening
-        early = np.flatnonzero(kept < lead_ends.take(owners))
-        yield owners.take(early), feature_keys(LEAD, terms.take(early))
-    if recipe.weights[GRAMS]:
-        yield _grams(tokens, recipe.gram_length)
+) -> tuple[np.ndarray, np.ndarray]:
+    """How many features occur in each text, repeats included, and their keys, text by text."""
+    _, pairs, lead, grams = recipe.weights
+    codes = code_points(tokens.text if grams else "")
+    counts = np.empty(len(opening), np.int64)
+    keys = np.empty(3 * len(terms) + 2 * len(codes), np.uint64)
+    total = _occurrences(
+        *(terms, tokens.firsts, tokens.starts, tokens.ends, tokens.kinds, codes),
+        *(pairs > 0, opening * (recipe.lead_length if lead else 0)),
+        *(recipe.gram_length if grams else 0, np.empty(2 * len(codes), np.uint32), counts, keys),
+    )
+    return counts, keys[:total]
 
 
-def _grams(tokens: Tokens, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """N-grams of the text with each gap made one space and each number one digit."""
-    codes = code_points(tokens.text).copy()
-    gap, digit = tokens.kinds < kind.LETTER, tokens.kinds == kind.DIGIT
-    codes[gap], codes[digit] = ord(" "), ord("0")
-    repeated = (gap[1:] & gap[:-1]) | (digit[1:] & digit[:-1])
-    places = np.flatnonzero(np.append(True, ~repeated))
-    # Each text lies between two spaces, which it shares with its neighbours.
-    spaces = places.searchsorted(tokens.edges, "right") - 1
-    counts = np.maximum(np.diff(spaces) + 2 - length, 0)
-    starts = ranges(spaces[:-1], counts)
-    keys = span_keys(codes.take(places), starts, starts + length)
-    return np.repeat(np.arange(len(counts), dtype=np.int32), counts), feature_keys(GRAMS, keys)
+@loop(microseconds=6)
+def _occurrences(
+    terms: np.ndarray,
+    firsts: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    kinds: np.ndarray,
+    codes: np.ndarray,
+    pairs: bool,
+    lead_lengths: np.ndarray,
+    gram_length: int,
+    plain: np.ndarray,
+    counts: np.ndarray,
+    keys: np.ndarray,
+) -> int:
+    total = 0
+    for text in range(len(counts)):
+        first, last, before = firsts[text], firsts[text + 1], total
+        lead_words = 0
+        for token in range(first, last):
+            # Written always and kept by counting, which is quicker than a branch.
+            keys[total] = terms[token] >> ROOM | TAGS[WORDS]
+            total += int(terms[token] != STOPPED)
+            if token - first < lead_lengths[text]:
+                lead_words = total - before
+        words = total - before
+        for word in range(before, before + lead_words):
+            keys[total] = keys[word] | TAGS[LEAD]
+            total += 1
+        for word in range(before + 1, before + words if pairs else 0):
+            pair = (keys[word - 1] ^ keys[word - 1] >> np.uint64(29)) * SPREAD + keys[word] * BASE
+            keys[total] = pair >> ROOM | TAGS[PAIRS]
+            total += 1
+
+        if gram_length and last > first:
+            # N-grams are of the text with each gap made one space and each number one digit.
+            size = 0
+            for token in range(first, last):
+                if token == first or starts[token] > ends[token - 1]:
+                    plain[size] = ord(" ")
+                    size += 1
+                number = kinds[token] == DIGIT
+                for place in range(starts[token], starts[token] + 1 if number else ends[token]):
+                    plain[size] = ord("0") if number else codes[place]
+                    size += 1
+            plain[size] = ord(" ")
+            for start in range(size + 2 - gram_length):
+                key = np.uint64(0)
+                for place in range(start, start + gram_length):
+                    key = (key + np.uint64(plain[place])) * BASE
+                keys[total] = key >> ROOM | TAGS[GRAMS]
+                total += 1
+        counts[text] = total - before
+    return total

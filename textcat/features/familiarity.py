@@ -1,12 +1,14 @@
 """Telling when a text is unlike the training texts: its words are rarer there than theirs are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from textcat.features.keys import run_starts
-from textcat.features.rows import Rows, starts_of
+from textcat.features.lexicon import Lexicon
+from textcat.features.rows import Rows, ranges, starts_of
 from textcat.features.tokens import NUMBER, Tokens
 
 # Texts of a kind open alike, so an opening word is judged against the openings of others.
@@ -22,28 +24,36 @@ FALSE_ALARMS, EXCESS, DEVIATIONS, LEAST_EXCESS = 0.01, 1.4, 3.5, 0.8
 REACH = 0.6
 
 
-def word_slots(tokens: Tokens, places: np.ndarray) -> Rows:
-    """Each text's words but its numbers. A word of lexicon place `p` is column `2(p + 1)`,
-    or the next one in the opening; so columns 0 and 1 are the words that the lexicon lacks.
+class Slots(NamedTuple):
+    """Each text's tokens. That of lexicon place `p` is slot `2(p + 1)`, or the next in the opening;
+    so slots 0 and 1 are the words that the lexicon lacks.
     """
-    words = np.flatnonzero(tokens.keys != NUMBER)
-    starts = words.searchsorted(starts_of(tokens.counts))
-    opening = np.arange(len(words)) < np.repeat(starts[:-1] + OPENING, np.diff(starts))
-    slots = 2 * places.take(words) + 2 + opening
-    return Rows(starts, slots, slots, 0)
+
+    counts: np.ndarray
+    slots: np.ndarray
+
+
+def word_slots(tokens: Tokens, places: np.ndarray) -> Slots:
+    slots = 2 * places + 2
+    slots[ranges(tokens.firsts[:-1], np.minimum(tokens.counts, OPENING))] += 1
+    return Slots(tokens.counts, slots)
 
 
 @dataclass(frozen=True)
 class Familiarity:
-    rarities: np.ndarray  # for each column of `word_slots`; 0 for everyday words
+    rarities: np.ndarray  # for each slot; 0 for numbers and everyday words
     lengths: np.ndarray
     cuts: np.ndarray  # the highest ordinary mean rarity at each of those lengths
 
     @classmethod
-    def fit(cls, slots: Rows, lexicon_size: int) -> Self | None:
-        frequencies = _frequencies(slots, lexicon_size)
+    def fit(cls, parts: Sequence[Slots], lexicon: Lexicon) -> Self | None:
+        counts, found = map(np.concatenate, zip(*parts, strict=True))
+        slots = Rows(starts_of(counts), found, found, 2 * len(lexicon.words) + 2)
+        frequencies = _frequencies(slots)
         rarities = np.log(len(slots) / (frequencies + 0.5))
         rarities[np.repeat(frequencies[::2] > EVERYDAY * len(slots), 2)] = 0
+        number = 2 * lexicon.words.searchsorted(NUMBER) + 2
+        rarities[number : number + 2] = 0
         slots = slots.where(rarities.take(slots.columns) > 0)
         lengths = LENGTHS[(slots.lengths() >= LENGTHS[:, None]).sum(axis=1) >= LEAST_TEXTS]
         if not len(lengths):
@@ -68,19 +78,20 @@ class Familiarity:
         cuts = np.minimum(cuts, np.maximum(highest, usual + REACH * (rarities[0] - usual)))
         return cls(rarities.astype(np.float32), lengths, cuts)
 
-    def is_strange(self, slots: Rows) -> np.ndarray:
-        rarities = self.rarities.take(slots.columns)
-        sums = np.diff(np.append(0, np.cumsum(rarities, dtype=np.float64))[slots.starts])
-        lengths = np.diff(np.flatnonzero(rarities > 0).searchsorted(slots.starts))
+    def is_strange(self, words: Slots) -> np.ndarray:
+        """Meaningless for a text with no token."""
+        rarities = np.append(self.rarities.take(words.slots), np.float32(0))
+        firsts = starts_of(words.counts)[:-1]
+        sums, lengths = (np.add.reduceat(terms, firsts) for terms in (rarities, np.sign(rarities)))
         return sums > lengths * np.interp(lengths, self.lengths, self.cuts)
 
 
-def _frequencies(slots: Rows, lexicon_size: int) -> np.ndarray:
+def _frequencies(slots: Rows) -> np.ndarray:
     """The texts that have each word anywhere, and those that have it in their opening."""
     cells = np.sort(slots.owners() << 32 | slots.columns)
     anywhere = cells[run_starts(cells >> 1)] & 0xFFFFFFFE
     opening = cells[cells & 1 == 1]
     once = np.concatenate([anywhere, opening[run_starts(opening)] & 0xFFFFFFFF])
-    frequencies = np.bincount(once, minlength=2 * lexicon_size + 2)
+    frequencies = np.bincount(once, minlength=slots.width)
     frequencies[:2] = 0
     return frequencies

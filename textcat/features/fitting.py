@@ -1,7 +1,7 @@
 """Choosing a vectorizer from a corpus's own statistics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ from textcat.features.vectorizer import Vectorizer
 
 # English is about half SMART words; other languages in the Latin script stay under a third.
 ENGLISH_SHARE = 0.35
+# After this many tokens, a new word is seldom a form of a known one, and not worth stemming.
+WELL_COVERED = 500_000
 MOST_FEATURES = 200_000
 LONG_DOCUMENT = 50  # tokens, on average
 
@@ -52,6 +54,7 @@ class TextFit(NamedTuple):
     vectorizer: Vectorizer
     cues: Rows  # see `name_cues`
     stoplist: str  # the one that was used
+    stemmer: str | None
 
 
 def fit_vectorizer(
@@ -78,17 +81,22 @@ def fit_vectorizer(
         stopped = [] if stoplist == "none" else read_stoplist(stoplist, settings.symbols)
     stemmer = ("english" if english else best_stemmer(words)) if settings.stems else None
     lexicon = Lexicon.of(words, stopped, stemmer)
-    slots = Rows.stack(sample.map(lambda _, tokens: word_slots(tokens, lexicon.places_of(tokens))))
+    found = name_terms(names, words, lexicon)
+    slots = sample.map(lambda _, tokens: word_slots(tokens, lexicon.places_of(tokens)))
+
+    if sample.token_count > WELL_COVERED:
+        lexicon = replace(lexicon, stemmer=None)
 
     recipe = _recipe(settings, long, sample.unspaced_share())
-    found = name_terms(names, words, lexicon)
     keys, frequencies = _document_frequencies(sample, lexicon, recipe)
     kept = _select(keys, frequencies, found, settings, len(sample))
     idf = (1 + np.log((1 + len(sample)) / (1 + frequencies[kept]))) ** settings.idf_power
     weights = idf.astype(np.float32) if settings.weighting == "tfidf" else None
-    familiarity = Familiarity.fit(slots, len(lexicon.words))
+    familiarity = Familiarity.fit(slots, lexicon)
     vectorizer = Vectorizer(recipe, lexicon, keys[kept], weights, familiarity)
-    return TextFit(vectorizer, name_cues(found, vectorizer), printable_name(Path(stoplist).name))
+    return TextFit(
+        vectorizer, name_cues(found, vectorizer), printable_name(Path(stoplist).name), stemmer
+    )
 
 
 def _recipe(settings: FeatureSettings, long: bool, unspaced: float) -> Recipe:
@@ -108,9 +116,8 @@ def _document_frequencies(
     sample: Sample, lexicon: Lexicon, recipe: Recipe
 ) -> tuple[np.ndarray, np.ndarray]:
     def once_each(block: Block, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-        found = occurrences(tokens, lexicon.terms_of(tokens), block.opening, recipe)
-        owners, keys = map(np.concatenate, zip(*found, strict=True))
-        return _distinct_pairs(block.documents.astype(np.uint32).take(owners), keys)
+        counts, keys = occurrences(tokens, lexicon.terms_of(tokens), block.opening, recipe)
+        return _distinct_pairs(block.documents.astype(np.uint32).repeat(counts), keys)
 
     documents, keys = map(np.concatenate, zip(*sample.map(once_each), strict=True))
     if sample.has_split_documents:

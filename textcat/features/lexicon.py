@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import Stemmer
 
-from textcat.features.keys import KeyIndex, word_keys
-from textcat.features.tokens import Tokens
+from textcat.features.keys import KeyIndex
+from textcat.features.tokens import Tokens, word_keys
 
 STOPPED = np.uint64(0)
 LONGEST_STEMMED = 40
@@ -21,7 +21,7 @@ class Lexicon:
 
     words: np.ndarray  # sorted keys
     terms: np.ndarray  # the key of each word's stem, or STOPPED
-    stemmer: str | None  # a Snowball language
+    stemmer: str | None  # a Snowball language; None leaves other words as they are
 
     def __post_init__(self) -> None:
         if self.words.shape != self.terms.shape:

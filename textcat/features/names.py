@@ -25,8 +25,7 @@ def name_terms(names: Sequence[str], words: Sequence[str], lexicon: Lexicon) -> 
     """`words` are the corpus's, for completing names that are cut short."""
     tokens = tokenize([readable_name(name) for name in names])
     places = np.flatnonzero(
-        np.isin(tokens.kinds[tokens.starts], (LETTER, UNSPACED))
-        & (lexicon.terms_of(tokens) != STOPPED)
+        np.isin(tokens.kinds, (LETTER, UNSPACED)) & (lexicon.terms_of(tokens) != STOPPED)
     )
     ordered = sorted(words)
     families = tokenize([" ".join(_family(word, ordered)) for word in tokens.spell(places)])

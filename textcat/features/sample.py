@@ -7,10 +7,10 @@ from typing import TypeVar
 import numpy as np
 
 from textcat.features.characters import UNSPACED
-from textcat.features.keys import KeyIndex, distinct, run_starts, word_keys
+from textcat.features.keys import KeyIndex, distinct, run_starts
 from textcat.features.lexicon import LONGEST_STEMMED
 from textcat.features.rows import Rows
-from textcat.features.tokens import NUMBER, Block, Tokens, blocks, tokenize
+from textcat.features.tokens import NUMBER, Block, Tokens, blocks, tokenize, word_keys
 from textcat.parallel import thread_map
 
 SAMPLE_CHARACTERS = 100_000_000
@@ -57,7 +57,7 @@ class Sample:
         return found.sum() / max((keys != NUMBER).sum(), 1)
 
     def unspaced_share(self) -> float:
-        kinds = np.concatenate([tokens.kinds[tokens.starts] for tokens in self._some_tokens()])
+        kinds = np.concatenate([tokens.kinds for tokens in self._some_tokens()])
         return float((kinds == UNSPACED).sum() / max(len(kinds), 1))
 
     def presence(self, keys: np.ndarray) -> Rows:

@@ -9,10 +9,9 @@ import numpy as np
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.errors import TextcatError
 from textcat.features.characters import DIGIT
-from textcat.features.keys import word_keys
 from textcat.features.rows import Rows
 from textcat.features.sample import Sample
-from textcat.features.tokens import tokenize
+from textcat.features.tokens import tokenize, word_keys
 from textcat.installation import bundled
 
 # A stop word tells a label if it goes with it nearly as closely as the label's best word does.
@@ -34,7 +33,7 @@ def read_stoplist(name: str, symbols: bool) -> list[str]:
         raise TextcatError(f"{path}: {error}; --stoplist takes a text file of words") from error
     lines = [line for line in text.splitlines() if not line.lstrip().startswith("#")]
     tokens = tokenize(lines, symbols)
-    return sorted(set(tokens.spell(np.flatnonzero(tokens.kinds[tokens.starts] != DIGIT))))
+    return sorted(set(tokens.spell(np.flatnonzero(tokens.kinds != DIGIT))))
 
 
 def harmless(stoplist: Sequence[str], words: Sequence[str], sample: Sample) -> list[str]:

@@ -1,34 +1,49 @@
-"""Texts to tokens, a block of texts at a time, in whole-array steps."""
+"""Texts to tokens, a block of texts at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from textcat.features import characters as kind
-from textcat.features.characters import code_points, fold, kinds_of
-from textcat.features.keys import span_keys, word_keys
+from textcat.features.characters import (
+    APOSTROPHE,
+    DIGIT,
+    DOT,
+    GAP,
+    LETTER,
+    MARK,
+    OPENER,
+    SUFFIX,
+    SYMBOL,
+    code_points,
+    fold,
+    kinds_for,
+)
+from textcat.features.keys import BASE, run_starts
 from textcat.features.rows import starts_of
+from textcat.loops import loop
 
-# Big enough to hide NumPy's cost per call, small enough to stay in the processor's cache.
+# Big enough to hide the cost of each call, small enough to stay in the processor's cache.
 BLOCK_CHARACTERS = 200_000
-NUMBER = word_keys(["0"])[0]
-# After these, a dot belongs to the word that follows it.
-OPENS_A_WORD = np.zeros(128, bool)
-OPENS_A_WORD[list(b" \t\r\n([{/,;:\"'`*")] = True
+NUMBER = np.uint64(ord("0") * int(BASE) % 2**64)
 
 
 @dataclass(frozen=True)
 class Tokens:
     """The tokens of some texts, in order."""
 
-    text: str  # the folded texts, joined
-    kinds: np.ndarray  # of each character of `text`
-    edges: np.ndarray  # where each text starts in `text`
+    text: str  # the folded texts, each after a line break
     starts: np.ndarray
     ends: np.ndarray
+    kinds: np.ndarray
     keys: np.ndarray
-    counts: np.ndarray  # tokens in each text
+    firsts: np.ndarray  # the number of each text's first token, and last the number of all
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.diff(self.firsts)
 
     def owners(self) -> np.ndarray:
         """The text that each token is in."""
@@ -44,44 +59,79 @@ def tokenize(texts: Sequence[str], symbols: bool = True, as_written: bool = Fals
 
     With `symbols`, emoji, `!`, `?` and currency signs are tokens, and `c++`, `c#` and `.net` words.
     """
-    folded = texts if as_written else [fold(text) for text in texts]
-    text = "\n".join(["", *folded, "\n"])
-    edges = starts_of(np.fromiter(map(len, folded), np.int64, len(folded)) + 1)
+    return _tokens(texts if as_written else list(map(fold, texts)), symbols)
+
+
+def word_keys(words: Sequence[str]) -> np.ndarray:
+    """The key that each would have as one token."""
+    return _tokens(words, False, _all_letters()).keys
+
+
+@cache
+def _all_letters() -> np.ndarray:
+    table = np.full(0x110000, LETTER, np.uint8)
+    table[ord("\n")] = GAP
+    return table
+
+
+def _tokens(texts: Sequence[str], symbols: bool, table: np.ndarray | None = None) -> Tokens:
+    text = "\n".join(["", *texts, "\n"])
     codes = code_points(text)
-    kinds = kinds_of(codes)
-    _join_punctuation(codes, kinds, symbols)
-
-    before, after = kinds[:-1], kinds[1:]
-    goes_on = (before == after) & (after < kind.SYMBOL)
-    if not text.isascii():
-        goes_on |= (after == kind.MARK) & (before >= kind.LETTER)
-    starts = np.flatnonzero((after >= kind.LETTER) & ~goes_on) + 1
-    ends = np.flatnonzero((before >= kind.LETTER) & ~goes_on) + 1
-    keys = span_keys(codes, starts, ends)
-    keys[kinds.take(starts) == kind.DIGIT] = NUMBER
-    return Tokens(text, kinds, edges, starts, ends, keys, np.diff(starts.searchsorted(edges)))
+    table = kinds_for(codes) if table is None else table
+    found = [np.empty(len(codes), kind) for kind in (np.int32, np.int32, np.uint8, np.uint64)]
+    count = _scan(codes, table, symbols, *found)
+    starts, ends, kinds, keys = (array[:count].copy() for array in found)
+    edges = starts_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    return Tokens(text, starts, ends, kinds, keys, starts.searchsorted(edges.astype(np.int32)))
 
 
-def _join_punctuation(codes: np.ndarray, kinds: np.ndarray, symbols: bool) -> None:
-    """Turn the marks and punctuation that belong to a word into letters."""
-    if codes.dtype != np.uint8:
-        marks = np.flatnonzero(kinds == kind.MARK)
-        # Each mark belongs to the character before its run of marks.
-        bases = np.maximum.accumulate(np.where(kinds[marks - 1] == kind.MARK, 0, marks - 1))
-        kinds[marks[kinds[bases] == kind.LETTER]] = kind.LETTER
-    places = np.flatnonzero((kinds > kind.GAP) & (kinds < kind.LETTER))
-    own = kinds[places]
-    follows, precedes = kinds[places - 1] == kind.LETTER, kinds[places + 1] == kind.LETTER
-    joined = (own == kind.APOSTROPHE) & follows & precedes
-    if symbols:
-        joined |= (own == kind.DOT) & precedes & OPENS_A_WORD.take(codes[places - 1], mode="clip")
-        suffix = (own == kind.SUFFIX) & follows & ~precedes
-        joined |= suffix
-        doubled = places[suffix & (codes[places + 1] == codes[places])] + 1
-        kinds[doubled] = kind.LETTER
-    else:
-        kinds[kinds == kind.SYMBOL] = kind.GAP
-    kinds[places[joined]] = kind.LETTER
+@loop(microseconds=1.5)
+def _scan(
+    codes: np.ndarray,
+    table: np.ndarray,
+    symbols: bool,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    kinds: np.ndarray,
+    keys: np.ndarray,
+) -> int:
+    """Fill in the tokens and return their number. Two line breaks end `codes`."""
+    count, place = 0, 1
+    while place < len(codes) - 2:
+        start, kind = place, table[codes[place]]
+        key = np.uint64(codes[place]) * BASE
+        place += 1
+        if kind < LETTER:
+            leads = kind == DOT and symbols and table[codes[start - 1]] == OPENER
+            if not (leads and table[codes[place]] == LETTER):
+                continue
+            kind = np.uint8(LETTER)
+        if kind == LETTER:
+            while True:
+                following = table[codes[place]]
+                if not (
+                    LETTER <= following <= MARK
+                    or (following == APOSTROPHE and table[codes[place + 1]] == LETTER)
+                ):
+                    break
+                key = (key + np.uint64(codes[place])) * BASE
+                place += 1
+            if following == SUFFIX and symbols and table[codes[place + 1]] != LETTER:
+                for _ in range(2 if codes[place + 1] == codes[place] else 1):
+                    key = (key + np.uint64(codes[place])) * BASE
+                    place += 1
+        elif kind == DIGIT:
+            key = NUMBER
+            while table[codes[place]] == DIGIT:
+                place += 1
+        elif kind == SYMBOL and not symbols:
+            continue
+        while table[codes[place]] == MARK:
+            key = (key + np.uint64(codes[place])) * BASE
+            place += 1
+        starts[count], ends[count], kinds[count], keys[count] = start, place, kind, key
+        count += 1
+    return count
 
 
 @dataclass(frozen=True)
@@ -93,29 +143,24 @@ class Block:
     opening: np.ndarray  # whether each piece is its document's first
 
 
-def blocks(texts: Iterable[str]) -> Iterator[Block]:
-    pieces: list[str] = []
-    places: list[tuple[int, int]] = []
-    size = 0
-    for number, text in enumerate(texts):
-        start = 0
-        while True:
-            end = len(text)
-            if end - start > BLOCK_CHARACTERS:
-                end = start + BLOCK_CHARACTERS
-                end = max(text.rfind(gap, end - 1000, end) for gap in " \n\r\t") + 1 or end
-            pieces.append(text[start:end])
-            places.append((number, start))
-            size += end - start + 1
-            if size >= BLOCK_CHARACTERS:
-                yield _block(pieces, places)
-                pieces, places, size = [], [], 0
-            if (start := end) == len(text):
-                break
-    if pieces:
-        yield _block(pieces, places)
+def blocks(texts: Sequence[str]) -> Iterator[Block]:
+    pieces, documents = list(texts), np.arange(len(texts))
+    if max(map(len, pieces), default=0) > BLOCK_CHARACTERS:
+        split = [list(_pieces(text)) for text in pieces]
+        pieces = [piece for some in split for piece in some]
+        documents = np.repeat(documents, list(map(len, split)))
+    opening = np.diff(documents, prepend=-1) > 0
+    starts = starts_of(np.fromiter(map(len, pieces), np.int64, len(pieces)) + 1)
+    firsts = run_starts(starts[:-1] // BLOCK_CHARACTERS).tolist()
+    for first, last in pairwise([*firsts, len(pieces)]):
+        yield Block(pieces[first:last], documents[first:last], opening[first:last])
 
 
-def _block(pieces: list[str], places: list[tuple[int, int]]) -> Block:
-    documents, starts = np.array(places).T
-    return Block(pieces, documents, starts == 0)
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > BLOCK_CHARACTERS:
+        end = start + BLOCK_CHARACTERS
+        end = max(text.rfind(gap, end - 1000, end) for gap in " \n\r\t") + 1 or end
+        yield text[start:end]
+        start = end
+    yield text[start:]

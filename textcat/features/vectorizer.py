@@ -1,5 +1,6 @@
 """Texts to weighted sparse rows over a stored vocabulary."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.features.blocks import BLOCK_SHIFT, WORDS, Recipe, feature_keys, occurrences
+from textcat.features.blocks import BLOCK_SHIFT, TAGS, WORDS, Recipe, feature_keys, occurrences
 from textcat.features.familiarity import Familiarity, word_slots
-from textcat.features.keys import KeyIndex, run_starts, word_keys
+from textcat.features.keys import KeyIndex
 from textcat.features.lexicon import Lexicon
-from textcat.features.rows import Rows
-from textcat.features.tokens import blocks, tokenize
+from textcat.features.rows import Rows, starts_of
+from textcat.features.tokens import blocks, tokenize, word_keys
+from textcat.loops import loop
 
 # These are features, but a text of nothing else has no word in it.
-NON_WORDS = feature_keys(WORDS, word_keys(["0", "!", "?", "$"]))
+NON_WORDS = ("0", "!", "?", "$")
 
 
 class Features(NamedTuple):
@@ -51,11 +53,12 @@ class Vectorizer:
 
     @cached_property
     def _is_word(self) -> np.ndarray:
-        return (self.column_blocks == WORDS) & (self.keys != NON_WORDS[:, None]).all(axis=0)
+        non_words = feature_keys(WORDS, word_keys(NON_WORDS))
+        return (self.column_blocks == WORDS) & (self.keys != non_words[:, None]).all(axis=0)
 
     def transform(self, texts: Sequence[str]) -> Features:
-        filled, strange = np.zeros((2, len(texts)), bool)
-        cells, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        filled, known, strange = np.zeros((3, len(texts)), bool)
+        found, counts = [np.zeros(0, np.int32)], np.zeros(len(texts), np.int64)
         for block in blocks(texts):
             tokens = tokenize(block.pieces, self.recipe.symbols)
             places = self.lexicon.places_of(tokens)
@@ -64,40 +67,67 @@ class Vectorizer:
                 odd = self.familiarity.is_strange(word_slots(tokens, places))
                 strange[block.documents[odd & block.opening]] = True
             terms = self.lexicon.terms_of(tokens, places)
-            # A cell is a document's number above a column. An unknown feature makes it -1.
-            found = [
-                (block.documents << 32).take(owners) | self.index.find(keys)
-                for owners, keys in occurrences(tokens, terms, block.opening, self.recipe)
-            ]
-            ordered = np.concatenate(found)
-            ordered = np.sort(ordered[ordered >= 0])
-            firsts = run_starts(ordered)
-            cells.append(ordered.take(firsts))
-            counts.append(np.diff(firsts, append=len(ordered)))
-        rows = self._weigh(*_merged(cells, counts), len(texts))
-        words = np.flatnonzero(self._is_word.take(rows.columns))
-        return Features(rows, filled, np.diff(words.searchsorted(rows.starts)) > 0, strange)
+            lengths, keys = occurrences(tokens, terms, block.opening, self.recipe)
+            np.add.at(counts, block.documents, lengths)
+            found.append(self.index.find(keys))
 
-    def _weigh(self, cells: np.ndarray, counts: np.ndarray, height: int) -> Rows:
-        """Scale each block of each row to the length that the recipe gives it."""
-        rows, columns = cells >> 32, cells.astype(np.int32)
-        values = counts.astype(np.float32)
-        if self.idf is not None:
-            values = (1 + np.log(values)) * self.idf.take(columns)
-        if self.recipe.unit_length:
-            weights = np.array(self.recipe.weights)
-            groups = rows * len(weights) + self.column_blocks.take(columns)
-            firsts = run_starts(groups)
-            lengths = np.sqrt(np.add.reduceat(values * values, firsts))
-            scales = (weights[groups[firsts] % len(weights)] / lengths).astype(np.float32)
-            values *= np.repeat(scales, np.diff(firsts, append=len(groups)))
-        return Rows(rows.searchsorted(np.arange(height + 1)), columns, values, self.width)
+        columns, starts = np.concatenate(found), starts_of(counts)
+        values = np.empty(len(columns), np.float32)
+        weights = np.array(self.recipe.weights if self.recipe.unit_length else [], np.float64)
+        _weigh(
+            *(columns, starts, values, known, np.zeros(self.width + 1, np.int32)),
+            *(np.zeros(0, np.float32) if self.idf is None else self.idf, self._is_word),
+            *(self.column_blocks, weights, np.zeros(len(TAGS))),
+        )
+        rows = Rows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy(), self.width)
+        return Features(rows, filled, known, strange)
 
 
-def _merged(cells: list[np.ndarray], counts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Join the blocks' counts, adding up those of a document that spans several."""
-    all_cells, all_counts = np.concatenate(cells), np.concatenate(counts)
-    if (all_cells[1:] > all_cells[:-1]).all():
-        return all_cells, all_counts
-    merged, repeats = np.unique(all_cells, return_inverse=True)
-    return merged, np.bincount(repeats, all_counts)
+@loop(microseconds=4)
+def _weigh(
+    columns: np.ndarray,
+    starts: np.ndarray,
+    values: np.ndarray,
+    known: np.ndarray,
+    counts: np.ndarray,
+    idf: np.ndarray,
+    is_word: np.ndarray,
+    column_blocks: np.ndarray,
+    block_weights: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Turn each document's occurrences into its row, in place. -1 is an unknown feature.
+
+    With no `idf` the values are counts. Each block is scaled to its weight, if there are any.
+    """
+    size = first = 0
+    for document in range(len(known)):
+        row_start = size
+        counts[-1] = 1
+        for place in range(first, starts[document + 1]):
+            column = columns[place]
+            columns[size] = column
+            size += int(counts[column] == 0)
+            counts[column] += 1
+        first, starts[document + 1] = starts[document + 1], size
+
+        for block in range(len(squares)):
+            squares[block] = 0
+        any_word = False
+        for place in range(row_start, size):
+            column = np.uint32(columns[place])
+            value = float(counts[column])
+            counts[column] = 0
+            if len(idf):
+                value = (1 + math.log(value) if value > 1 else value) * float(idf[column])
+            values[place] = value
+            squares[column_blocks[column]] += value * value
+            any_word |= is_word[column]
+        known[document] = any_word
+
+        if len(block_weights):
+            for block in range(len(squares)):
+                squares[block] = block_weights[block] / math.sqrt(max(squares[block], 1e-30))
+            for place in range(row_start, size):
+                scale = squares[column_blocks[np.uint32(columns[place])]]
+                values[place] = float(values[place]) * scale

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcat.learners.compiling import kernel
+from textcat.compiling import kernel
 
 ONE = np.float32(1)
 # Lambert's continued fraction for tanh, cut after 12 terms: x P(x²) / Q(x²), highest power first.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcat.learners.compiling import kernel
+from textcat.compiling import kernel
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcat.learners.compiling import kernel
+from textcat.compiling import kernel
 
 # Pairs of one document share labels, so they settle together, cheaply, before it touches the rest.
 SWEEPS = 3

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcat.learners.compiling import kernel
+from textcat.compiling import kernel
 
 # Below this score a false label's share of the error is nil, and not worth an exponential.
 NEGLIGIBLE = np.float32(-12)

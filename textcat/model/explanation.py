@@ -16,7 +16,7 @@ from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.model.evaluate import label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Evidence, Result
+from textcat.model.results import Evidence, Result, Topics
 from textcat.parallel import slices
 
 WORDS_FOR, WORDS_AGAINST = 10, 5
@@ -39,7 +39,7 @@ def explain(
         return result
     shown = [model.labels.index(topic.label) for topic in result.topics]
     labels = np.array(list(dict.fromkeys(shown + wanted)))
-    _, topics = model.topics(prediction, np.zeros_like(labels), labels)
+    topics = list(Topics(model.topics(prediction, np.zeros_like(labels), labels)[1]))
     unlikely = prediction.scores[0, labels] < UNLIKELY
     # In a very long text, each topic is explained by the passage that supports it most.
     passages = [piece for block in blocks([text]) for piece in block.pieces]

@@ -87,7 +87,8 @@ def load_model(path: Path) -> Model:
             problem = "is not a textcat model" if path.exists() else "does not exist"
             raise ModelError(f"{path} {problem}; run `textcat train` or name a model with -m")
         with path.open("rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            # Nothing writes to it, but read-only arrays would have every loop compiled anew.
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
     except OSError as error:
         raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
     try:

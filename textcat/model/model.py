@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from textcat.features.vectorizer import Features, Vectorizer
 from textcat.learners.fitted.scorer import Scorer
 from textcat.model.assignment import Limits, assign, passing_first
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Result, Status, Topic
+from textcat.model.results import Result, Topics
 from textcat.model.review import TrackRecord
 from textcat.parallel import slices, thread_map
 
@@ -26,14 +27,16 @@ BATCH_SCORES = 1_000_000
 DECIMALS = 6
 
 OK, EMPTY, UNKNOWN, UNFAMILIAR, UNSURE, UNSURE_OF_NONE = range(6)
-VERDICTS: dict[int, tuple[Status, str | None]] = {
-    OK: ("ok", None),
-    EMPTY: ("empty", "it has no words"),
-    UNKNOWN: ("review", "the model knows none of its words"),
-    UNFAMILIAR: ("review", "it is unlike the documents that the model was trained on"),
-    UNSURE: ("review", "its topics are not sure enough for the precision asked for"),
-    UNSURE_OF_NONE: ("review", "no topic reached its threshold, but one may apply"),
-}
+VERDICTS = np.array(
+    [
+        ("ok", None),
+        ("empty", "it has no words"),
+        ("review", "the model knows none of its words"),
+        ("review", "it is unlike the documents that the model was trained on"),
+        ("review", "its topics are not sure enough for the precision asked for"),
+        ("review", "no topic reached its threshold, but one may apply"),
+    ]
+)
 
 Outcome = TypeVar("Outcome")
 
@@ -130,26 +133,28 @@ class Model:
         names, topics = self.topics(prediction, documents, order[documents, places])
 
         ends = np.cumsum(shown)
-        spans = (ends - shown, ends - shown + counts, ends, prediction.verdicts)
-        results = []
-        for start, last_assigned, end, verdict in zip(*(a.tolist() for a in spans), strict=True):
-            status, reason = VERDICTS[verdict]
-            results.append(Result(status, names[start:last_assigned], topics[start:end], reason))
-        return results
+        starts = (ends - shown).tolist()
+        statuses, reasons = VERDICTS[prediction.verdicts].T.tolist()
+        labels = map(names.__getitem__, map(slice, starts, (ends - shown + counts).tolist()))
+        shown_topics = map(Topics, map(topics.__getitem__, map(slice, starts, ends.tolist())))
+        return list(map(Result._make, zip(statuses, labels, shown_topics, reasons, strict=True)))
 
     def topics(
         self, prediction: Prediction, documents: np.ndarray, labels: np.ndarray
-    ) -> tuple[list[str], list[Topic]]:
-        """The name and the Topic of each of these cells."""
+    ) -> tuple[list[str], list[dict[str, Any]]]:
+        """The name and the JSON topic of each of these cells."""
         scores, assigned, cuts = (array[documents, labels] for array in prediction[:3])
         scores, cuts = (array.astype(np.float64).round(DECIMALS) for array in (scores, cuts))
         # Neither rounding nor a tie may blur the rule that a topic is assigned above its threshold.
         just_under = (scores - 10.0**-DECIMALS).round(DECIMALS)
         cuts = np.where(assigned, np.minimum(cuts, just_under), np.maximum(cuts, scores))
-        names = list(map(self.labels.__getitem__, labels.tolist()))
-        fields = zip(names, scores.tolist(), cuts.tolist(), repeat(None), repeat(None))
-        # Twice as quick as calling Topic, and there are five for every document.
-        return names, list(map(tuple.__new__, repeat(Topic), fields))
+        names = self._names.take(labels).tolist()
+        cells = zip(names, scores.tolist(), cuts.tolist(), strict=True)
+        return names, [{"label": name, "score": s, "threshold": cut} for name, s, cut in cells]
+
+    @cached_property
+    def _names(self) -> np.ndarray:
+        return np.array(self.labels, object)
 
     def _track_record(self) -> TrackRecord:
         if self.record is None:

@@ -1,5 +1,6 @@
 """What a model says about one document."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 Status = Literal["ok", "review", "empty", "skipped", "error"]
@@ -19,24 +20,46 @@ class Topic(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         row = {name: value for name, value in self._asdict().items() if value is not None}
-        return row | {"evidence": [item._asdict() for item in self.evidence or ()]}
+        if self.evidence is not None:
+            row["evidence"] = [item._asdict() for item in self.evidence]
+        return row
+
+
+class Topics(Sequence[Topic]):
+    """Reads like a list of Topic, but holds their JSON: making an object for every topic of every
+    document would take as long as the network does.
+    """
+
+    __slots__ = ("rows",)
+
+    def __init__(self, rows: list[dict[str, Any]]) -> None:
+        self.rows = rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Topic]:
+        return (Topic(*row.values()) for row in self.rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Topics | list) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
 
 
 class Result(NamedTuple):
     status: Status
     labels: list[str]
-    topics: list[Topic]
+    topics: Sequence[Topic]
     reason: str | None = None
 
     def as_json(self, id: object = None) -> dict[str, Any]:
-        row = {"id": id, "status": self.status, "labels": self.labels}
-        if self.reason is not None:
-            row["reason"] = self.reason
-        # Spelled out, since `label` does this five times for every document.
-        row["topics"] = [
-            {"label": topic[0], "score": topic[1], "threshold": topic[2]}
-            if topic[3] is None
-            else topic.as_json()
-            for topic in self.topics
-        ]
-        return row
+        status, labels, topics, reason = self
+        rows = topics.rows if type(topics) is Topics else [topic.as_json() for topic in topics]
+        if reason is None:
+            return {"id": id, "status": status, "labels": labels, "topics": rows}
+        return {"id": id, "status": status, "labels": labels, "reason": reason, "topics": rows}

@@ -103,7 +103,7 @@ def _prepare_words(
     progress: Progress,
 ) -> Prepared:
     progress("Choosing features", 0, None)
-    vectorizer, cues, stoplist = fit_vectorizer(texts, truth, names, settings, jobs)
+    vectorizer, cues, stoplist, stemmer = fit_vectorizer(texts, truth, names, settings, jobs)
     advance = counting(progress, "Counting words", len(texts))
 
     def transform(part: slice) -> Rows:
@@ -116,6 +116,6 @@ def _prepare_words(
     about = {
         "counts": {name: count for name, count in zip(BLOCK_NAMES, counts, strict=False) if count},
         "stoplist": stoplist,
-        "stemmer": vectorizer.lexicon.stemmer,
+        "stemmer": stemmer,
     }
     return Prepared(vectorizer, rows, truth, about, cues)

@@ -74,8 +74,9 @@ class Layout:
         columns = self.text_columns
         if self.keys_seen is not None and not self.keys_seen.issuperset(cells):
             columns = with_late_keys(columns, tuple(k for k in cells if k not in self.keys_seen))
-        parts = [as_text(cells.get(column)) for column in columns]
-        return decoded(parts[0] if len(parts) == 1 else "\n".join(filter(None, parts)))
+        if len(columns) == 1:
+            return decoded(as_text(cells.get(columns[0])))
+        return decoded("\n".join(filter(None, [as_text(cells.get(column)) for column in columns])))
 
     def matrix(self, rows: list[Row]) -> Any:
         """The features of a numeric table's well-formed rows, as a SciPy CSR array."""

@@ -11,7 +11,7 @@ from textcat.atomic import check_writable, replacing
 from textcat.corpus.review_table import labels_to_cell, text_hash
 from textcat.errors import OutputError
 from textcat.jobs.audit.findings import Audit, Finding, Kind
-from textcat.jobs.label.outputs.csv import Csv, _lines
+from textcat.jobs.label.outputs.csv import Csv, csv_lines
 from textcat.jobs.label.safety import check_target
 
 COLUMNS = (
@@ -19,7 +19,7 @@ COLUMNS = (
     *("current", "predicted", "labels", "confirmed", "hash"),
 )
 # How each format begins, by which an earlier report is known.
-OPENINGS = {".csv": "\ufeff".encode() + _lines([COLUMNS]), ".json": b'{"kind":"audit",'}
+OPENINGS = {".csv": "\ufeff".encode() + csv_lines([COLUMNS]), ".json": b'{"kind":"audit",'}
 
 
 def as_json(audit: Audit, top: int | None = None) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def check_destination(path: Path, inputs: Sequence[Path]) -> None:
 def write_report(audit: Audit, path: Path) -> None:
     with replacing(path) as draft:
         if path.suffix.lower() == ".csv":
-            draft.write_bytes(OPENINGS[".csv"] + _lines(_rows(audit)))
+            draft.write_bytes(OPENINGS[".csv"] + csv_lines(_rows(audit)))
         else:
             draft.write_bytes(orjson.dumps(as_json(audit), option=orjson.OPT_APPEND_NEWLINE))
 

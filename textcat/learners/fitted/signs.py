@@ -10,6 +10,7 @@ from textcat.features.keys import KeyIndex, mixed
 from textcat.features.rows import Rows
 from textcat.learners.fitted.network import ReluNetwork
 from textcat.learners.fitted.weights import WeightTable
+from textcat.loops import loop
 
 # The network's scores spread about this much wider than the linear path's.
 LINEAR_WEIGHT = 3.0
@@ -185,15 +186,25 @@ def _meaning_signs(meanings: np.ndarray, cells: np.ndarray, rows: Rows) -> list[
 
 def best_labels(scores: np.ndarray, count: int) -> np.ndarray:
     """The columns of each row's `count` highest scores, best first; ties go to the first."""
-    # One sort of integers, each a score above its column, is several times quicker than argsort.
-    bits = scores.astype(np.float32, copy=False).view(np.int32)
-    keys = (bits ^ (~bits >> 31 & 0x7FFFFFFF) ^ np.int32(-(2**31))).astype(np.int64) << 32
-    keys |= np.arange(scores.shape[1])
-    if 0 < 8 * count < scores.shape[1] > 256:
-        keys.partition(count - 1)
-        keys = keys[:, :count].copy()
-    keys.sort()
-    return keys[:, :count] & 0xFFFFFFFF
+    best = np.empty((len(scores), min(count, scores.shape[1])), np.int64)
+    if best.size:
+        _best(np.ascontiguousarray(scores, np.float32), best, np.empty(best.shape[1], np.float32))
+    return best
+
+
+@loop(microseconds=0.5)
+def _best(scores: np.ndarray, best: np.ndarray, tops: np.ndarray) -> None:
+    count = len(tops)
+    for row in range(len(scores)):
+        for column in range(scores.shape[1]):
+            score = scores[row, column]
+            if column >= count and score <= tops[count - 1]:
+                continue
+            place = min(column, count - 1)
+            while place > 0 and tops[place - 1] < score:
+                tops[place], best[row, place] = tops[place - 1], best[row, place - 1]
+                place -= 1
+            tops[place], best[row, place] = score, column
 
 
 def sigmoid(scores: np.ndarray) -> np.ndarray:

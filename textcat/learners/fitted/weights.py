@@ -8,6 +8,8 @@ import numpy as np
 
 from textcat.errors import ModelError
 from textcat.features.rows import Rows
+from textcat.loops import compiled, wants_compiled
+from textcat.parallel import slices
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class WeightTable:
         """From float matrices that stand side by side."""
         height, width = len(blocks[0]), sum(block.shape[1] for block in blocks)
         scales = np.empty(height, np.float32)
-        codes = np.zeros((height, -(-width // 8) * 8), np.int8)
+        # Padded to a width that the processor's vectors divide.
+        codes = np.zeros((height, -(-width // 32) * 32), np.int8)
         for start in range(0, height, 1024):
             part = slice(start, start + 1024)
             weights = np.hstack([block[part] for block in blocks])
@@ -45,21 +48,65 @@ class WeightTable:
         return np.zeros(len(self), bool)
 
     def product(self, rows: Rows) -> np.ndarray:
-        needed = np.zeros(len(self), bool)
-        needed[rows.columns] = True
-        used = np.flatnonzero(needed)
-        self.check(used)
-        places = np.empty(len(self), np.int32)
-        places[used] = np.arange(len(used))
-        values = rows.values * self.scales.take(rows.columns)
-        narrow = Rows(rows.starts, places.take(rows.columns), values, len(used))
-        return narrow.dot(self.codes.take(used, axis=0).astype(np.float32))[:, : self.width]
+        self._check(rows.columns)
+        product = np.zeros((len(rows), self.codes.shape[1]), np.float32)
+        arrays = (rows.starts, rows.columns, rows.values, self.codes, self.scales, product)
+        if wants_compiled(len(rows.columns) * self.width / 500 + 20 * len(rows)):
+            compiled(_product_in_loops)(*arrays)
+        else:
+            _product_in_numpy(*arrays)
+        return product[:, : self.width]
 
-    def check(self, rows: np.ndarray) -> None:
-        rows = rows[~self._checked[rows]]
-        if (_checksums(self.codes.take(rows, axis=0)) != self.checksums[rows]).any():
-            raise ModelError("the model file is damaged (bad weights); restore it or train again")
-        self._checked[rows] = True
+    def _check(self, needed: np.ndarray) -> None:
+        if self._checked.all():
+            return
+        if len(needed) > len(self):
+            needed = np.arange(len(self))
+        for part in slices(len(needed), 4096):
+            rows = needed[part][~self._checked.take(needed[part])]
+            if (_checksums(self.codes.take(rows, axis=0)) != self.checksums.take(rows)).any():
+                raise ModelError("the model's weights are damaged; restore it or train again")
+            self._checked[rows] = True
+
+
+def _product_in_numpy(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    codes: np.ndarray,
+    scales: np.ndarray,
+    product: np.ndarray,
+) -> None:
+    for row, part in enumerate(map(slice, starts[:-1], starts[1:])):
+        amounts = values[part] * scales[columns[part]]
+        product[row] = (amounts[:, None] * codes[columns[part]]).sum(axis=0)
+
+
+def _product_in_loops(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    codes: np.ndarray,
+    scales: np.ndarray,
+    product: np.ndarray,
+) -> None:
+    """The same sums in the same order, four terms a pass so that memory is waited for less."""
+    for row in range(len(product)):
+        place, end = starts[row], starts[row + 1]
+        while place + 4 <= end:
+            a, b, c, d = columns[place], columns[place + 1], columns[place + 2], columns[place + 3]
+            of_a, of_b = values[place] * scales[a], values[place + 1] * scales[b]
+            of_c, of_d = values[place + 2] * scales[c], values[place + 3] * scales[d]
+            for k in range(codes.shape[1]):
+                total = product[row, k] + of_a * np.float32(codes[a, k])
+                total = total + of_b * np.float32(codes[b, k]) + of_c * np.float32(codes[c, k])
+                product[row, k] = total + of_d * np.float32(codes[d, k])
+            place += 4
+        for rest in range(place, end):
+            a = columns[rest]
+            of_a = values[rest] * scales[a]
+            for k in range(codes.shape[1]):
+                product[row, k] += of_a * np.float32(codes[a, k])
 
 
 def _checksums(codes: np.ndarray) -> np.ndarray:

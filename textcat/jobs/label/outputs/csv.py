@@ -24,6 +24,3 @@ def csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
     text = StringIO(newline="")
     csv.writer(text).writerows([escape_cell(cell_text(cell)) for cell in row] for row in rows)
     return text.getvalue().encode(errors="backslashreplace")
-
-
-_lines = csv_lines  # the name that jobs/audit/report.py imports

@@ -8,12 +8,14 @@ import numba
 from numba.core import event
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
     """Compile on first call, release the GIL, and cache the code where there is room to.
 
-    A kernel may call only kernels in its own file: numba misses changes to any other.
+    Unless `exact`, sums may be reordered. A kernel may call only kernels in its own file:
+    numba misses changes to any other.
     """
-    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": not exact, "error_model": "numpy"}
+    options["no_cfunc_wrapper"] = True
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
@@ -24,7 +26,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 @contextmanager
 def announced(tell: Callable[[str], None]) -> Iterator[None]:
     """Explain the pause, once, if anything has to be compiled inside this block."""
-    messages = ["Compiling the trainer for this machine; later runs skip this if it can be cached."]
+    messages = ["Compiling for this machine; later runs skip this if the code can be cached."]
 
     class Announcer(event.Listener):
         def on_start(self, event: object) -> None:
