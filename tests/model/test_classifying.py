@@ -69,7 +69,8 @@ def test_any_text_gets_finite_scores(default, texts):
     "text",
     [
         "Die Bundesregierung hat gestern beschlossen, dass die Schulen in den Ferien offen bleiben",
-        "Whisk the eggs with sugar, fold in the flour and butter, then bake the cake until golden",
+        "Preheat the oven and grease a round tin. Whisk the eggs with sugar, fold in the flour and "
+        "melted butter, then bake the cake until golden. Let it cool, and spread it with icing.",
     ],
 )
 def test_an_unfamiliar_text_goes_to_review(default, text):

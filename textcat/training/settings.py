@@ -57,7 +57,14 @@ PRESETS = {
         network=NetworkSettings(steps=30_000, least_epochs=2),
         stage=StageSettings(folds=3, small_folds=4, linear=False, hidden=0),
     ),
-    "best": Settings("best"),
+    "best": Settings(
+        "best",
+        features=FeatureSettings(most_features=50_000),
+        trials=40,
+        ensemble=2,
+        network=NetworkSettings(hidden=96),
+        stage=StageSettings(folds=8, small_folds=16, candidates=16, hidden=48, updates=1500),
+    ),
     "paper": Settings(
         "paper",
         features=FeatureSettings(

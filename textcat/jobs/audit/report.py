@@ -11,7 +11,8 @@ from textcat.atomic import check_writable, replacing
 from textcat.corpus.review_table import labels_to_cell, text_hash
 from textcat.errors import OutputError
 from textcat.jobs.audit.findings import Audit, Finding, Kind
-from textcat.jobs.label.outputs.csv import Csv, csv_lines
+from textcat.jobs.label.outputs.csv import csv_lines
+from textcat.jobs.label.outputs.sheet import is_review_table
 from textcat.jobs.label.safety import check_target
 
 COLUMNS = (
@@ -45,7 +46,7 @@ def check_destination(path: Path, inputs: Sequence[Path]) -> None:
     check_writable(path)
     if path.exists() and path.stat().st_size:
         if path.suffix.lower() == ".csv":
-            Csv([]).is_earlier_output(path)  # refuses one that holds corrections
+            is_review_table(path)  # refuses one that holds corrections
         with path.open("rb") as file:
             if file.read(len(opening)) != opening:
                 raise OutputError(f"{path} is not an audit, so it stays; choose another name")
