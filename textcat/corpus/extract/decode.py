@@ -1,8 +1,7 @@
 """Bytes to text. chardet names the encoding."""
 
 from collections.abc import Iterable
-from functools import partial
-from io import BytesIO
+from functools import lru_cache, partial
 from typing import IO
 
 import chardet
@@ -18,12 +17,17 @@ class NotTextError(CorpusError):
 
 def decode_text(data: bytes) -> str:
     """The text, without its byte order mark. Raises NotTextError."""
-    return data.decode(encoding_of(BytesIO(data)), errors="replace")
+    blocks = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
+    return data.decode(_detect(_telling_blocks(blocks)), errors="replace")
 
 
 def encoding_of(file: IO[bytes]) -> str:
     """The codec for a binary stream, which may be read to its end. Raises NotTextError."""
-    sample = _telling_blocks(iter(partial(file.read, BLOCK), b""))
+    return _detect(_telling_blocks(iter(partial(file.read, BLOCK), b"")))
+
+
+@lru_cache(maxsize=2)  # every ASCII file gives the same, empty sample
+def _detect(sample: bytes) -> str:
     found = chardet.detect(
         sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )

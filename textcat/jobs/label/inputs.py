@@ -35,23 +35,24 @@ def open_input(path: Path, options: ReadOptions, alone: bool) -> Input:
         return _entry(path, failed(str(error)))
 
 
-def batches_of(inputs: Iterable[Input], own: OwnFiles) -> Iterator[Batch]:
+def batches_of(inputs: Iterable[Input], own: OwnFiles, size: int) -> Iterator[Batch]:
+    """Each has at most `size` files or rows."""
     paths: list[Path | Entry] = []  # documents named one by one, as by *.pdf, share their batches
     for given in inputs:
         if not isinstance(given, Table):
             paths.append(given)
         else:
-            yield from _file_batches(paths, own)
-            yield from _row_batches(given)
+            yield from _file_batches(paths, own, size)
+            yield from _row_batches(given, size)
             paths = []
-    yield from _file_batches(paths, own)
+    yield from _file_batches(paths, own, size)
 
 
-def _row_batches(table: Table) -> Iterator[Batch]:
+def _row_batches(table: Table, size: int) -> Iterator[Batch]:
     path, done = str(table.path.absolute()), 0
     version = _version(table.path.stat())
     try:
-        for chunk in table.chunks():
+        for chunk in table.chunks(size):
             yield RowBatch(path, version, table.layout, chunk)
             done += len(chunk.records)
     except CorpusError as error:
@@ -71,21 +72,21 @@ def _entry(path: Path, problem: Extracted | None) -> Entry:
     return Entry(str(path.absolute()), str(path), problem)
 
 
-def _file_batches(paths: list[Path | Entry], own: OwnFiles) -> Iterator[Batch]:
+def _file_batches(paths: list[Path | Entry], own: OwnFiles, size: int) -> Iterator[Batch]:
     batch, work = FileBatch([]), 0
     for path, name, problem in chain.from_iterable(map(_entries, paths)):
         try:
             about = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
         except OSError:  # reading it will say why
-            version, size = (0, 0), 0
+            version, length = (0, 0), 0
         else:
             if not problem and own.holds(about):
                 continue
-            version, size = _version(about), about.st_size
+            version, length = _version(about), about.st_size
         # A folder's time changes when the output is written into it.
         batch.files.append((path, name, () if problem else version, problem))
-        work += size + (PARSER_WORK if is_slow_to_read(name) else FILE_WORK)
-        if work >= BATCH_WORK:
+        work += length + (PARSER_WORK if is_slow_to_read(name) else FILE_WORK)
+        if work >= BATCH_WORK or len(batch.files) == size:
             yield batch
             batch, work = FileBatch([]), 0
     if batch.files:

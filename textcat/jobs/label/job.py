@@ -44,6 +44,9 @@ class LabelJob:
         self.inputs = [open_input(path, request.reading, alone) for path in request.inputs]
         for path, given in zip(request.inputs, self.inputs, strict=True):
             _check_fit(model, path, given)
+        if model.embedding:
+            # Its session starts no threads, so forked workers can use it as it is.
+            model.embedding.encoder.check()
         self.output = output_for(request.target, self.inputs)
         self.labeller = Labeller(model, request.policy, self.output)
         self.notes: list[str] = []
@@ -70,8 +73,8 @@ class LabelJob:
         with journal.held():
             own = OwnFiles([target, journal.path, journal.draft], None if replaceable else target)
             if output.max_rows:
-                self._check_room(sum(map(len, batches_of(self.inputs, own))))
-            batches = batches_of(self.inputs, own)
+                self._check_room(sum(map(len, self._batches(own))))
+            batches = self._batches(own)
             if self.request.resume:
                 batches = journal.resume(self._description(), output.header(), batches)
                 if journal.tally.rows:
@@ -89,12 +92,15 @@ class LabelJob:
 
     def _stream(self) -> Tally:
         tally = Tally()
-        with closing(self._pieces(batches_of(self.inputs, OwnFiles([])))) as pieces:
+        with closing(self._pieces(self._batches(OwnFiles([])))) as pieces:
             for piece in pieces:
                 sys.stdout.buffer.write(piece.data)
                 sys.stdout.buffer.flush()
                 tally.add(piece.tally)
         return tally
+
+    def _batches(self, own: OwnFiles) -> Iterator[Batch]:
+        return batches_of(self.inputs, own, self.labeller.model.batch_size)
 
     def _pieces(self, batches: Iterator[Batch]) -> Generator[Piece, None, None]:
         # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
