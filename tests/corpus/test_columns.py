@@ -28,6 +28,8 @@ KINDS = {
     "url": lambda n: f"https://example.org/{n}",
     "ratio": lambda n: f"0.{n % 3 + 1}",
     "flag": lambda n: str(n % 2),
+    "truth": lambda n: str(n % 3 == 0),
+    "count": lambda n: str(n % 2 if n % 10 else 7),
     "zero": lambda n: "0",
     "blank": lambda n: "",
 }
@@ -62,6 +64,8 @@ def cells(kinds, n):
         ("text:body, labels:label, category:level, notes:note", "body", "label"),
         ("text:body, tag 1:label, tag 2:level, tag 3:blank", "body", "label level"),
         ("text:body, category:label, urgent:flag, closed:zero", "body", "label"),
+        ("text:body, num_tags:code, area:label", "body", "label"),
+        ("text:body, has_label:flag, area:label", "body", "label"),
         ("text:body, spam:flag", "body", "flag"),
         ("text:body, label:flag, seen:flag", "body", "flag"),
         ("subject:reply, body:body, tags:label", "reply body", "label"),
@@ -180,3 +184,46 @@ def test_a_split_column(write):
 def test_a_first_row_labelled_like_a_column_is_data(write):
     rows = ["question\tHow?", "comment\tThat is a fine day", "question\tIs it going to rain today"]
     assert len(read_corpus(write("a.tsv", "\n".join(rows)))) == 3
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["annotator:flag", "rater_id:flag", "Fold:flag", "is_test:flag", "unclear:truth", "likes:count", "n_labels:code"],
+)  # fmt: skip
+def test_bookkeeping_beside_flags_is_no_label(other, table):
+    corpus = read_corpus(
+        table(f"id:serial, text:body, {other}, date:flag, card_id:flag, test:flag")
+    )
+    assert corpus.label_names == ("card_id", "date", "test")
+    assert f"columns not used: '{other.partition(':')[0]}'" in corpus.notes
+
+
+@pytest.mark.parametrize("id", ["id", "Ticket ID", ""])
+def test_a_row_for_each_label(id, write):
+    rows = f"{id},text,tag\n1,late box,post\n2,bad bill,money\n1,late box,delay\n3,late box,box\n"
+    corpus = read_corpus(write("a.csv", rows))
+    assert corpus.labels == [("post", "delay"), ("money",), ("box",)]
+    assert any("1 row joined" in note and "line 4" in note for note in corpus.notes)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "id,text,annotator,tag\n1,late box,Ann,post\n1,late box,Bo,delay\n",
+        "id,text,tag\n,late box,post\n,late box,delay\n",
+        "text,tag\nlate box,post\nlate box,delay\n",
+    ],
+)
+def test_rows_that_may_be_second_opinions_stay_apart(rows, write):
+    assert read_corpus(write("a.csv", rows)).labels == [("post",), ("delay",)]
+
+
+@pytest.mark.parametrize("delimiter", "\t;,|")
+@pytest.mark.parametrize("mark", ";,|")
+@pytest.mark.parametrize("top", ["", "text{}labels\n", "Export, May\ntext{}labels\n"])
+def test_the_mark_between_labels_is_not_the_delimiter(delimiter, mark, top, tmp_path, documents):
+    rows = [(KINDS["body"](n), sorted(cells("label level", n))) for n in range(ROWS)]
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        file.write(top.format(delimiter))
+        csv.writer(file, delimiter=delimiter).writerows((t, mark.join(names)) for t, names in rows)
+    assert documents(tmp_path / "a.csv") == rows

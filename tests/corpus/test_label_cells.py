@@ -36,6 +36,12 @@ def read(write):
         ("labels", ["[a, b]", "[c]", "[]"], "a+b c "),
         ("labels", ["<a><c++>", "<b>"], "a+c++ b"),
         ("labels", [[1, 0, 1], "[0, 1, 0]", [0, 0, 0]], "0+2 1 "),
+        ("labels", ["[np.str_('a'), np.str_('b,c')]", "[np.int64(3)]"], "a+b,c 3"),
+        ("labels", ["array(['a', 'b'], dtype='<U1')", "array([], dtype=int64)"], "a+b "),
+        ("labels", ["['a', None]", "['b', nan, 3]", ["c", float("nan")], "[2. 7.]"], "a b+3 c 2+7"),
+        ("labels", ["(1, 2)", "(3,)", "set()", "(4)", "[007]"], "1+2 3  (4) 007"),
+        ("label", ["2.0", "0.0", "-1.0", "2"], "2 0 -1 2"),
+        ("label", ["2.0", "2.5"], "2.0 2.5"),
         ("labels", ["[1 2]", "[3]"], "1+2 3"),
         ("labels", ["[a]", "[c]", "[]"], "a c "),
         ("labels", ["('a',)", "{'a', 'b'}", '["c"]'], "a a+b c"),
@@ -108,3 +114,12 @@ def test_files_decide_on_the_separator_together(write, documents):
     first = write("1.csv", 'text,category\nsome text,"a, b"\n')
     second = write("2.csv", "text,category\nmore text,a\nyet more,b\n")
     assert documents(first, second)[0][1] == ["a", "b"]
+
+
+@pytest.mark.parametrize("mark", [" / ", " + "])
+def test_a_mark_that_keeps_joining_other_labels_is_asked_about(mark, read):
+    cells = ["a", "b", "c", f"a{mark}b", f"b{mark}c", f"c{mark}a"]
+    with pytest.raises(CorpusError, match=f"--label-separator '[{mark}]+'"):
+        read(cells)
+    assert read(cells, label_separator=mark).labels[3] == ("a", "b")
+    assert read(cells[:4]).labels[3] == (cells[3],)

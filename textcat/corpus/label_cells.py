@@ -1,13 +1,10 @@
 """Several labels in one cell. The cells of a whole corpus decide together how they are split."""
 
-import ast
-import json
 import re
-import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Any
 
+from textcat.corpus.label_lists import listed
 from textcat.corpus.labels import label_key
 from textcat.errors import CorpusError
 
@@ -18,12 +15,10 @@ SEPARATORS = {
     ",": re.compile("[,，、،]"),
 }
 ANY_SEPARATOR = re.compile("|".join(pattern.pattern for pattern in SEPARATORS.values()))
-URI_LIST = re.compile(r"(?:<[A-Za-z][\w+.-]*:[^<>\s]+>[\s,;|]*)+")
 NUMBER_LIST = re.compile(r"\d+(?:[\s,]+\d+)*")
-QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-QUOTED_LIST = re.compile(rf"[\[({{]\s*(?:{QUOTED}[\s,]*)*[\])}}]")
 BRACKETED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
 ANGLED = re.compile(r"(?:<[^<>]+>)+")  # Stack Exchange's tags
+WHOLE_NUMBER = re.compile(r"-?\d+(?:\.0)?")
 # What databases, R, pandas and spreadsheets write for a blank.
 MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
 
@@ -46,6 +41,9 @@ def split_cells(
     inner = {cell: cell.strip() for cell in plain if cell not in blanks}
     if all(map(ANGLED.fullmatch, inner.values())) and any("><" in cell for cell in inner):
         return splits | _split(inner, re.compile("[<>]")), ""
+    # pandas writes 2 as 2.0 in a column that has a blank.
+    if all(map(WHOLE_NUMBER.fullmatch, inner.values())):
+        return splits | {cell: (text.removesuffix(".0"),) for cell, text in inner.items()}, ""
     if _are_bare_lists(inner.values(), beside_lists=len(plain) < len(cells)):
         items = {cell: text[1:-1].replace('"', "") for cell, text in inner.items()}
         spaced = all(NUMBER_LIST.fullmatch(text.strip() or "0") for text in items.values())
@@ -55,47 +53,6 @@ def split_cells(
     patterns = [SEPARATORS[mark].pattern if mark in SEPARATORS else r"\s+" for mark in marks]
     splits |= _split(inner, re.compile("|".join(patterns))) if marks else {c: (c,) for c in inner}
     return splits, f"split at {' and '.join(map(repr, marks))}" if marks else ""
-
-
-def listed(cell: str) -> tuple[str, ...] | None:
-    """The items of a cell that can only be a list: JSON, Python, NumPy or Annif's URIs."""
-    if URI_LIST.fullmatch(cell):
-        return tuple(re.findall("<([^>]+)>", cell))
-    if cell.startswith(("[", "{")):
-        try:
-            return names_in(json.loads(cell))
-        except (ValueError, RecursionError):
-            pass
-    if QUOTED_LIST.fullmatch(cell):
-        return tuple(_unquoted(item) for item in re.findall(QUOTED, cell))
-    return None
-
-
-def names_in(value: list[Any] | dict[str, Any]) -> tuple[str, ...]:
-    """The labels in a JSON list, or in an object that gives each label 0 or 1."""
-    if isinstance(value, dict):
-        if all(mark in (0, 1) for mark in value.values()):
-            return tuple(name for name, mark in value.items() if mark)
-        value = [value]
-    return tuple([item if type(item) is str else _name(item) for item in value if item is not None])
-
-
-def _name(item: Any) -> str:
-    if isinstance(item, dict):
-        item = next((item[key] for key in ("name", "label", "uri", "id") if key in item), item)
-    if isinstance(item, float) and item.is_integer():
-        item = int(item)
-    if not isinstance(item, str | int | float):
-        raise ValueError('its labels are nested; write them as a flat list, such as ["a", "b"]')
-    return str(item)
-
-
-def _unquoted(item: str) -> str:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of unknown escapes
-            return ast.literal_eval(item)
-    except (ValueError, SyntaxError):
-        return item[1:-1]
 
 
 def _split(cells: Iterable[str], separator: re.Pattern[str]) -> dict[str, tuple[str, ...]]:
@@ -135,7 +92,19 @@ def _separators(cells: list[str], plural: bool, source: str) -> list[str]:
             cells = list({part for split in parts.values() for part in split})
         elif not marks and (plural or share > 0):
             raise _unclear(source, holders[0], mark)
+    if not marks:
+        _check_joined(cells, source)
     return marks or _spaces(cells, plural, source)
+
+
+def _check_joined(cells: list[str], source: str) -> None:
+    """Labels may hold " / ", but hardly between other labels again and again."""
+    alone = set(cells)
+    for mark in (" / ", " + "):
+        holders = [cell for cell in cells if mark in cell]
+        joined = [cell for cell in holders if alone.issuperset(cell.split(mark))]
+        if len(joined) > max(2, len(holders) / 2):
+            raise _unclear(source, joined[0], mark)
 
 
 def _share_seen_elsewhere(holders: list[str], parts: dict[str, tuple[str, ...]]) -> float:

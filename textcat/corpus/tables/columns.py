@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.names import Role, role_of, words_of
+from textcat.corpus.tables.names import Role, hinted_role, role_of, words_of
 from textcat.corpus.tables.profile import Column, Profile
 from textcat.errors import CorpusError
 
@@ -116,12 +116,12 @@ def find_id_column(profile: Profile, options: ReadOptions, texts: tuple[str, ...
         serial = [c for c in unique if not c.is_metadata and not c.repeats]
         serial = [c for c in serial if any(map(str.isdigit, "".join(c.texts)))]
         return serial[0].name if serial and (len(free) > 1 or len(serial[0].values) > 9) else None
-    ids = [column for column in unique if column.role is Role.ID] or [
-        column for column in unique if column.hint is Role.ID and not _names_something_else(column)
-    ]
+    ids = [c for c in unique if c.role is Role.ID] or [c for c in unique if is_id_name(c.name)]
     return ids[0].name if ids else None
 
 
-def _names_something_else(column: Column) -> bool:
-    """Such as "user_id" and "label_id"."""
-    return role_of(words_of(column.name)[0]) in (*LABEL_ROLES, Role.METADATA)
+def is_id_name(name: str) -> bool:
+    """Such as "ticket_id", but not "user_id" or "label_id"."""
+    if hinted_role(name) is not Role.ID:
+        return False
+    return role_of(words_of(name)[0]) not in (*LABEL_ROLES, Role.METADATA)

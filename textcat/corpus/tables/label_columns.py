@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from random import Random
 
-from textcat.corpus.label_cells import names_in
+from textcat.corpus.label_lists import names_in
 from textcat.corpus.labels import Written
 from textcat.corpus.options import ReadOptions
+from textcat.corpus.splits import SIDES
 from textcat.corpus.tables.cells import as_flag, as_text, decoded
 from textcat.corpus.tables.columns import LABEL_ROLES, NoSuchColumnError
 from textcat.corpus.tables.names import Role, role_of, words_of
@@ -15,6 +16,8 @@ from textcat.corpus.tables.table import Table, well_formed
 from textcat.errors import CorpusError
 
 SPREAD_SAMPLE_ROWS = 2000
+# Two annotators or two folds are often numbered 0 and 1.
+NUMBERED = {"annotator", "rater", "coder", "labeler", "labeller", "fold", "kfold"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,8 @@ def _called_labels(columns: list[Column]) -> list[Column]:
 def _guess(profile: Profile, columns: list[Column]) -> LabelColumns:
     if plain := _called_labels(columns):
         return _as_cells(plain)
-    flags = [column for column in columns if column.is_flag]
+    columns = [column for column in columns if not _is_bookkeeping(column)]
+    flags = _flags(columns)
     if len(flags) > 1 and any(column.name.lower() == "target" for column in flags):
         raise _several(profile, flags)
     # Beside "label_a" and "label_b", "is_verified" is no label.
@@ -95,7 +99,7 @@ def _guess(profile: Profile, columns: list[Column]) -> LabelColumns:
     if len(prefixed) > 1 and len({words_of(column.name)[0] for column in prefixed}) == 1:
         return LabelColumns(tuple(column.name for column in prefixed), are_flags=True)
     flags = flags if len(flags) > 1 else []
-    others = [column for column in columns if column not in flags]
+    others = [column for column in columns if not (flags and column.is_flag)]
     named = [c for c in others if c.role in LABEL_ROLES and c.values] or [
         c for c in others if c.hint in LABEL_ROLES and _may_be_labels(c)
     ]
@@ -122,6 +126,24 @@ def _guess(profile: Profile, columns: list[Column]) -> LabelColumns:
             f"{profile.choose('--label-column')}"
         )
     return _as_cells(likely)
+
+
+def _flags(columns: list[Column]) -> list[Column]:
+    """Label columns are written alike, so a few of true and false among many of 0/1 are none."""
+    flags = [column for column in columns if column.is_flag]
+    worded = [c for c in flags if any(t.isalpha() and as_flag(t) is False for t in c.texts)]
+    return [c for c in flags if c not in worded] if len(flags) >= 4 * len(worded) else flags
+
+
+def _is_bookkeeping(column: Column) -> bool:
+    """Such as "annotator", "worker_id" and "is_test"; but "date" and "card_id" may be topics."""
+    if column.role is Role.METADATA and column.is_number and None in map(as_flag, column.texts):
+        return True  # a count, even if it is mostly 0 or 1
+    words = words_of(column.name)
+    if words[-1:] == ["id"]:
+        return words[0] in NUMBERED | {"worker", "reviewer"}
+    marks_a_side = len(words) == 2 and words[0] == "is" and words[1] in SIDES
+    return marks_a_side or (len(words) == 1 and words[0] in NUMBERED)
 
 
 def _may_be_labels(column: Column) -> bool:

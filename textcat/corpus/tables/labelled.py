@@ -5,6 +5,7 @@ from textcat.corpus.reading import NO_TEXT, NOT_LABELLED, Reading
 from textcat.corpus.splits import SIDES, Side, held_out_side
 from textcat.corpus.tables.cells import as_text
 from textcat.corpus.tables.label_columns import LabelColumns, find_label_columns
+from textcat.corpus.tables.long_form import JOINED, RowJoiner
 from textcat.corpus.tables.names import Role, role_of
 from textcat.corpus.tables.table import Row, Table
 from textcat.errors import CorpusError
@@ -21,6 +22,7 @@ def read_table(table: Table, reading: Reading, id_prefix: str = "") -> None:
     split_column = _split_column(table, columns)
     layout, first = table.layout, len(reading.ids)
     sides: list[Side | None] = []
+    joiner = RowJoiner(table, columns.names, reading)
     for chunk in table.chunks():
         added = []
         for row in layout.parse(chunk):
@@ -29,6 +31,8 @@ def read_table(table: Table, reading: Reading, id_prefix: str = "") -> None:
                 reading.leave_out("row", NOT_LABELLED, table.where(row))
             elif not row.text and not layout.feature_columns:
                 reading.leave_out("row", NO_TEXT, table.where(row))
+            elif labels and joiner.joins(row, labels):
+                reading.count("row", JOINED, table.where(row))
             else:
                 id = as_text(row.id) if layout.id_column else f"{id_prefix}{row.number}"
                 reading.add(id, row.text, labels or Written())

@@ -52,9 +52,11 @@ NAMES = {
         author reviewer agent user username reporter assignee owner annotator customer sender
         from to cc email phone url link source file filename path priority severity status state
         language lang country city channel score rating stars votes count length confidence index
+        age price amount likes views
         fold datum zeit autor verfasser prioritat quelle sprache auteur priorite statut langue
         fecha prioridad estado idioma autore дата автор приоритет статус 日期 作者 日付""",
 }
+ABOUT_LABELS = {"n", "nb", "num", "no of", "number of", "count", "total", "has"}  # as in "num_tags"
 
 
 def words_of(name: str) -> list[str]:
@@ -81,5 +83,7 @@ def hinted_role(name: str) -> Role | None:
         return None
     if roles[-1] in (Role.ID, Role.METADATA):
         return roles[-1]
+    if roles[-1] in (Role.LABEL, Role.LABELS) and " ".join(words_of(name)[:-1]) in ABOUT_LABELS:
+        return Role.METADATA
     labels = [role for role in roles if role in (Role.LABEL, Role.LABELS)]
     return labels[-1] if labels else roles[-1] or roles[0]

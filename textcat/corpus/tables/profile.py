@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from textcat.corpus.label_cells import ANY_SEPARATOR, NUMBER_LIST, listed
+from textcat.corpus.label_cells import ANY_SEPARATOR, NUMBER_LIST
+from textcat.corpus.label_lists import listed
 from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
 from textcat.corpus.tables.names import hinted_role, role_of
 from textcat.corpus.tables.source import Cells
