@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from math import isnan
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -112,10 +112,13 @@ def _labels(labels: Iterable[Iterable[str] | str], count: int) -> list[list[str]
 
     found = []
     for number, some in enumerate(labels):
-        if some is None or (isinstance(some, float) and isnan(some)):
-            raise CorpusError(f"text {number} has no labels; leave it out, or give [] for none")
-        several = isinstance(some, Iterable) and not isinstance(some, str)
-        found.append([printable_name(str(name)) for name in (some if several else [some])])
+        several = isinstance(some, Iterable) and not isinstance(some, str | bytes | Mapping)
+        names: list[Any] = list(some) if several else [some]
+        if not all(isinstance(name, str | Real) and name == name for name in names):
+            raise CorpusError(
+                f"the labels of text {number} are {some!r:.60}; give a list of names, or [] for none"
+            )
+        found.append([printable_name(str(name)) for name in names])
     if len(found) != count:
         raise CorpusError(f"there are {count} texts and {len(found)} label lists; they must match")
     if are_vectors(found):

@@ -21,9 +21,10 @@ _spent = 0.0
 
 
 def wants_compiled(microseconds: float) -> bool:
-    """Whether work that would take Python this long should be done by compiled code."""
+    """Book work that would take Python this long, and say whether compiled code should do it."""
     global _spent
     _spent += microseconds
+    # Training has loaded numba already, and then there is nothing to save.
     return _spent > BREAK_EVEN or "numba" in sys.modules
 
 

@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,6 +12,9 @@ Outcome = TypeVar("Outcome")
 
 Progress = Callable[[str, int, int | None], None]
 """Told what is being done, how much of it is done, and the total if that is known."""
+
+_limiting = threading.Lock()
+_limits: list[Any] = []
 
 
 def no_progress(activity: str, done: int, total: int | None) -> None:
@@ -62,9 +65,20 @@ def thread_map(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """BLAS's own threads would fight ours for the cores, and round differently."""
-    return _thread_pools().limit(limits=1)
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would fight ours for the cores, and round differently.
+
+    The limit is the whole process's, so only the last block to end lifts it.
+    """
+    with _limiting:
+        _limits.append(None if _limits else _thread_pools().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _limiting:
+            if first := _limits.pop():
+                first.restore_original_limits()
 
 
 @cache

@@ -32,6 +32,8 @@ def serve(
     loaded = load_model(model)
     if not loaded.reads_text:
         raise ModelError(f"{model} reads numeric rows, not text; apply it with `textcat label`")
+    if loaded.embedding:
+        loaded.embedding.encoder.check()
     server = Server(loaded, host, port)
     note(f"Serving {model} at {server.url} (Ctrl-C stops it)")
     if not server.is_local:

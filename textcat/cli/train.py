@@ -1,6 +1,7 @@
 """`textcat train`."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -85,15 +86,6 @@ def train(
     from textcat.training.settings import choose_settings
     from textcat.training.train import train_model
 
-    check_destination(model)
-    corpus = read_aloud(corpora, reading)
-    training, test = corpus.training_part(), corpus.test_part()
-    described = None
-    if label_descriptions:
-        from textcat.corpus.descriptions import read_descriptions
-
-        described = read_descriptions(label_descriptions, corpus.label_names)
-        note(f"{label_descriptions} describes {len(described)} of {len(corpus.label_names)} labels")
     settings = choose_settings(
         preset,
         learner=learner,
@@ -105,9 +97,20 @@ def train(
         min_df=min_df,
         keep_top=keep_top,
         encoder=encoder,
-        label_descriptions=described,
+        label_descriptions={} if label_descriptions else None,
         trials=trials,
     )
+    check_destination(model)
+    corpus = read_aloud(corpora, reading)
+    training, test = corpus.training_part(), corpus.test_part()
+    if label_descriptions:
+        from textcat.corpus.descriptions import read_descriptions
+
+        described = read_descriptions(label_descriptions, corpus.label_names)
+        note(f"{label_descriptions} describes {len(described)} of {len(corpus.label_names)} labels")
+        settings = replace(
+            settings, features=replace(settings.features, label_descriptions=described)
+        )
     with progress_bar() as progress, announced(note):
         try:
             trained = train_model(

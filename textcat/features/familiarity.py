@@ -18,9 +18,12 @@ LEAST_TEXTS = 20
 # Words in over this share of the texts would make any prose look familiar, and do not count.
 EVERYDAY = 0.3
 
-# How far a text's mean rarity, in nats, may pass that of training texts of its length: as far as
-# all but FALSE_ALARMS of them do and at least EXCESS, unless that is over DEVIATIONS.
-FALSE_ALARMS, EXCESS, DEVIATIONS, LEAST_EXCESS = 0.01, 1.4, 3.5, 0.8
+# A text is strange if its mean rarity passes that of training texts of its length by EXCESS nats,
+# or by more where that would flag over FALSE_ALARMS of them.
+EXCESS, FALSE_ALARMS = 1.4, 0.01
+# Long texts vary so little that this many deviations are enough, down to LEAST_EXCESS.
+DEVIATIONS, LEAST_EXCESS = 3.5, 0.8
+# A cut lies at most this far along the way from the usual rarity to an unknown word's.
 REACH = 0.6
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from textcat.corpus.extract.documents import printable_name
 from textcat.errors import CorpusError
-from textcat.features.blocks import WORDS, Recipe, feature_keys, occurrences
 from textcat.features.familiarity import Familiarity, word_slots
-from textcat.features.keys import SPREAD, distinct
+from textcat.features.keys import SPREAD, distinct, run_starts
 from textcat.features.lexicon import Lexicon, best_stemmer
 from textcat.features.names import NameTerms, name_cues, name_terms
+from textcat.features.recipe import WORDS, Recipe, feature_keys, occurrences
 from textcat.features.rows import Rows
 from textcat.features.sample import Sample
 from textcat.features.stoplists import harmless, read_stoplist
@@ -25,6 +25,7 @@ ENGLISH_SHARE = 0.35
 # After this many tokens, a new word is seldom a form of a known one, and not worth stemming.
 WELL_COVERED = 500_000
 MOST_FEATURES = 200_000
+SHORTEST_GRAM = 3
 LONG_DOCUMENT = 50  # tokens, on average
 
 
@@ -32,7 +33,8 @@ LONG_DOCUMENT = 50  # tokens, on average
 class FeatureSettings:
     stoplist: str = "auto"  # or smart, none, or a file's path
     weighting: str = "tfidf"  # or counts
-    min_df: int | None = None  # None: 1
+    # While both of these are None, the words of label names are kept too.
+    min_df: int | None = None
     keep_top: float | None = None  # a share below 1, else a count; None: `most_features`
     least_features: int = 1
     most_features: int = 25_000  # and one more for each document
@@ -44,7 +46,7 @@ class FeatureSettings:
     lead: float = 0.5  # for long documents
     lead_length: int = 40
     grams: float = 0.7  # for short ones
-    gram_length: int = 3
+    longest_gram: int = SHORTEST_GRAM
     encoder: str | None = None  # a name on the Hugging Face Hub, or a folder
     encoder_weight: float = 1.0
     label_descriptions: dict[str, str] = field(default_factory=dict)
@@ -87,7 +89,7 @@ def fit_vectorizer(
     if sample.token_count > WELL_COVERED:
         lexicon = replace(lexicon, stemmer=None)
 
-    recipe = _recipe(settings, long, sample.unspaced_share())
+    recipe = _recipe(settings, long, *sample.unspaced())
     keys, frequencies = _document_frequencies(sample, lexicon, recipe)
     kept = _select(keys, frequencies, found, settings, len(sample))
     idf = (1 + np.log((1 + len(sample)) / (1 + frequencies[kept]))) ** settings.idf_power
@@ -99,15 +101,20 @@ def fit_vectorizer(
     )
 
 
-def _recipe(settings: FeatureSettings, long: bool, unspaced: float) -> Recipe:
-    # In a script without spaces a token is one character, and pairs come nearest to words.
-    pairs = settings.pairs + (1 - settings.pairs) * unspaced if settings.symbols else settings.pairs
+def _recipe(settings: FeatureSettings, long: bool, unspaced: float, alphabetic: bool) -> Recipe:
+    words, pairs, longest_gram = 1.0, settings.pairs, max(settings.longest_gram, SHORTEST_GRAM)
     lead, grams = (settings.lead, 0.0) if long else (0.0, settings.grams)
+    # Without spaces a token is one character, and it takes two signs or several letters to make
+    # a word.
+    if settings.grams and alphabetic and unspaced > 0.5:
+        words, lead, grams, longest_gram = 0.3, 0.0, settings.grams + 0.4, longest_gram + 1
+    elif settings.grams:
+        pairs += (1 - pairs) * round(unspaced, 1)
     return Recipe(
         settings.symbols,
-        (1.0, round(pairs, 1), lead, grams),
+        (words, pairs, lead, grams),
         settings.lead_length,
-        settings.gram_length,
+        (SHORTEST_GRAM, longest_gram),
         settings.unit_length,
     )
 
@@ -119,10 +126,13 @@ def _document_frequencies(
         counts, keys = occurrences(tokens, lexicon.terms_of(tokens), block.opening, recipe)
         return _distinct_pairs(block.documents.astype(np.uint32).repeat(counts), keys)
 
-    documents, keys = map(np.concatenate, zip(*sample.map(once_each), strict=True))
     if sample.has_split_documents:
-        _, keys = _distinct_pairs(documents, keys)
-    return np.unique(keys, return_counts=True)
+        _, keys = _distinct_pairs(*map(np.concatenate, zip(*sample.map(once_each), strict=True)))
+    else:
+        keys = np.concatenate(sample.map(lambda block, tokens: once_each(block, tokens)[1]))
+    keys.sort()
+    firsts = run_starts(keys)
+    return keys.take(firsts), np.diff(firsts, append=len(keys))
 
 
 def _distinct_pairs(documents: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

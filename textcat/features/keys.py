@@ -59,4 +59,5 @@ def _find(
         place += np.uint64(keys[place] < key)
         while keys[place] < key:
             place += np.uint64(1)
+        # Likewise with no branch: all bits are set, giving -1, unless the key is there.
         places[i] = np.int64(place) | (np.int64(keys[place] == key) - 1)

@@ -24,8 +24,8 @@ class Lexicon:
     stemmer: str | None  # a Snowball language; None leaves other words as they are
 
     def __post_init__(self) -> None:
-        if self.words.shape != self.terms.shape:
-            raise ValueError("the lexicon's words and terms differ in number")
+        if self.words.shape != self.terms.shape or self.words.dtype != np.uint64:
+            raise ValueError("the lexicon's words and terms do not fit together")
         if self.stemmer not in (None, *Stemmer.algorithms()):
             raise ValueError(f"PyStemmer has no stemmer for {self.stemmer}")
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textcat.features.blocks import LEAD, WORDS, feature_keys
 from textcat.features.characters import LETTER, UNSPACED
 from textcat.features.lexicon import STOPPED, Lexicon
+from textcat.features.recipe import LEAD, WORDS, feature_keys
 from textcat.features.rows import Rows
 from textcat.features.tokens import tokenize
 from textcat.features.vectorizer import Vectorizer

@@ -58,6 +58,13 @@ class Rows:
             parts[0].width,
         )
 
+    def check(self) -> None:
+        """For rows from a file: compiled products trust their indices."""
+        whole = self.starts[0] == 0 and self.starts[-1] == len(self.columns) == len(self.values)
+        within = self.columns.min(initial=0) >= 0 and self.columns.max(initial=-1) < self.width
+        if not (whole and within and (self.lengths() >= 0).all()):
+            raise ValueError("a sparse matrix's indices are out of range")
+
     def to_scipy(self) -> Any:
         from scipy import sparse
 

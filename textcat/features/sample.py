@@ -13,7 +13,7 @@ from textcat.features.rows import Rows
 from textcat.features.tokens import NUMBER, Block, Tokens, blocks, tokenize, word_keys
 from textcat.parallel import thread_map
 
-SAMPLE_CHARACTERS = 100_000_000
+SAMPLE_CHARACTERS, SAMPLE_DOCUMENTS = 100_000_000, 200_000
 COMMON_WORDS = 200_000
 
 Outcome = TypeVar("Outcome")
@@ -22,7 +22,7 @@ Outcome = TypeVar("Outcome")
 class Sample:
     def __init__(self, texts: Sequence[str], truth: Rows, symbols: bool, jobs: int | None) -> None:
         probe = [len(texts[index]) + 1 for index in range(0, len(texts), len(texts) // 500 + 1)]
-        size = max(int(SAMPLE_CHARACTERS / np.mean(probe)), 2)
+        size = int(np.clip(SAMPLE_CHARACTERS / np.mean(probe), 2, SAMPLE_DOCUMENTS))
         if size < len(texts):
             chosen = np.sort(np.random.default_rng(0).choice(len(texts), size, replace=False))
             texts, truth = [texts[index] for index in chosen.tolist()], truth.take(chosen)
@@ -56,9 +56,15 @@ class Sample:
         found = KeyIndex(np.sort(word_keys(words))).find(keys) >= 0
         return found.sum() / max((keys != NUMBER).sum(), 1)
 
-    def unspaced_share(self) -> float:
-        kinds = np.concatenate([tokens.kinds for tokens in self._some_tokens()])
-        return float((kinds == UNSPACED).sum() / max(len(kinds), 1))
+    def unspaced(self) -> tuple[float, bool]:
+        """The share of tokens in scripts without spaces, and whether they are a few letters, as
+        in Thai, rather than thousands of signs, as in Chinese.
+        """
+        some = self._some_tokens()
+        keys = np.concatenate([tokens.keys[tokens.kinds == UNSPACED] for tokens in some])
+        counts = np.sort(np.unique(keys, return_counts=True)[1])
+        share = len(keys) / max(sum(len(tokens.keys) for tokens in some), 1)
+        return share, bool(counts[-100:].sum() > 0.75 * len(keys))
 
     def presence(self, keys: np.ndarray) -> Rows:
         """Documents by these sorted word keys: 1 where the word occurs."""

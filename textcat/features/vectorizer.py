@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.features.blocks import BLOCK_SHIFT, TAGS, WORDS, Recipe, feature_keys, occurrences
 from textcat.features.familiarity import Familiarity, word_slots
 from textcat.features.keys import KeyIndex
 from textcat.features.lexicon import Lexicon
+from textcat.features.recipe import BLOCK_SHIFT, TAGS, WORDS, Recipe, feature_keys, occurrences
 from textcat.features.rows import Rows, starts_of
 from textcat.features.tokens import blocks, tokenize, word_keys
 from textcat.loops import loop
@@ -36,8 +36,12 @@ class Vectorizer:
     familiarity: Familiarity | None
 
     def __post_init__(self) -> None:
-        if self.idf is not None and self.idf.shape != self.keys.shape:
-            raise ValueError("the vocabulary and its weights differ in length")
+        fit = self.keys.dtype == np.uint64 and self.keys.ndim == 1
+        fit &= self.idf is None or self.idf.shape == self.keys.shape
+        if self.familiarity:
+            fit &= len(self.familiarity.rarities) == 2 * len(self.lexicon.words) + 2
+        if not fit:
+            raise ValueError("the vocabulary's parts do not fit together")
 
     @property
     def width(self) -> int:
@@ -103,7 +107,7 @@ def _weigh(
     size = first = 0
     for document in range(len(known)):
         row_start = size
-        counts[-1] = 1
+        counts[-1] = 1  # unknown features look as if met before, and so are left out
         for place in range(first, starts[document + 1]):
             column = columns[place]
             columns[size] = column

@@ -15,6 +15,7 @@ import orjson
 
 from textcat.atomic import check_writable, replacing
 from textcat.errors import ModelError, OutputError
+from textcat.features.rows import Rows
 from textcat.learners.catalog import FITTED
 from textcat.model.model import Model
 
@@ -30,7 +31,7 @@ CLASSES = FITTED | {
     "TrackRecord": "textcat.model.review",
     "PrecisionCurve": "textcat.model.review",
     "Vectorizer": "textcat.features.vectorizer",
-    "Recipe": "textcat.features.blocks",
+    "Recipe": "textcat.features.recipe",
     "Lexicon": "textcat.features.lexicon",
     "Embedding": "textcat.features.embedding",
     "Encoder": "textcat.features.encoder.encoder",
@@ -118,7 +119,9 @@ def _parse(content: mmap.mmap, path: Path) -> Model:
     checksum = description.pop("checksum")
     if checksum != _checksum(description, arrays):
         raise ValueError("its checksum is wrong")
-    return dataclasses.replace(_build(description["model"], arrays), identity=checksum)
+    model = dataclasses.replace(_build(description["model"], arrays), identity=checksum)
+    model.check_parts()
+    return model
 
 
 def _json(description: dict[str, Any]) -> bytes:
@@ -166,4 +169,7 @@ def _build(described: Any, arrays: Arrays) -> Any:
     if "json" in described:
         return described["json"]
     kind = getattr(import_module(CLASSES[described["class"]]), described["class"])
-    return kind(**{name: _build(item, arrays) for name, item in described["fields"].items()})
+    built = kind(**{name: _build(item, arrays) for name, item in described["fields"].items()})
+    if isinstance(built, Rows):
+        built.check()
+    return built

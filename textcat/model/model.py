@@ -65,6 +65,16 @@ class Model:
     def reads_text(self) -> bool:
         return isinstance(self.featurizer, Vectorizer)
 
+    def check_parts(self) -> None:
+        """Raise ValueError unless the scorer takes the features and gives the labels."""
+        tail = self.embedding.width if self.embedding else 0
+        width = self.featurizer.width + tail
+        columns = np.arange(width - tail - 1, width, dtype=np.int32)
+        probe = Rows(np.array([0, len(columns)]), columns, np.ones(len(columns), np.float32), width)
+        scores = self.scorer.scores(probe)
+        if (scores > self.scorer.thresholds(scores)).shape != (1, len(self.labels)):
+            raise ValueError("its scores and labels differ in number")
+
     def features(self, inputs: Inputs) -> Features:
         if isinstance(self.featurizer, Vectorizer):
             if isinstance(inputs, Rows):
@@ -73,7 +83,9 @@ class Model:
             if self.embedding is None:
                 return features
             vectors = self.embedding.encoder.encode(inputs, jobs=1)
-            return features._replace(rows=self.embedding.appended(features.rows, vectors))
+            # The encoder knows words that the vocabulary lacks, so such a text is only unfamiliar.
+            rows, strange = self.embedding.appended(features.rows, vectors), ~features.known
+            return Features(rows, features.filled, features.filled, features.strange | strange)
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
         always = np.ones(len(inputs), bool)

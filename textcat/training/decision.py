@@ -6,7 +6,7 @@ import numpy as np
 
 from textcat.evaluation.folds import assign_folds
 from textcat.features.rows import Rows
-from textcat.learners.fitted.decision_stage import DecisionStage
+from textcat.learners.fitted.decision_stage import DecisionStage, Judge
 from textcat.learners.fitted.signs import Witnesses, sigmoid
 from textcat.model.assignment import Limits, assign
 from textcat.training.cuts import choose_cuts, choose_limits, choose_offsets
@@ -52,13 +52,16 @@ def decide(
     sides = assign_folds(len(documents), 2, settings.seed + 1, groups[documents])
     halves = [np.flatnonzero(sides == side) for side in (0, 1)]
 
-    judges, odds = [], np.empty(labels.shape, np.float32)
-    for half, other in (halves, halves[::-1]):
+    def taught_by(half: np.ndarray) -> Judge:
         some = random.permutation(half)[: JUDGED_CANDIDATES // labels.shape[1]]
         # A label with one example is true only where it was not learned. That teaches nothing.
         fair, seed = learned[some], int(random.integers(2**31))
-        judges.append(fit_judge(signs[:, some][:, fair], true[some][fair], stage, seed))
-        odds[other] = judges[-1].log_odds(signs[:, other])
+        return fit_judge(signs[:, some][:, fair], true[some][fair], stage, seed)
+
+    judges = [mean_judge([taught_by(half) for _ in range(stage.judges)]) for half in halves]
+    odds = np.empty(labels.shape, np.float32)
+    for judge, other in zip(judges, halves[::-1], strict=True):
+        odds[other] = judge.log_odds(signs[:, other])
     odds[~learned] = NEVER
 
     def offsets_and_cuts(some: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -34,13 +34,13 @@ class HeldOut(NamedTuple):
         partial = set(RANKING_METRICS) - {"one_error"}
         return {name: value for name, value in tally.overall().items() if name not in partial}
 
-    def log_loss(self, truth: Rows) -> float:
-        """Summed. A true label that is no candidate counts as given one chance in a thousand."""
+    def log_losses(self, truth: Rows) -> np.ndarray:
+        """In document order. A true label that is no candidate had one chance in a thousand."""
         true = truth.take(self.documents)
         right = is_true(true, self.labels)
         chances = np.maximum(np.where(right, self.scores, 1 - self.scores), 0.001)
-        missed = len(true.columns) - right.sum()
-        return float(-np.log(chances).sum(dtype=np.float64) - missed * np.log(0.001))
+        missed = true.lengths() - right.sum(axis=1)
+        return (-np.log(chances).sum(axis=1) - missed * np.log(0.001))[self.documents.argsort()]
 
     def track_record(self, truth: Rows) -> TrackRecord:
         true = truth.take(self.documents)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from textcat.errors import CorpusError
-from textcat.features.blocks import BLOCK_NAMES
 from textcat.features.embedding import Embedding
 from textcat.features.fitting import FeatureSettings, fit_vectorizer
 from textcat.features.inputs import Inputs
 from textcat.features.names import readable_name
+from textcat.features.recipe import BLOCK_NAMES
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Vectorizer

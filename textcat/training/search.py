@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from textcat.features.blocks import GRAMS, LEAD
 from textcat.features.inputs import Inputs, take_inputs
+from textcat.features.recipe import GRAMS, LEAD
 from textcat.features.rows import Rows
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.variant import NetworkSettings
@@ -17,15 +17,15 @@ from textcat.training.settings import Settings, StageSettings
 from textcat.training.stage import StageTrainer
 
 MOST_DOCUMENTS = 12_000
-# A smaller gain in log loss than this share is taken for luck.
-LEAST_GAIN = 0.002
+# A gain in log loss of fewer standard errors than this is taken for luck.
+LEAST_GAIN = 2.5
 
 # What a trial multiplies or divides each setting by, likeliest gains first.
 DIALS = {
     "stage.dense_cost": 2.5,
     "features.encoder_weight": 1.5,
     "stage.linear_cost": 2.0,
-    "features.gram_length": 1.33,
+    "features.longest_gram": 1.33,
     "features.lead_length": 1.8,
     "features.grams": 1.4,
     "features.lead": 1.5,
@@ -57,35 +57,36 @@ def search(
         inputs, truth = take_inputs(inputs, some), truth.take(some)
         encoded = encoded._replace(documents=encoded.documents[some]) if encoded else None
 
-    def run(trial: Settings) -> tuple[float, Prepared]:
+    def run(trial: Settings) -> tuple[np.ndarray, Prepared]:
         data = prepare(inputs, truth, names, trial, jobs, no_progress, encoded)
         held_out = StageTrainer(data, _cheap(trial), jobs, no_progress).train().held_out
-        return held_out.log_loss(truth), data
+        return held_out.log_losses(truth), data
 
     progress("Trying settings", 0, settings.trials)
     best, data = run(settings)
     # A move is a dial, the power of its factor, and how many turns of it were kept before.
     moves = deque((dial, int(random.choice([-1, 1])), 0) for dial in DIALS if _matters(dial, data))
     moves.extend([(dial, -power, 0) for dial, power, _ in moves])
-    for trial in range(settings.trials):
-        if not moves:
-            break
+    trials = 0
+    while moves and trials < settings.trials:
+        trials += 1
         dial, power, turns = moves.popleft()
         turned = _turned(settings, dial, DIALS[dial] ** power)
-        loss, _ = run(turned)
-        if loss < best * (1 - LEAST_GAIN):
-            settings, best = turned, loss
+        losses, _ = run(turned)
+        gains = best - losses
+        if gains.mean() > LEAST_GAIN * gains.std() / len(gains) ** 0.5:
+            settings, best = turned, losses
             moves = deque(move for move in moves if move[0] != dial)
             if turns + 1 < MOST_TURNS:
                 moves.appendleft((dial, power, turns + 1))
-        progress("Trying settings", trial + 1, settings.trials)
-    return settings
+        progress("Trying settings", trials, min(trials + len(moves), settings.trials))
+    return replace(settings, trials=trials)
 
 
 def _cheap(settings: Settings) -> Settings:
     """Default-sized networks, a judge with no luck in it, and other folds than the final ones."""
     assert settings.stage
-    stage = replace(settings.stage, folds=StageSettings.folds, hidden=0)
+    stage = replace(settings.stage, folds=StageSettings.folds, hidden=0, judges=1)
     network = replace(settings.network, hidden=NetworkSettings.hidden)
     return replace(settings, seed=settings.seed + 1, ensemble=1, network=network, stage=stage)
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, fields, replace
+from numbers import Integral
 from typing import Any
 
 from textcat.errors import TextcatError
@@ -26,6 +27,7 @@ class StageSettings:
     label_names: bool = True
     hidden: int = 24  # units of the judge; with 0 it is a logistic regression
     updates: int = 600  # of the judge's weights
+    judges: int = 1  # for each half of the documents
     offsets: bool = True
     macro_weight: float = 0.2  # the cuts aim at micro-F1 plus this much macro-F1
 
@@ -53,9 +55,8 @@ PRESETS = {
     "default": Settings(),
     "fast": Settings(
         "fast",
-        features=FeatureSettings(pairs=0),
-        network=NetworkSettings(steps=30_000, least_epochs=2),
-        stage=StageSettings(folds=3, small_folds=4, linear=False, hidden=0),
+        network=NetworkSettings(hidden=32, steps=15_000, label_steps=20, least_epochs=1),
+        stage=StageSettings(folds=3, small_folds=4, shortlist=12, hidden=0),
     ),
     "best": Settings(
         "best",
@@ -63,7 +64,15 @@ PRESETS = {
         trials=40,
         ensemble=2,
         network=NetworkSettings(hidden=96),
-        stage=StageSettings(folds=8, small_folds=16, candidates=16, hidden=48, updates=1500),
+        stage=StageSettings(
+            folds=8,
+            small_folds=16,
+            candidates=16,
+            hidden=32,
+            updates=1200,
+            judges=4,
+            macro_weight=0.1,
+        ),
     ),
     "paper": Settings(
         "paper",
@@ -85,6 +94,7 @@ PRESETS = {
 }
 
 CHOICES = {"optimize": ("micro", "macro"), "weighting": ("counts", "tfidf")}
+WHOLE_NUMBERS = {"seed": 0, "trials": 0, "ensemble": 1, "min_df": 1}
 FEATURE_OPTIONS = ("stoplist", "weighting", "min_df", "keep_top", "encoder", "label_descriptions")
 
 
@@ -94,9 +104,13 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
     for name, allowed in {"preset": PRESETS, **CHOICES}.items():
         if (value := {"preset": preset, **given}.get(name)) not in (None, *allowed):
             raise TextcatError(f"there is no {name} '{value}'; choose from {', '.join(allowed)}")
-    for name in ("min_df", "keep_top", "ensemble"):
-        if not 0 < given.get(name, 1) < float("inf"):
-            raise TextcatError(f"--{name.replace('_', '-')} must be above 0")
+    for name, least in WHOLE_NUMBERS.items():
+        if not isinstance(value := given.get(name, least), Integral) or int(value) < least:
+            raise TextcatError(f"--{name.replace('_', '-')} must be a whole number from {least}")
+    if not 0 < given.get("keep_top", 1) < float("inf"):
+        raise TextcatError("--keep-top must be above 0")
+    if not isinstance(given.get("label_descriptions", {}), dict):
+        raise TextcatError("label_descriptions must be a dict from label to description")
     features = {name: given.pop(name) for name in FEATURE_OPTIONS if name in given}
     for name in features.keys() & {"stoplist", "encoder"}:
         features[name] = os.fspath(features[name])
@@ -106,6 +120,8 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
         raise TextcatError(f"there is no training option '{unknown[0]}'")
     settings = replace(PRESETS[preset], **given)
     check_learner(settings.learner)
+    if not settings.staged:
+        settings = replace(settings, trials=0, ensemble=given.get("ensemble", 1))
     if settings.optimize != "micro" and not settings.staged:
         raise TextcatError(
             "--optimize sets the decision stage's thresholds, and the papers' learners have their "
@@ -113,6 +129,6 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
         )
     if given.get("trials") and not settings.staged:
         raise TextcatError("--trials tunes the default learner; leave it out, or --learner")
-    if features.get("label_descriptions") and not features.get("encoder"):
+    if "label_descriptions" in features and not features.get("encoder"):
         raise TextcatError("--label-descriptions are read by an encoder; add --encoder NAME")
     return replace(settings, features=replace(settings.features, **features))

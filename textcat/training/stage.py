@@ -1,14 +1,17 @@
 """Training fold models, and asking each about the documents that it never saw."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from textcat.evaluation.folds import assign_folds
 from textcat.learners.fitted.network import ReluNetwork
-from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels
+from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels, blend
 from textcat.learners.variant import Weights, side_by_side, train_network
 from textcat.parallel import Progress, counting, slices, thread_map
 from textcat.training.decision import HeldOutSigns, Staged, decide
 from textcat.training.duplicates import duplicate_groups
+from textcat.training.held_out import is_true
 from textcat.training.label_facts import NameCounts, label_pairs
 from textcat.training.linear_path import train_linear_paths
 from textcat.training.prepare import Prepared
@@ -16,8 +19,9 @@ from textcat.training.settings import Settings, StageSettings
 
 # More held-out documents than this would not change the judge, the cuts or the estimate.
 HELD_OUT_DOCUMENTS = 50_000
-MOST_CANDIDATES = 100
+MOST_CANDIDATES = 200
 SMALL_CORPUS = 2000
+SAYS = (0.5, 0.9)
 
 
 class StageTrainer:
@@ -85,13 +89,24 @@ class StageTrainer:
             advance(len(documents))
 
         thread_map(shortlist, self._batches(np.arange(len(self.rows))), self.jobs)
-        return train_linear_paths(
+        paths = train_linear_paths(
             *(self.data, shortlists, self.masks[:-1], self.stage),
             *(self.random, self.jobs, self.progress),
         )
+        say = self._linear_say(networks[0], paths[0])
+        return [replace(path, say=say) for path in paths]
+
+    def _linear_say(self, network: ReluNetwork, path: LinearPath) -> float:
+        """Half, unless the network is clearly the worse guide, as when most labels are rare."""
+        documents = self._batches(np.arange(len(self.rows)))[0][1]
+        rows, truth = self.rows.take(documents), self.truth.take(documents)
+        scores = network.scores(rows), path.scores(rows)
+        even, linear = (is_true(truth, best_labels(blend(*scores, s), 1)).sum() for s in SAYS)
+        return SAYS[int(linear > even + max(0.02 * len(documents), 5))]
 
     def _candidate_count(self) -> int:
-        needed = 2 * int(np.quantile(self.truth.lengths(), 0.99))
+        sizes = self.truth.lengths()
+        needed = max(2 * int(np.quantile(sizes, 0.99)), int(sizes.max()))
         return min(max(self.stage.candidates, needed), MOST_CANDIDATES, self.truth.width)
 
     def _witnesses(

@@ -1,0 +1,1 @@
+"""Texts to sentence vectors, by a pretrained ONNX encoder."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat.features.rows import Rows
+from textcat.learners.fitted.shapes import check_shapes
 from textcat.learners.fitted.signs import Witnesses, sigmoid
 
 
@@ -19,8 +20,9 @@ class Judge:
     bias: float
 
     def __post_init__(self) -> None:
-        if self.hidden.shape != (len(self.direct), len(self.outputs)):
-            raise ValueError("the decision stage's layers do not fit together")
+        check_shapes(
+            self, direct="signs", hidden="signs units", hidden_biases="units", outputs="units"
+        )
 
     def log_odds(self, signs: np.ndarray) -> np.ndarray:
         flat = signs.reshape(len(signs), -1)
@@ -39,6 +41,9 @@ class DecisionStage:
     judge: Judge
     offsets: np.ndarray  # each label's own correction to the log-odds
     cuts: np.ndarray
+
+    def __post_init__(self) -> None:
+        check_shapes(self, offsets="labels", cuts="labels")
 
     def scores(self, rows: Rows) -> np.ndarray:
         """Labels that are not candidates come after those that are, in the network's order."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat.features.rows import Rows
+from textcat.learners.fitted.shapes import check_shapes, require
 from textcat.learners.fitted.weights import WeightTable
 
 
@@ -16,8 +17,8 @@ class ReluNetwork:
     biases: np.ndarray
 
     def __post_init__(self) -> None:
-        if self.outputs.shape != (self.inputs.width, len(self.biases)):
-            raise ValueError("the network's layers do not fit together")
+        sizes = check_shapes(self, hidden_biases="units", outputs="units labels", biases="labels")
+        require(sizes["units"] == self.inputs.width, "the network's layers do not fit together")
 
     def scores(self, rows: Rows) -> np.ndarray:
         hidden = self.inputs.product(rows) + self.hidden_biases

@@ -9,11 +9,10 @@ import numpy as np
 from textcat.features.keys import KeyIndex, mixed
 from textcat.features.rows import Rows
 from textcat.learners.fitted.network import ReluNetwork
+from textcat.learners.fitted.shapes import require
 from textcat.learners.fitted.weights import WeightTable
 from textcat.loops import loop
 
-# The network's scores spread about this much wider than the linear path's.
-LINEAR_WEIGHT = 3.0
 # Co-occurrence is looked up with this many of a document's best labels.
 LEADERS = 4
 
@@ -24,10 +23,10 @@ class LinearPath:
 
     weights: WeightTable | Rows
     biases: np.ndarray
+    say: float = 0.5  # its share of the score that picks candidates
 
     def __post_init__(self) -> None:
-        if self.weights.width != len(self.biases):
-            raise ValueError("the linear path's weights and biases differ in number")
+        require(self.weights.width == len(self.biases), "the linear path's parts do not fit")
 
     def scores(self, rows: Rows) -> np.ndarray:
         if isinstance(self.weights, Rows):
@@ -119,12 +118,17 @@ class Witnesses:
     label_counts: np.ndarray
     candidate_count: int
 
+    def __post_init__(self) -> None:
+        labels = len(self.network.biases)
+        fit = len(self.label_counts) == labels and 0 < self.candidate_count <= labels
+        require(fit, "the decision stage's parts do not fit together")
+
     def candidates(self, rows: Rows) -> Candidates:
         network_scores = self.network.scores(rows)
         paths, combined = [network_scores], network_scores
         if self.linear:
             paths.append(self.linear.scores(rows))
-            combined = (network_scores + LINEAR_WEIGHT * paths[1]) / 2
+            combined = blend(network_scores, paths[1], self.linear.say)
         labels = best_labels(combined, self.candidate_count)
         cells = labels + np.arange(len(rows))[:, None] * combined.shape[1]
         score, counts = combined.take(cells), self.label_counts.take(labels)
@@ -148,6 +152,11 @@ class Witnesses:
         return Candidates(network_scores, labels, stacked)
 
 
+def blend(network: np.ndarray, linear: np.ndarray, say: float) -> np.ndarray:
+    # The network's scores spread about three times as wide as the linear path's.
+    return (1 - say) * network + 3 * say * linear
+
+
 def _pair_signs(
     pairs: LabelPairs, labels: np.ndarray, counts: np.ndarray, chance: np.ndarray
 ) -> list[np.ndarray]:
@@ -169,12 +178,18 @@ def _pair_signs(
 def _name_signs(names: LabelNames, labels: np.ndarray, rows: Rows) -> list[np.ndarray]:
     hits = name_hits(rows, names.cues)
     entries, places = np.nonzero(labels[hits.documents] == hits.labels[:, None])
-    shown = np.zeros((6, *labels.shape), np.float32)
-    shown[:, hits.documents[entries], places] = np.vstack([*hits[2:], hits.marks()])[:, entries]
-    present = names.precision[:, labels] * shown[4:]
-    absent = names.recall[:, labels] * (1 - shown[4:])
+
+    def by_candidate(values: np.ndarray) -> np.ndarray:
+        spread = np.zeros((len(values), *labels.shape), np.float32)
+        spread[:, hits.documents[entries], places] = values[:, entries]
+        return spread
+
+    amounts = by_candidate(np.stack([hits.own, hits.completed, hits.lead, hits.weight]))
+    marks = by_candidate(hits.marks())
+    present = names.precision.take(labels, axis=1) * marks
+    absent = names.recall.take(labels, axis=1) * (1 - marks)
     rivals = present[0].sum(axis=1, keepdims=True) - present[0]
-    return [*shown[:4], *present, *absent, rivals]
+    return [*amounts, *present, *absent, rivals]
 
 
 def _meaning_signs(meanings: np.ndarray, cells: np.ndarray, rows: Rows) -> list[np.ndarray]:

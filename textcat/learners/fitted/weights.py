@@ -8,6 +8,7 @@ import numpy as np
 
 from textcat.errors import ModelError
 from textcat.features.rows import Rows
+from textcat.learners.fitted.shapes import check_shapes, require
 from textcat.loops import compiled, wants_compiled
 from textcat.parallel import slices
 
@@ -23,8 +24,8 @@ class WeightTable:
     width: int
 
     def __post_init__(self) -> None:
-        if not (len(self.codes),) == self.scales.shape == self.checksums.shape:
-            raise ValueError("a weight table's parts differ in length")
+        sizes = check_shapes(self, codes="rows columns", scales="rows", checksums="rows")
+        require(self.codes.dtype == np.int8 and self.width <= sizes["columns"], "bad weights")
 
     @classmethod
     def of(cls, *blocks: np.ndarray) -> Self:
@@ -48,6 +49,7 @@ class WeightTable:
         return np.zeros(len(self), bool)
 
     def product(self, rows: Rows) -> np.ndarray:
+        require(rows.width == len(self), "the features and their weights differ in number")
         self._check(rows.columns)
         product = np.zeros((len(rows), self.codes.shape[1]), np.float32)
         arrays = (rows.starts, rows.columns, rows.values, self.codes, self.scales, product)

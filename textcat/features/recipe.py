@@ -24,8 +24,13 @@ class Recipe:
     symbols: bool = True
     weights: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0)
     lead_length: int = 0
-    gram_length: int = 0
+    gram_lengths: tuple[int, int] = (3, 3)  # the shortest and the longest
     unit_length: bool = True  # False leaves the raw counts
+
+    def __post_init__(self) -> None:
+        shortest, longest = self.gram_lengths
+        if len(self.weights) != len(BLOCK_NAMES) or not 2 <= shortest <= longest <= 16:
+            raise ValueError("the recipe for features is not one that textcat knows")
 
 
 def feature_keys(block: int, keys: np.ndarray) -> np.ndarray:
@@ -37,13 +42,14 @@ def occurrences(
 ) -> tuple[np.ndarray, np.ndarray]:
     """How many features occur in each text, repeats included, and their keys, text by text."""
     _, pairs, lead, grams = recipe.weights
+    shortest, longest = recipe.gram_lengths
     codes = code_points(tokens.text if grams else "")
     counts = np.empty(len(opening), np.int64)
-    keys = np.empty(3 * len(terms) + 2 * len(codes), np.uint64)
+    keys = np.empty(3 * len(terms) + 2 * len(codes) * (longest + 1 - shortest), np.uint64)
     total = _occurrences(
         *(terms, tokens.firsts, tokens.starts, tokens.ends, tokens.kinds, codes),
         *(pairs > 0, opening * (recipe.lead_length if lead else 0)),
-        *(recipe.gram_length if grams else 0, np.empty(2 * len(codes), np.uint32), counts, keys),
+        *(shortest, longest, np.empty(2 * len(codes), np.uint32), counts, keys),
     )
     return counts, keys[:total]
 
@@ -58,7 +64,8 @@ def _occurrences(
     codes: np.ndarray,
     pairs: bool,
     lead_lengths: np.ndarray,
-    gram_length: int,
+    shortest_gram: int,
+    longest_gram: int,
     plain: np.ndarray,
     counts: np.ndarray,
     keys: np.ndarray,
@@ -78,11 +85,12 @@ def _occurrences(
             keys[total] = keys[word] | TAGS[LEAD]
             total += 1
         for word in range(before + 1, before + words if pairs else 0):
+            # `keys.mixed`, spelled out since a loop cannot call it.
             pair = (keys[word - 1] ^ keys[word - 1] >> np.uint64(29)) * SPREAD + keys[word] * BASE
             keys[total] = pair >> ROOM | TAGS[PAIRS]
             total += 1
 
-        if gram_length and last > first:
+        if len(codes) and last > first:
             # N-grams are of the text with each gap made one space and each number one digit.
             size = 0
             for token in range(first, last):
@@ -94,11 +102,12 @@ def _occurrences(
                     plain[size] = ord("0") if number else codes[place]
                     size += 1
             plain[size] = ord(" ")
-            for start in range(size + 2 - gram_length):
+            for start in range(size + 2 - shortest_gram):
                 key = np.uint64(0)
-                for place in range(start, start + gram_length):
-                    key = (key + np.uint64(plain[place])) * BASE
-                keys[total] = key >> ROOM | TAGS[GRAMS]
-                total += 1
+                for length in range(1, min(longest_gram, size + 1 - start) + 1):
+                    key = (key + np.uint64(plain[start + length - 1])) * BASE
+                    if length >= shortest_gram:
+                        keys[total] = key >> ROOM | TAGS[GRAMS]
+                        total += 1
         counts[text] = total - before
     return total
