@@ -11,7 +11,10 @@ from textcat.installation import bundled
 
 LETTERS, DIGITS, MARKS = "abcnéßжक", "019٣", "\u093f\u0e34\u0489"
 ALONE, SYMBOLS = "中あก", "!?$€😀"
-texts = st.text(LETTERS + "AÉ" + DIGITS + MARKS + ALONE + SYMBOLS + "'’+#.  \n\t(/-,_\0")
+OPENERS = ' \t\r\n([{/,;:"`*'
+texts = st.text(LETTERS + "AÉ" + DIGITS + MARKS + ALONE + SYMBOLS + OPENERS + "'’+#.-_\0")
+# Random texts seldom put these side by side, and most rules are about that.
+texts |= st.text("a'+#.,1\u093f", max_size=8)
 
 
 def words(text, symbols=True):
@@ -35,7 +38,7 @@ def plain_words(text, symbols):
         character, before = text[place], text[place - 1]
         joined = character == "'" and letter[place - 1] and letter[place + 1]
         if symbols:
-            joined |= character == "." and before in " \t\n(/" and letter[place + 1]
+            joined |= character == "." and before in OPENERS and letter[place + 1]
             joined |= is_suffix(place) or (character == before and is_suffix(place - 1))
         if letter[place] or joined:
             kind = "word"
@@ -45,7 +48,8 @@ def plain_words(text, symbols):
             kind = "mark"
         else:
             kind = "alone" if character in ALONE + SYMBOLS * symbols else None
-        if last and (kind == "mark" or kind == last != "alone"):
+        ended = before in "+#" and letter[place]
+        if last and not ended and (kind == "mark" or kind == last != "alone"):
             found[-1] += character
         elif kind:
             found.append(character)
@@ -82,6 +86,7 @@ def test_different_words_have_different_keys(some):
         ("Don't, DON’T 'quote'", "don't don't quote"),
         ("C++, C# and .NET or c.", "c++ c# and .net or c"),
         ('".NET" [.net] c#,.net', ".net .net c# .net"),
+        ("c++x", "c++ x"),
         ("a+b end.Next", "a b end next"),
         ("good😀👍🏽 no?!", "good 😀 👍 no ? !"),
         ("Cafe\u0301 CAFÉ Straße ﬁn ＡＢ", "café café strasse fin ab"),

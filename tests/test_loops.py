@@ -1,0 +1,127 @@
+"""Loops give the same bits in Python and compiled. Python also checks their every index."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from textcat import loops
+from textcat.features.keys import KeyIndex
+from textcat.features.lexicon import Lexicon
+from textcat.features.recipe import Recipe, occurrences
+from textcat.features.rows import Rows
+from textcat.features.tokens import tokenize
+from textcat.features.vectorizer import Vectorizer
+from textcat.learners.fitted import weights
+from textcat.learners.fitted.signs import best_labels
+from textcat.model.file import load_model
+
+ODD = [
+    *("", " ", "\u0301\u093f\u0489", "the of the", "\ud800a\udfff", "\0a\0\0", "小麦出口。"),
+    *("a", "a b c d", "a1a1a1", "!?!?", "c++", "c+", "a'", ".", ".a", "\ufdfa", "\U0010ffff"),
+    "x" * 3000,
+]
+pieces = st.sampled_from([*ODD[:-1], "wheat ", "oil "]) | st.text(max_size=3)
+batches = st.lists(st.lists(pieces, max_size=6).map("".join), max_size=5)
+recipes = st.builds(
+    Recipe,
+    weights=st.tuples(st.just(1.0), *[st.sampled_from([0.0, 0.4])] * 3),
+    lead_length=st.integers(0, 50),
+    gram_lengths=st.tuples(st.integers(2, 4), st.integers(4, 6)),
+    symbols=st.booleans(),
+    unit_length=st.booleans(),
+)
+EVERY_BLOCK = Recipe(weights=(1.0, 0.4, 0.5, 0.7), lead_length=10_000, gram_lengths=(2, 5))
+LEXICON = Lexicon.of(["wheat", "oil"], ["the", "of"], "english")
+
+
+def same_both_ways(work):
+    """`work` returns arrays."""
+    found = []
+    for compiled in (False, True):
+        with (
+            patch.object(loops, "wants_compiled", return_value=compiled),
+            patch.object(weights, "wants_compiled", return_value=compiled),
+        ):
+            found.append(work())
+    for plain, quick in zip(*found, strict=True):
+        assert (plain.dtype, plain.shape) == (quick.dtype, quick.shape)
+        assert plain.tobytes() == quick.tobytes()
+    return found[0]
+
+
+def features_of(texts, recipe):
+    tokens = tokenize(texts, recipe.symbols)
+    return occurrences(tokens, LEXICON.terms_of(tokens), np.ones(len(texts), bool), recipe)
+
+
+@given(batches, st.booleans(), st.booleans())
+@example(ODD, True, False)
+def test_tokens(texts, symbols, as_written):
+    def work():
+        tokens = tokenize(texts, symbols, as_written)
+        return tokens.starts, tokens.ends, tokens.kinds, tokens.keys, tokens.firsts
+
+    same_both_ways(work)
+
+
+@given(batches, recipes)
+@example(ODD, EVERY_BLOCK)
+@example(["a1" * 500], EVERY_BLOCK)
+@example(["中"] * 500, EVERY_BLOCK)
+def test_occurrences(texts, recipe):
+    counts, keys = same_both_ways(lambda: features_of(texts, recipe))
+    assert counts.sum() == len(keys)
+
+
+@given(batches, recipes, st.booleans())
+@example(ODD, EVERY_BLOCK, True)
+def test_weighted_rows(texts, recipe, tfidf):
+    keys = np.unique(features_of([*texts, "wheat"], recipe)[1])[::2].copy()
+    idf = np.linspace(1, 9, len(keys), dtype=np.float32) if tfidf else None
+
+    def work():
+        rows, *flags = Vectorizer(recipe, LEXICON, keys, idf, None).transform(texts)
+        return rows.starts, rows.columns, rows.values, *flags
+
+    assert np.isfinite(same_both_ways(work)[2]).all()
+
+
+some_keys = st.integers(0, 9) | st.integers(0, 2**64 - 2) | st.integers(2**64 - 9, 2**64 - 2)
+
+
+@given(st.sets(some_keys), st.lists(some_keys))
+def test_finding_keys(stored, others):
+    stored = sorted(stored)
+    index, wanted = KeyIndex(np.array(stored, np.uint64)), [*others, *stored]
+    [places] = same_both_ways(lambda: [index.find(np.array(wanted, np.uint64))])
+    assert places.tolist() == [stored.index(key) if key in stored else -1 for key in wanted]
+
+
+@given(arrays(np.float32, array_shapes(min_dims=2, max_dims=2, min_side=0)), st.integers(0, 8))
+def test_best_labels(scores, count):
+    [best] = same_both_ways(lambda: [best_labels(scores, count)])
+    assert ((best >= 0) & (best < scores.shape[1])).all()
+    if not np.isnan(scores).any():
+        assert best.tolist() == np.argsort(-scores, kind="stable")[:, :count].tolist()
+
+
+@pytest.mark.parametrize("width", [1, 31, 32, 33, 256])
+def test_a_weight_tables_product(width):
+    random = np.random.default_rng(width)
+    table = weights.WeightTable.of(random.normal(size=(300, width)))
+    dense = random.normal(size=(14, 300)).astype(np.float32)
+    dense[np.arange(300) >= np.array([*range(11), 129, 299, 300])[:, None]] = 0
+    [product] = same_both_ways(lambda: [table.product(Rows.from_dense(dense))])
+    expected = dense @ (table.codes[:, :width] * table.scales[:, None])
+    assert product == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_whole_models_answers(sample_model, stories):
+    model = load_model(sample_model)
+    texts = [*ODD, *(path.read_text() for path in sorted(stories.glob("*.txt")))]
+    scores, assigned, *_ = same_both_ways(lambda: model.predict(texts, jobs=1))
+    assert np.isfinite(scores).all() and assigned.any()
