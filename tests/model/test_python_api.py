@@ -71,3 +71,18 @@ def test_a_stoplist_path_is_accepted_and_not_given_away(tmp_path):
     stoplist.write_text("grows")
     Categorizer.train(TEXTS, LABELS, stoplist=stoplist).save(tmp_path / "model")
     assert bytes(tmp_path) not in (tmp_path / "model").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("labels", "options"),
+    [
+        ([["a", None], ["b", float("nan")]], {}),
+        ([b"ab", b"cd"], {}),
+        ([{"a": 1, "b": 0}, {"a": 0, "b": 1}], {}),
+        (["a", "b"], {"seed": -1}),
+        (["a", "b"], {"ensemble": 1.5}),
+    ],
+)
+def test_labels_and_options_of_the_wrong_kind_are_refused(labels, options):
+    with pytest.raises(TextcatError):
+        Categorizer.train(["wheat crop", "oil well"], labels, **options)

@@ -1,0 +1,46 @@
+"""Corpora on which a plain TF-IDF classifier is hard to match."""
+
+import string
+
+import numpy as np
+import pytest
+
+from textcat import Categorizer, read_corpus
+
+THAI = str.maketrans(string.ascii_lowercase, "าบคดเฟกหโจขลมนอพฆรสทแวฬซยฮ")
+
+
+def test_long_texts_lose_little_in_an_alphabet_without_spaces(data):
+    corpus = read_corpus(data / "reuters").training_part()
+    kept = [i for i, some in enumerate(corpus.labels) if some and not {"earn", "acq"} & set(some)]
+    labels = [corpus.labels[i] for i in kept[:1200]]
+    spaced = [corpus.texts[i].lower() for i in kept[:1200]]
+    unspaced = ["".join(text.split()).translate(THAI) for text in spaced]
+    english, thai = (
+        Categorizer.train(texts[:800], labels[:800], jobs=1).evaluate(texts[800:], labels[800:])
+        for texts in (spaced, unspaced)
+    )
+    assert thai["micro_f1"] > english["micro_f1"] - 0.08
+
+
+@pytest.mark.parametrize("preset", ["default", "fast"])
+def test_many_labels_with_two_documents_each(invent, preset):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    labels = [[f"K{number}"] for number in range(1000)]
+    texts, new = invent(labels * 2), invent(labels, seed=1)
+    tfidf = TfidfVectorizer().fit(texts)
+    centroids = tfidf.transform(texts[:1000]) + tfidf.transform(texts[1000:])
+    nearest = (tfidf.transform(new) @ centroids.T).toarray().argmax(axis=1)
+    trained = Categorizer.train(texts, labels * 2, preset=preset, jobs=1)
+    assert trained.evaluate(new, labels)["one_error"] < np.mean(nearest != range(1000)) + 0.04
+
+
+@pytest.mark.parametrize(("count", "documents"), [(30, 6), (150, 300)])
+def test_a_document_can_get_as_many_labels_as_those_like_it_had(invent, count, documents):
+    kinds = [["wide"]] * documents + [["a"], ["b"], ["c"]] * 300
+    many = [f"K{number}" for number in range(count)]
+    labels = [many if kind == ["wide"] else kind for kind in kinds]
+    texts = invent(kinds, own=8)
+    [result] = Categorizer.train(texts, labels, jobs=1).classify(texts[:1])
+    assert len(result.labels) == count
