@@ -36,7 +36,7 @@ PARTS = {
     "label names": {"stage": {"label_names": False}},
     "co-occurrence": {"stage": {"co_occurrence": False}},
     "judge's hidden layer": {"stage": {"hidden": 0}},
-    "label offsets": {"stage": {"offsets": False}},
+    "label corrections": {"stage": {"corrections": False}},
     "cuts by label": {"stage": {"macro_weight": 0}},
 }
 

@@ -116,7 +116,7 @@ def _labels(labels: Iterable[Iterable[str] | str], count: int) -> list[list[str]
         names: list[Any] = list(some) if several else [some]
         if not all(isinstance(name, str | Real) and name == name for name in names):
             raise CorpusError(
-                f"the labels of text {number} are {some!r:.60}; give a list of names, or [] for none"
+                f"the labels of text {number} are {some!r:.60}; give names, or [] for none"
             )
         found.append([printable_name(str(name)) for name in names])
     if len(found) != count:

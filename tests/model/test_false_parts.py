@@ -36,7 +36,7 @@ FALSE_PARTS = {
     "scorer.witnesses.names.cues": lambda cues: dataclasses.replace(cues, starts=cues.starts + 99),
     "scorer.witnesses.label_counts": lambda counts: counts[:1],
     "scorer.witnesses.candidate_count": lambda _: -1,
-    "scorer.offsets": lambda offsets: offsets[:1],
+    "scorer.corrections.biases": lambda biases: biases[:1],
     "featurizer.recipe.gram_lengths": lambda _: (-(10**8), -(10**8)),
     "featurizer.recipe.weights": lambda weights: weights[:2],
     "featurizer.keys": lambda keys: keys.astype(np.int64),

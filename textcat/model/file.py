@@ -44,6 +44,7 @@ CLASSES = FITTED | {
     "LabelPairs": "textcat.learners.fitted.signs",
     "LabelNames": "textcat.learners.fitted.signs",
     "DecisionStage": "textcat.learners.fitted.decision_stage",
+    "LabelCorrections": "textcat.learners.fitted.decision_stage",
     "Judge": "textcat.learners.fitted.decision_stage",
 }
 DTYPES = {"BOOL": "?"} | {

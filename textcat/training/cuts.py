@@ -1,9 +1,8 @@
-"""Choosing each label's offset and threshold from held-out scores."""
+"""Choosing thresholds from held-out probabilities."""
 
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.learners.fitted.signs import sigmoid
 from textcat.model.assignment import Limits, assign
 from textcat.training.held_out import is_true
 
@@ -11,21 +10,7 @@ from textcat.training.held_out import is_true
 SHRINKAGE = 4
 # A label with few documents gains more from a hit than its F1 so far suggests.
 OWN_SHARE = 0.8
-# A label's offset is shrunk as if by this much evidence that it is 0.
-OFFSET_PRIOR = 5
 LOWEST_CUT, HIGHEST_CUT = 0.05, 0.5
-
-
-def choose_offsets(
-    labels: np.ndarray, odds: np.ndarray, true: np.ndarray, width: int
-) -> np.ndarray:
-    """One Newton step for each label, on the log-odds that the judge gave its candidates."""
-    chances = sigmoid(odds)
-    slopes, curves = (
-        np.bincount(labels.ravel(), terms.ravel(), width)
-        for terms in (true - chances, chances * (1 - chances))
-    )
-    return (slopes / (curves + OFFSET_PRIOR)).clip(-1.5, 1.5).astype(np.float32)
 
 
 def choose_cuts(

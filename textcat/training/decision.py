@@ -6,12 +6,13 @@ import numpy as np
 
 from textcat.evaluation.folds import assign_folds
 from textcat.features.rows import Rows
-from textcat.learners.fitted.decision_stage import DecisionStage, Judge
+from textcat.learners.fitted.decision_stage import DecisionStage, Judge, LabelCorrections
 from textcat.learners.fitted.signs import Witnesses, sigmoid
 from textcat.model.assignment import Limits, assign
-from textcat.training.cuts import choose_cuts, choose_limits, choose_offsets
+from textcat.training.cuts import choose_cuts, choose_limits
 from textcat.training.held_out import HeldOut, is_true
 from textcat.training.judge import fit_judge, mean_judge
+from textcat.training.label_corrections import fit_corrections
 from textcat.training.settings import Settings
 
 JUDGED_CANDIDATES = 80_000
@@ -64,20 +65,23 @@ def decide(
         odds[other] = judge.log_odds(signs[:, other])
     odds[~learned] = NEVER
 
-    def offsets_and_cuts(some: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        their = truth.take(some)
-        offsets = choose_offsets(labels[some], odds[some], true[some] & learned[some], their.width)
-        offsets = np.where(witnesses.label_counts > 0, offsets * stage.offsets, np.float32(NEVER))
-        chances = sigmoid(odds[some] + offsets[labels[some]])
+    watched = np.argsort(-witnesses.label_counts, kind="stable")[: stage.watched_labels]
+
+    def corrections_and_cuts(some: np.ndarray) -> tuple[LabelCorrections, np.ndarray]:
+        taught = some if stage.corrections else some[:0]
+        fair = true[taught] & learned[taught]
+        corrections = fit_corrections(labels[taught], odds[taught], fair, truth.width, watched)
+        corrections.biases[witnesses.label_counts == 0] = NEVER
+        chances = sigmoid(corrections.applied(labels[some], odds[some]))
         weight = MACRO_FIRST if settings.optimize == "macro" else stage.macro_weight
-        return offsets, choose_cuts(labels[some], chances, their, weight)
+        return corrections, choose_cuts(labels[some], chances, truth.take(some), weight)
 
     chances, their_cuts = np.empty_like(odds), np.empty_like(odds)
     for half, other in (halves, halves[::-1]):
-        offsets, cuts = offsets_and_cuts(half)
-        chances[other] = sigmoid(odds[other] + offsets[labels[other]])
+        corrections, cuts = corrections_and_cuts(half)
+        chances[other] = sigmoid(corrections.applied(labels[other], odds[other]))
         their_cuts[other] = cuts[labels[other]]
     limits = choose_limits(labels, chances, their_cuts, truth, all_truth.lengths())
     held_out = HeldOut(documents, labels, chances, assign(chances, their_cuts, limits)[0])
-    scorer = DecisionStage(witnesses, mean_judge(judges), *offsets_and_cuts(np.arange(len(labels))))
-    return Staged(scorer, limits, held_out)
+    corrections, cuts = corrections_and_cuts(np.arange(len(labels)))
+    return Staged(DecisionStage(witnesses, mean_judge(judges), corrections, cuts), limits, held_out)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from textcat.learners.fitted.decision_stage import Judge
-from textcat.learners.fitted.signs import sigmoid
+from textcat.training.logistic import fit_logistic
 from textcat.training.settings import StageSettings
 
 # With fewer true or false candidates than this, hidden units learn only noise.
@@ -62,26 +62,11 @@ def _network(signs: np.ndarray, true: np.ndarray, stage: StageSettings, seed: in
 
 
 def _logistic(signs: np.ndarray, true: np.ndarray, spread: float, centre: float) -> Judge:
-    """Newton's method, pulled toward taking the first sign, the score, as the log-odds.
-
-    That prior is what makes a corpus of thirty documents safe, and scikit-learn has no such
-    option; nor could the fast preset afford to import it.
-    """
+    """Starts from the first sign, the score, as the log-odds, which keeps a tiny corpus safe."""
     design = np.hstack([signs, np.ones((len(signs), 1), np.float32)])
-    prior = np.zeros(design.shape[1])
-    prior[0], prior[-1] = spread, centre
-    pull = np.full(len(prior), 10.0)
-    pull[[0, -1]] = 1
-    weights = prior.copy()
-    for _ in range(25):
-        chances = sigmoid(design @ weights.astype(np.float32))
-        slope = design.T @ (chances - true) + pull * (weights - prior)
-        curve = design.T @ (design * (chances * (1 - chances))[:, None]) + np.diag(pull)
-        step = np.linalg.solve(curve, slope)
-        weights -= step / max(np.abs(step).max(), 1)
-        if np.abs(step).max() < 0.01:
-            break
-    return _linear(weights)
+    start, pull = np.zeros(design.shape[1], np.float32), np.full(design.shape[1], 10.0)
+    start[[0, -1]], pull[[0, -1]] = (spread, centre), 1
+    return _linear(start + fit_logistic(design, true, design @ start, pull))
 
 
 def _linear(weights: np.ndarray) -> Judge:

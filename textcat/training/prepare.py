@@ -1,7 +1,7 @@
 """A corpus as a learner sees it: rows of features, and rows of labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Vectorizer
 from textcat.parallel import Progress, counting, slices, thread_map
+from textcat.training.duplicates import duplicate_groups
 from textcat.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -35,14 +36,16 @@ class Prepared:
     featurizer: Vectorizer | Scaler
     rows: Rows
     truth: Rows
-    about: dict[str, Any] = field(default_factory=dict)
+    groups: np.ndarray  # equal for documents with the same words, which must share a fold
+    about: dict[str, Any]
     cues: Rows | None = None  # see `name_cues`
     embedding: Embedding | None = None
     meanings: np.ndarray | None = None  # each label's vector
     dense_width: int = 0  # how many of the last columns every row has
 
     def take(self, documents: np.ndarray) -> "Prepared":
-        return replace(self, rows=self.rows.take(documents), truth=self.truth.take(documents))
+        rows, truth = self.rows.take(documents), self.truth.take(documents)
+        return replace(self, rows=rows, truth=truth, groups=self.groups[documents])
 
 
 def encode(
@@ -77,7 +80,8 @@ def prepare(
         scaler = Scaler.fit(inputs) if settings.scale_numbers else unscaled
         about = {"counts": {"attributes": inputs.width}}
         dense_width = 0 if scaler.centres is None else inputs.width
-        return Prepared(scaler, scaler.transform(inputs), truth, about, dense_width=dense_width)
+        rows, groups = scaler.transform(inputs), duplicate_groups(inputs)
+        return Prepared(scaler, rows, truth, groups, about, dense_width=dense_width)
     data = _prepare_words(inputs, truth, names, settings.features, jobs, progress)
     if encoded is None:
         return data
@@ -118,4 +122,4 @@ def _prepare_words(
         "stoplist": stoplist,
         "stemmer": stemmer,
     }
-    return Prepared(vectorizer, rows, truth, about, cues)
+    return Prepared(vectorizer, rows, truth, duplicate_groups(rows), about, cues)

@@ -16,7 +16,7 @@ from textcat.training.prepare import Encoded, Prepared, prepare
 from textcat.training.settings import Settings, StageSettings
 from textcat.training.stage import StageTrainer
 
-MOST_DOCUMENTS = 12_000
+MOST_DOCUMENTS = 8000
 # A gain in log loss of fewer standard errors than this is taken for luck.
 LEAST_GAIN = 2.5
 
@@ -86,7 +86,7 @@ def search(
 def _cheap(settings: Settings) -> Settings:
     """Default-sized networks, a judge with no luck in it, and other folds than the final ones."""
     assert settings.stage
-    stage = replace(settings.stage, folds=StageSettings.folds, hidden=0, judges=1)
+    stage = replace(settings.stage, folds=StageSettings.folds, hidden=0, judges=1, watched_labels=0)
     network = replace(settings.network, hidden=NetworkSettings.hidden)
     return replace(settings, seed=settings.seed + 1, ensemble=1, network=network, stage=stage)
 

@@ -28,7 +28,8 @@ class StageSettings:
     hidden: int = 24  # units of the judge; with 0 it is a logistic regression
     updates: int = 600  # of the judge's weights
     judges: int = 1  # for each half of the documents
-    offsets: bool = True
+    corrections: bool = True  # each label's own, to the judge's log-odds
+    watched_labels: int = 0  # how many of the commonest labels those depend on
     macro_weight: float = 0.2  # the cuts aim at micro-F1 plus this much macro-F1
 
 
@@ -71,6 +72,7 @@ PRESETS = {
             hidden=32,
             updates=1200,
             judges=4,
+            watched_labels=96,
             macro_weight=0.1,
         ),
     ),

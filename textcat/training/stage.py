@@ -10,7 +10,6 @@ from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels, bl
 from textcat.learners.variant import Weights, side_by_side, train_network
 from textcat.parallel import Progress, counting, slices, thread_map
 from textcat.training.decision import HeldOutSigns, Staged, decide
-from textcat.training.duplicates import duplicate_groups
 from textcat.training.held_out import is_true
 from textcat.training.label_facts import NameCounts, label_pairs
 from textcat.training.linear_path import train_linear_paths
@@ -34,7 +33,7 @@ class StageTrainer:
         self.settings = settings
         self.stage: StageSettings = settings.stage
         self.random = np.random.default_rng(settings.seed)
-        self.groups = duplicate_groups(rows)
+        self.groups = data.groups
         if self.groups.max() == 0:
             # Nothing tells the documents apart, so a copy in another fold gives nothing away.
             self.groups = np.arange(len(rows))

@@ -15,7 +15,6 @@ from textcat.model.evaluate import tally_model
 from textcat.model.fingerprint import fingerprint
 from textcat.model.model import BATCH_SCORES, Model
 from textcat.parallel import Progress, counting, no_progress, slices, thread_map
-from textcat.training.duplicates import duplicate_groups
 from textcat.training.fit import Labels, fit, fit_learner, label_names, truth_of
 from textcat.training.held_out import HeldOut
 from textcat.training.prepare import Prepared
@@ -70,7 +69,7 @@ def cross_validate(
     data: Prepared, settings: Settings, used_folds: int, jobs: int | None, progress: Progress
 ) -> HeldOut | None:
     """Out-of-fold answers by fitting the learner anew; None if too few documents differ."""
-    folds = assign_folds(len(data.rows), FOLDS, settings.seed, duplicate_groups(data.rows))
+    folds = assign_folds(len(data.rows), FOLDS, settings.seed, data.groups)
     if len(folds) - np.bincount(folds).max() < 2:
         return None
     advance = counting(progress, "Cross-validating", used_folds)

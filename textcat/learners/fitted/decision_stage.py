@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.learners.fitted.shapes import check_shapes
+from textcat.learners.fitted.shapes import check_shapes, require
 from textcat.learners.fitted.signs import Witnesses, sigmoid
 
 
@@ -36,19 +36,47 @@ class Judge:
 
 
 @dataclass(frozen=True)
+class LabelCorrections:
+    """What each label adds to the judge's log-odds, given how likely some common labels are."""
+
+    biases: np.ndarray
+    watched: np.ndarray  # those labels; there may be none
+    influences: np.ndarray
+
+    def __post_init__(self) -> None:
+        check_shapes(self, biases="labels", watched="watched", influences="watched labels")
+
+    def applied(self, labels: np.ndarray, odds: np.ndarray) -> np.ndarray:
+        corrected = odds + self.biases.take(labels)
+        if len(self.watched):
+            context = context_of(labels, odds, self.watched, len(self.biases))
+            corrected += np.take_along_axis(context @ self.influences, labels, axis=1)
+        return corrected
+
+
+def context_of(labels: np.ndarray, odds: np.ndarray, watched: np.ndarray, width: int) -> np.ndarray:
+    """Documents by watched labels: the root of the chance of each that is a candidate."""
+    places = np.full(width, -1)
+    places[watched] = np.arange(len(watched))
+    context = np.zeros((len(labels), len(watched) + 1), np.float32)
+    np.put_along_axis(context, places[labels], np.sqrt(sigmoid(odds)), axis=1)
+    return context[:, :-1]
+
+
+@dataclass(frozen=True)
 class DecisionStage:
     witnesses: Witnesses
     judge: Judge
-    offsets: np.ndarray  # each label's own correction to the log-odds
+    corrections: LabelCorrections
     cuts: np.ndarray
 
     def __post_init__(self) -> None:
-        check_shapes(self, offsets="labels", cuts="labels")
+        require(self.cuts.shape == self.corrections.biases.shape, "each label needs one cut")
 
     def scores(self, rows: Rows) -> np.ndarray:
         """Labels that are not candidates come after those that are, in the network's order."""
         scores, labels, signs = self.witnesses.candidates(rows)
-        chances = sigmoid(self.judge.log_odds(signs) + self.offsets.take(labels))
+        chances = sigmoid(self.corrections.applied(labels, self.judge.log_odds(signs)))
         if labels.shape[1] < scores.shape[1]:
             np.put_along_axis(scores, labels, -np.inf, axis=1)
             scores -= scores.max(axis=1, keepdims=True)
