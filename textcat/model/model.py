@@ -83,9 +83,7 @@ class Model:
             if self.embedding is None:
                 return features
             vectors = self.embedding.encoder.encode(inputs, jobs=1)
-            # The encoder knows words that the vocabulary lacks, so such a text is only unfamiliar.
-            rows, strange = self.embedding.appended(features.rows, vectors), ~features.known
-            return Features(rows, features.filled, features.filled, features.strange | strange)
+            return features._replace(rows=self.embedding.appended(features.rows, vectors))
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
         always = np.ones(len(inputs), bool)
