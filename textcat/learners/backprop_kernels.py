@@ -108,6 +108,8 @@ def train_epoch(
             output_bias[label] += step
             for unit in range(units):
                 hidden_steps[unit] += step * output_weights[label, unit]
+            # Joined, these loops would round differently when their arrays happen to lie close.
+            for unit in range(units):
                 output_weights[label, unit] += step * hidden[unit]
         for unit in range(units):
             hidden_steps[unit] *= ONE - hidden[unit] * hidden[unit]
