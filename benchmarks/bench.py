@@ -87,15 +87,14 @@ class Bench:
         self.training(*self.reuters, model="reuters.textcat").run()
         return self.work / "reuters.textcat"
 
-    @property
-    def fasttext_model(self) -> Path:
+    def fasttext_model(self, shape: str) -> Path:
         def train(path: Path) -> None:
-            Program(module("peers.fasttext_ova", "train", path, *self.reuters)).run()
+            Program(module("peers.fasttext_ova", "train", path, *self.reuters, shape)).run()
 
-        return self.kept("reuters.fasttext", train)
+        return self.kept(f"reuters-{shape}.fasttext", train)
 
-    def labelling(self, source: Path, peer: bool = False) -> Program:
-        """textcat or fastText, scored on the real stories that lead `source`."""
+    def labelling(self, source: Path, peer: str = "") -> Program:
+        """textcat, or fastText of that shape, scored on the real stories that lead `source`."""
         output = self.work / "labels.jsonl"
 
         def score() -> float:
@@ -104,7 +103,7 @@ class Bench:
             return micro_f1(truth[: len(assigned)], assigned)
 
         command = (
-            module("peers.fasttext_ova", "label", self.fasttext_model, source, output)
+            module("peers.fasttext_ova", "label", self.fasttext_model(peer), source, output)
             if peer
             else textcat("label", source, "-o", output, "-m", self.model)
         )

@@ -28,6 +28,12 @@ def wants_compiled(microseconds: float) -> bool:
     return _spent > BREAK_EVEN or "numba" in sys.modules
 
 
+def expect(microseconds: float) -> None:
+    """Tell of work that is coming in many calls, so that Python does not start on it in vain."""
+    if microseconds > BREAK_EVEN:
+        wants_compiled(microseconds)
+
+
 @cache
 def compiled(function: Loop) -> Loop:
     from textcat.compiling import kernel

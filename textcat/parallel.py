@@ -52,8 +52,11 @@ def thread_map(
     """Map in order, on threads: for work that releases the GIL."""
     items = list(items)
     threads = min(core_count(jobs), len(items))
-    if threads <= 1:
-        return [function(item) for item in items]
+    if len(items) <= 1:
+        return list(map(function, items))
+    if threads == 1:
+        with one_blas_thread():
+            return list(map(function, items))
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(threads)

@@ -12,9 +12,10 @@ from benchmarks.bench import Bench
 from benchmarks.inputs.corpus_files import write_jsonl, write_texts
 from benchmarks.inputs.words import Document
 from benchmarks.report import Row, middle, ratio
-from benchmarks.running import Program, interleave, module, textcat
+from benchmarks.running import Program, Run, interleave, module, textcat
 from textcat import ReadOptions, read_corpus
 
+FASTTEXTS = ("lean", "pairs")
 COLD_ROUNDS = 7  # for each repeat: a start is short, and so is noisy
 
 
@@ -30,24 +31,27 @@ def label_folder(bench: Bench) -> Iterator[Row]:
 
 
 def _label(bench: Bench, source: Path, what: str, target: str) -> Iterator[Row]:
-    programs = [bench.labelling(source), bench.labelling(source, peer=True)]
-    ours, peer = interleave(programs, bench.repeats)
-    yield Row(f"`label`, {what}", ours, f"{ratio(peer, ours):.2f}x fastText's rate", target)
-    yield Row("fastText", peer)
+    programs = [bench.labelling(source, peer) for peer in ("", *FASTTEXTS)]
+    ours, *peers = interleave(programs, bench.repeats)
+    yield Row(f"`label`, {what}", ours, target=target)
+    yield from _fasttext_rows(ours, peers)
+
+
+def _fasttext_rows(ours: list[Run], peers: list[list[Run]]) -> Iterator[Row]:
+    for shape, runs in zip(FASTTEXTS, peers, strict=True):
+        yield Row(f"fastText, {shape}", runs, f"textcat has {ratio(runs, ours):.2f}x this rate")
 
 
 def classify_python(bench: Bench) -> Iterator[Row]:
     count = bench.size(10_000)
     files = bench.rows_to_label(2 * count), bench.reuters[1]  # half are for the warm-up
-    programs = [
-        Program(module("in_process", "classify", bench.model, *files)),
-        Program(module("peers.fasttext_ova", "classify", bench.fasttext_model, *files)),
-    ]
-    ours, peer = interleave(programs, bench.repeats)
-    measured = f"{ratio(peer, ours):.2f}x fastText's rate"
-    measured += f"; the first call takes {middle(ours, 'first_seconds'):.3f} s"
-    yield Row(f"`Categorizer.classify`, {count:,} raw texts", ours, measured, "at least 2x")
-    yield Row("fastText `predict`, cleaned texts", peer)
+    programs = [Program(module("in_process", "classify", bench.model, *files))]
+    for model in map(bench.fasttext_model, FASTTEXTS):
+        programs.append(Program(module("peers.fasttext_ova", "classify", model, *files)))
+    ours, *peers = interleave(programs, bench.repeats)
+    first = f"the first call takes {middle(ours, 'first_seconds'):.2f} s"
+    yield Row(f"`Categorizer.classify`, {count:,} raw texts", ours, first, "at least 2x")
+    yield from _fasttext_rows(ours, peers)
 
 
 def cold_start(bench: Bench) -> Iterator[Row]:

@@ -1,6 +1,5 @@
-"""fastText, one-vs-all: `train MODEL TRAIN TEST`, `label MODEL IN OUT`, `classify MODEL IN TEST`.
-
-The cut is the best one for the test set.
+"""fastText, one-vs-all: `train MODEL TRAIN TEST [SHAPE]`, `label MODEL IN OUT`,
+`classify MODEL IN TEST`. The cut is the best one for the test set.
 """
 
 import os
@@ -17,7 +16,9 @@ import orjson
 from benchmarks.scoring import best_cut, micro_f1, read_rows, tell, time_call
 
 PREFIX = "__label__"
-SETTINGS = {"loss": "ova", "dim": 50, "epoch": 50, "lr": 1.0, "minCount": 2}
+SETTINGS = {"loss": "ova", "epoch": 50, "lr": 1.0, "minCount": 2}
+# The quickest that keeps its F1; and its default width with word pairs, which textcat also reads.
+SHAPES = {"lean": {"dim": 50}, "pairs": {"dim": 100, "wordNgrams": 2, "bucket": 200_000}}
 SEPARATORS = (string.punctuation + string.whitespace).encode()
 CLEANING = bytes.maketrans(SEPARATORS + b"123456789", b" " * len(SEPARATORS) + b"0" * 9)
 BATCH = 1000
@@ -27,14 +28,15 @@ def clean(text: str) -> str:
     return text.lower().encode().translate(CLEANING).decode()
 
 
-def train(folder: str, training: str, test: str) -> None:
+def train(folder: str, training: str, test: str, shape: str = "lean") -> None:
     Path(folder).mkdir(exist_ok=True)
     lines = Path(folder, "train.txt")
     with lines.open("w", encoding="utf-8") as file:
         for text, labels in zip(*read_rows(training), strict=True):
             print(*(PREFIX + label for label in labels), clean(text), file=file)
     threads = len(os.sched_getaffinity(0))
-    model = fasttext.train_supervised(str(lines), thread=threads, verbose=0, **SETTINGS)
+    settings = SETTINGS | SHAPES[shape]
+    model = fasttext.train_supervised(str(lines), thread=threads, verbose=0, **settings)
     model.save_model(f"{folder}/model.bin")
     texts, truth = read_rows(test)
     # Under NumPy 2, the binding's own predict repeats the top score for every label.

@@ -14,7 +14,7 @@ from textcat.features.lexicon import Lexicon
 from textcat.features.recipe import BLOCK_SHIFT, TAGS, WORDS, Recipe, feature_keys, occurrences
 from textcat.features.rows import Rows, starts_of
 from textcat.features.tokens import blocks, tokenize, word_keys
-from textcat.loops import loop
+from textcat.loops import expect, loop
 
 # These are features, but a text of nothing else has no word in it.
 NON_WORDS = ("0", "!", "?", "$")
@@ -61,6 +61,7 @@ class Vectorizer:
         return (self.column_blocks == WORDS) & (self.keys != non_words[:, None]).all(axis=0)
 
     def transform(self, texts: Sequence[str]) -> Features:
+        expect(microseconds=3 * sum(map(len, texts)))
         filled, known, strange = np.zeros((3, len(texts)), bool)
         found, counts = [np.zeros(0, np.int32)], np.zeros(len(texts), np.int64)
         for block in blocks(texts):

@@ -1,6 +1,8 @@
 """A fitted model: inputs in, results out."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -101,7 +103,8 @@ class Model:
         def classify_batch(batch: Inputs) -> list[Result]:
             return self.results(self._predict(batch, policy), policy.top)
 
-        return list(chain.from_iterable(self.in_batches(classify_batch, inputs, jobs)))
+        with _collector_paused():
+            return list(chain.from_iterable(self.in_batches(classify_batch, inputs, jobs)))
 
     def precision_note(self, precision: float) -> str:
         return self._track_record().outlook(precision)
@@ -170,3 +173,15 @@ class Model:
         if self.record is None:
             raise ModelError("--precision needs held-out scores, and this model has none")
         return self.record
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Results hold no cycles, and looking for some while they pile up costs a fifth of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
