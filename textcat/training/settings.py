@@ -56,8 +56,9 @@ PRESETS = {
     "default": Settings(),
     "fast": Settings(
         "fast",
+        features=FeatureSettings(most_features=10_000),
         network=NetworkSettings(hidden=32, steps=15_000, label_steps=20, least_epochs=1),
-        stage=StageSettings(folds=3, small_folds=4, shortlist=12, hidden=0),
+        stage=StageSettings(folds=3, small_folds=4, candidates=8, shortlist=8, hidden=0),
     ),
     "best": Settings(
         "best",
