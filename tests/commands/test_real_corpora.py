@@ -115,6 +115,19 @@ def test_a_reuters_model_doubts_cooking_but_not_its_own_stories(trained, split):
     assert share(model.classify(split("reuters")[1].texts), is_flagged) < 0.03
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Die Bundesregierung hat am Montag neue Regeln für den Handel mit Weizen beschlossen.",
+        "Whisk the eggs with sugar, fold in the flour and butter, then bake the cake until golden",
+        "Preheat the oven and grease a round tin. Whisk the eggs with sugar, fold in the flour and "
+        "melted butter, then bake the cake until golden. Let it cool, and spread it with icing.",
+    ],
+)
+def test_a_reuters_model_sends_german_and_recipes_to_review(trained, text):
+    assert is_flagged(trained("reuters").classify([text])[0])
+
+
 def test_length_is_not_what_makes_a_text_unfamiliar(trained, split):
     stories = split("reuters")[1].texts
     headlines = [text for text in stories if "\n" not in text.strip()]

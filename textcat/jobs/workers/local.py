@@ -17,6 +17,7 @@ from textcat.errors import TextcatError
 from textcat.jobs.workers.pool import Pool
 
 _work: Callable[[Any], Any]  # set in each worker
+_between_tasks = threading.Lock()
 
 
 @contextmanager
@@ -46,14 +47,21 @@ def _start(work: Callable[[Any], Any], lifeline: Connection, held: Connection) -
     gc.freeze()
     gc.set_threshold(100_000)
     held.close()
+    _between_tasks.acquire()
     threading.Thread(target=_exit_when_cut, args=[lifeline], daemon=True).start()
 
 
 def _exit_when_cut(lifeline: Connection) -> None:
     """The parent's end closes when it gives up, and when it is killed."""
     lifeline.poll(None)
+    # A parent that is alive would wait for ever for the rest of an outcome sent by half.
+    _between_tasks.acquire(timeout=1)
     os._exit(1)
 
 
 def _run(task: Any) -> Any:
-    return _work(task)
+    _between_tasks.release()
+    try:
+        return _work(task)
+    finally:
+        _between_tasks.acquire()
