@@ -10,7 +10,7 @@ from textcat.training.logistic import fit_logistic
 from textcat.training.settings import StageSettings
 
 # With fewer true or false candidates than this, hidden units learn only noise.
-LEAST_FOR_HIDDEN = 60
+LEAST_FOR_HIDDEN = 250
 # And with fewer than this, the score has to serve as the log-odds as it is.
 LEAST_FOR_FITTING = 5
 BATCH = 512
