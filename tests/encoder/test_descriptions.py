@@ -46,6 +46,11 @@ def test_json(meanings, tmp_path, form):
     assert read_descriptions(tmp_path / name, list(meanings)) == meanings
 
 
+def test_columns_beside_the_description_are_not_part_of_it(tmp_path):
+    (tmp_path / "d.csv").write_text("label,owner,Description\nK1,sales,lost cards\nK2,legal,fees\n")
+    assert read_descriptions(tmp_path / "d.csv", ["K1", "K2"]) == {"K1": "lost cards", "K2": "fees"}
+
+
 def test_a_file_about_other_labels_is_refused(tmp_path):
     (tmp_path / "d.csv").write_text("label,description\nx,one thing\ny,another\n")
     with pytest.raises(TextcatError, match="describes none"):

@@ -36,7 +36,7 @@ def compare(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Cross-validate learners on the same folds, and test their differences.
+    """Cross-validate learners, and test their differences.
 
     The preset chooses the features, and which network bpmll is. Vocabulary and scaling are fitted
     inside each fold, and duplicates share a fold. A corpus's own test split is left untouched.

@@ -31,7 +31,7 @@ def evaluate(
     reading: ReadOptions,
     jobs: options.Jobs = None,
 ) -> None:
-    """Measure a model on labelled documents: the test part, if there is one.
+    """Measure a model on a corpus, or on its test part.
 
     \b
     Examples:

@@ -11,7 +11,7 @@ from textcat.cli.terminal import note, say
 
 
 def fetch(
-    collection: Annotated[Literal["reuters"], Argument(help="Reuters-21578.")],
+    collection: Annotated[Literal["reuters"], Argument(metavar="reuters", help="Reuters-21578.")],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to put it.")] = Path("reuters"),
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="A mirror of the same archive.")

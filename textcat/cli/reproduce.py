@@ -61,7 +61,7 @@ def reproduce(
     markdown: compare_tables.AsMarkdown = False,
     jobs: options.Jobs = None,
 ) -> None:
-    """Rerun the BP-MLL paper's tables, and show published beside measured.
+    """Rerun the BP-MLL paper's tables, beside the published ones.
 
     \b
     Examples:

@@ -1,5 +1,6 @@
 """A file that says in words what each label means."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -13,9 +14,11 @@ from textcat.corpus.tables.cells import NUMBER, as_text
 from textcat.corpus.tables.formats import open_source, suffix_of
 from textcat.errors import CorpusError
 
+HEADING = re.compile(r"\s*(name|title|description|definition|meaning)s?\s*", re.IGNORECASE)
+
 
 def read_descriptions(path: Path, labels: Sequence[str]) -> dict[str, str]:
-    """For each label that has a row: the row's other cells. The file may lack a header."""
+    """For each label that has a row: the cells under a HEADING, or else all its other cells."""
     names = {label_key(name): name for name in labels}
     rows = _rows(path)
     columns = zip_longest(*rows, fillvalue="")
@@ -26,10 +29,12 @@ def read_descriptions(path: Path, labels: Sequence[str]) -> dict[str, str]:
             f"give it a row for each, such as '{labels[0]}' and then what that means"
         )
     place = matches.index(max(matches))
+    headed = [i for i, cell in enumerate(rows[0]) if i != place and HEADING.fullmatch(cell)]
     described: dict[str, str] = {}
     for row in (row for row in rows if len(row) > place):
-        name = names.get(label_key(row.pop(place)))
-        if name and (text := " ".join(cell for cell in row if not NUMBER.fullmatch(cell)).strip()):
+        cells = [cell for i, cell in enumerate(row) if (i in headed if headed else i != place)]
+        text = " ".join(cell for cell in cells if not NUMBER.fullmatch(cell)).strip()
+        if text and (name := names.get(label_key(row[place]))):
             described[name] = f"{described.get(name, '')} {text}".lstrip()
     return described
 

@@ -1,6 +1,7 @@
 """A text to the windows of token ids that an encoder reads."""
 
 import re
+import unicodedata
 from itertools import pairwise
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class Splitter:
 
     def windows(self, text: str, most: int) -> list[list[int]]:
         """All of the text in windows of even length or, past `most` of them, a spread sample."""
-        text = text.strip()
+        text = unicodedata.normalize("NFC", text.strip())
         span = self._room * CHARACTERS_PER_TOKEN
         if len(text) > most * span:
             excerpts = [self._tokens(excerpt) for excerpt in _excerpts(text, most, span)]
