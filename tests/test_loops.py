@@ -16,7 +16,7 @@ from textcat.features.rows import Rows
 from textcat.features.tokens import tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.fitted import weights
-from textcat.learners.fitted.signs import best_labels
+from textcat.learners.fitted.ranking import best_labels
 from textcat.model.file import load_model
 
 ODD = [

@@ -9,8 +9,17 @@ import numpy as np
 UNSEEN, GAP, OPENER, APOSTROPHE, SUFFIX, DOT, LETTER, MARK, DIGIT, SYMBOL, UNSPACED = range(11)
 
 UNSPACED_SCRIPTS = (
-    *("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "BOPOMOFO", "YI "),
-    *("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"),
+    "CJK",
+    "IDEOGRAPHIC",
+    "HIRAGANA",
+    "KATAKANA",
+    "BOPOMOFO",
+    "YI ",
+    "THAI",
+    "LAO",
+    "KHMER",
+    "MYANMAR",
+    "TIBETAN",
 )
 PUNCTUATION = {"'": APOSTROPHE, "+": SUFFIX, "#": SUFFIX, ".": DOT, "!": SYMBOL, "?": SYMBOL}
 # After one of these, a dot belongs to the word that follows it.

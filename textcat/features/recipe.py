@@ -47,9 +47,19 @@ def occurrences(
     counts = np.empty(len(opening), np.int64)
     keys = np.empty(3 * len(terms) + 2 * len(codes) * (longest + 1 - shortest), np.uint64)
     total = _occurrences(
-        *(terms, tokens.firsts, tokens.starts, tokens.ends, tokens.kinds, codes),
-        *(pairs > 0, opening * (recipe.lead_length if lead else 0)),
-        *(shortest, longest, np.empty(2 * len(codes), np.uint32), counts, keys),
+        terms,
+        tokens.firsts,
+        tokens.starts,
+        tokens.ends,
+        tokens.kinds,
+        codes,
+        pairs > 0,
+        opening * (recipe.lead_length if lead else 0),
+        shortest,
+        longest,
+        np.empty(2 * len(codes), np.uint32),
+        counts,
+        keys,
     )
     return counts, keys[:total]
 

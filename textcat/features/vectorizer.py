@@ -80,9 +80,16 @@ class Vectorizer:
         values = np.empty(len(columns), np.float32)
         weights = np.array(self.recipe.weights if self.recipe.unit_length else [], np.float64)
         _weigh(
-            *(columns, starts, values, known, np.zeros(self.width + 1, np.int32)),
-            *(np.zeros(0, np.float32) if self.idf is None else self.idf, self._is_word),
-            *(self.column_blocks, weights, np.zeros(len(TAGS))),
+            columns,
+            starts,
+            values,
+            known,
+            np.zeros(self.width + 1, np.int32),
+            np.zeros(0, np.float32) if self.idf is None else self.idf,
+            self._is_word,
+            self.column_blocks,
+            weights,
+            np.zeros(len(TAGS)),
         )
         rows = Rows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy(), self.width)
         return Features(rows, filled, known, strange)

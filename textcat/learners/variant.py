@@ -69,11 +69,24 @@ def train_network(
     for start in range(0, len(order), STEPS_A_CALL):
         part = slice(start, start + STEPS_A_CALL)
         train_steps(
-            *(rows.starts, rows.columns, rows.values, truth.starts, truth.columns),
-            *(order[part], paces[part], by_frequency, margins),
-            *(inputs, outputs, biases, input_sums, output_sums),
-            *(float(settings.input_rate), float(settings.output_rate)),
-            *(float(settings.input_dropout), settings.negatives),
+            rows.starts,
+            rows.columns,
+            rows.values,
+            truth.starts,
+            truth.columns,
+            order[part],
+            paces[part],
+            by_frequency,
+            margins,
+            inputs,
+            outputs,
+            biases,
+            input_sums,
+            output_sums,
+            float(settings.input_rate),
+            float(settings.output_rate),
+            float(settings.input_dropout),
+            settings.negatives,
             random.integers(2**63, dtype=np.uint64),
         )
         advance(len(order[part]))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textcat.learners.fitted.signs import best_labels
+from textcat.learners.fitted.ranking import best_labels
 from textcat.model.policy import Policy
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from textcat.evaluation.folds import assign_folds
 from textcat.features.rows import Rows
 from textcat.learners.fitted.decision_stage import DecisionStage, Judge, LabelCorrections
-from textcat.learners.fitted.signs import Witnesses, sigmoid
+from textcat.learners.fitted.ranking import sigmoid
+from textcat.learners.fitted.signs import Witnesses
 from textcat.model.assignment import Limits, assign
 from textcat.training.cuts import choose_cuts, choose_limits
 from textcat.training.held_out import HeldOut, is_true

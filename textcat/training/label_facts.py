@@ -3,7 +3,8 @@
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.learners.fitted.signs import LabelNames, LabelPairs, label_pair_keys, name_hits
+from textcat.learners.fitted.label_names import LabelNames, name_hits
+from textcat.learners.fitted.label_pairs import LabelPairs, label_pair_keys
 from textcat.parallel import slices
 
 

@@ -5,7 +5,7 @@ scikit-learn's takes no such offset, and the fast preset could not afford to imp
 
 import numpy as np
 
-from textcat.learners.fitted.signs import sigmoid
+from textcat.learners.fitted.ranking import sigmoid
 
 
 def fit_logistic(

@@ -6,7 +6,8 @@ import numpy as np
 
 from textcat.evaluation.folds import assign_folds
 from textcat.learners.fitted.network import ReluNetwork
-from textcat.learners.fitted.signs import LinearPath, Witnesses, best_labels, blend
+from textcat.learners.fitted.ranking import best_labels
+from textcat.learners.fitted.signs import LinearPath, Witnesses, blend
 from textcat.learners.variant import Weights, side_by_side, train_network
 from textcat.parallel import Progress, counting, slices, thread_map
 from textcat.training.decision import HeldOutSigns, Staged, decide
@@ -89,8 +90,13 @@ class StageTrainer:
 
         thread_map(shortlist, self._batches(np.arange(len(self.rows))), self.jobs)
         paths = train_linear_paths(
-            *(self.data, shortlists, self.masks[:-1], self.stage),
-            *(self.random, self.jobs, self.progress),
+            self.data,
+            shortlists,
+            self.masks[:-1],
+            self.stage,
+            self.random,
+            self.jobs,
+            self.progress,
         )
         say = self._linear_say(networks[0], paths[0])
         return [replace(path, say=say) for path in paths]

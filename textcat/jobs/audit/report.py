@@ -16,8 +16,18 @@ from textcat.jobs.label.outputs.sheet import is_review_table
 from textcat.jobs.label.safety import check_target
 
 COLUMNS = (
-    *("finding", "kind", "suspicion", "reason", "id", "part", "text"),
-    *("current", "predicted", "labels", "confirmed", "hash"),
+    "finding",
+    "kind",
+    "suspicion",
+    "reason",
+    "id",
+    "part",
+    "text",
+    "current",
+    "predicted",
+    "labels",
+    "confirmed",
+    "hash",
 )
 # How each format begins, by which an earlier report is known.
 OPENINGS = {".csv": "\ufeff".encode() + csv_lines([COLUMNS]), ".json": b'{"kind":"audit",'}
