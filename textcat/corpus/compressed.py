@@ -7,9 +7,9 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
+from textcat.corpus.extract.limits import MB
 from textcat.errors import CorpusError
 
-MB = 2**20
 MAX_IN_MEMORY = 512 * MB  # for formats that are read whole
 MAX_LINE = 64 * MB
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")

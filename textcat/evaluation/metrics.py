@@ -10,6 +10,8 @@ wrong order. A ratio with nothing to count is 0.
 
 import numpy as np
 
+from textcat.parallel import slices
+
 RANKING_METRICS = ("one_error", "coverage", "ranking_loss", "average_precision")
 SET_METRICS = ("accuracy", "example_f1")
 PAPER_METRICS = ("hamming_loss", *RANKING_METRICS)
@@ -123,9 +125,7 @@ def _ranking_metrics(
 
 def _ranks(scores: np.ndarray, documents: np.ndarray, labels: np.ndarray) -> np.ndarray:
     ranks = np.empty(len(documents), np.int64)
-    step = BLOCK_CELLS // (scores.shape[1] + 1) + 1
-    for start in range(0, len(ranks), step):
-        block = slice(start, start + step)
+    for block in slices(len(ranks), BLOCK_CELLS // (scores.shape[1] + 1) + 1):
         own = scores[documents[block], labels[block]]
         ranks[block] = (scores[documents[block]] >= own[:, None]).sum(axis=1, dtype=np.int32)
     return ranks

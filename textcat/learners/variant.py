@@ -10,6 +10,7 @@ from textcat.features.rows import Rows
 from textcat.learners.fitted.network import ReluNetwork
 from textcat.learners.fitted.weights import WeightTable
 from textcat.learners.variant_kernels import BIAS_INPUT, train_steps
+from textcat.parallel import slices
 
 # A kernel call is this short so that Ctrl-C and the progress bar get their turn.
 STEPS_A_CALL = 10_000
@@ -66,8 +67,7 @@ def train_network(
         [random.permutation(members) for _ in range(settings.epochs(len(members), truth.width))]
     )
     paces = np.linspace(1, 0, len(order), endpoint=False, dtype=np.float32)
-    for start in range(0, len(order), STEPS_A_CALL):
-        part = slice(start, start + STEPS_A_CALL)
+    for part in slices(len(order), STEPS_A_CALL):
         train_steps(
             rows.starts,
             rows.columns,

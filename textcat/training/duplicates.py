@@ -4,7 +4,7 @@ import numpy as np
 
 from textcat.features.inputs import Inputs
 from textcat.features.keys import SPREAD, mixed
-from textcat.features.rows import Rows, starts_of
+from textcat.features.rows import Rows
 from textcat.features.tokens import blocks, tokenize
 from textcat.parallel import slices
 
@@ -20,7 +20,7 @@ def duplicate_groups(inputs: Inputs) -> np.ndarray:
     else:
         for block in blocks(inputs):
             tokens = tokenize(block.pieces)
-            np.add.at(sums, block.documents, _run_sums(tokens.keys, starts_of(tokens.counts)))
+            np.add.at(sums, block.documents, _run_sums(tokens.keys, tokens.firsts))
     return np.unique(sums, return_inverse=True)[1]
 
 

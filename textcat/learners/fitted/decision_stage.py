@@ -8,6 +8,7 @@ from textcat.features.rows import Rows
 from textcat.learners.fitted.ranking import sigmoid
 from textcat.learners.fitted.shapes import check_shapes, require
 from textcat.learners.fitted.signs import Witnesses
+from textcat.parallel import slices
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,10 @@ class Judge:
         flat = signs.reshape(len(signs), -1)
         odds = self.direct @ flat + np.float32(self.bias)
         # In pieces that stay in the processor's cache.
-        for start in range(0, flat.shape[1], 2048):
-            hidden = flat[:, start : start + 2048].T @ self.hidden
+        for part in slices(flat.shape[1], 2048):
+            hidden = flat[:, part].T @ self.hidden
             hidden += self.hidden_biases
-            odds[start : start + 2048] += np.maximum(hidden, 0, out=hidden) @ self.outputs
+            odds[part] += np.maximum(hidden, 0, out=hidden) @ self.outputs
         return odds.reshape(signs.shape[1:])
 
 

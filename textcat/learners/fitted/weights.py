@@ -34,8 +34,7 @@ class WeightTable:
         scales = np.empty(height, np.float32)
         # Padded to a width that the processor's vectors divide.
         codes = np.zeros((height, -(-width // 32) * 32), np.int8)
-        for start in range(0, height, 1024):
-            part = slice(start, start + 1024)
+        for part in slices(height, 1024):
             weights = np.hstack([block[part] for block in blocks])
             scales[part] = np.maximum(np.abs(weights).max(axis=1) / 127, 1e-20)
             codes[part, :width] = np.rint(weights / scales[part, None])
