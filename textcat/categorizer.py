@@ -108,7 +108,7 @@ def _texts(texts: Iterable[str]) -> Sequence[str]:
 def _labels(labels: Iterable[Iterable[str] | str], count: int) -> list[list[str]]:
     """Spellings that differ only in case or space become the commonest one, as in a file."""
     from textcat.corpus.extract.documents import printable_name
-    from textcat.corpus.labels import are_vectors, common_spellings
+    from textcat.corpus.labels.spelling import are_vectors, common_spellings
 
     found = []
     for number, some in enumerate(labels):

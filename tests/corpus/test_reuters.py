@@ -5,7 +5,7 @@ import pytest
 
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.read import read_corpus
-from textcat.corpus.reuters import parse_stories
+from textcat.corpus.sgml import parse_stories
 from textcat.errors import CorpusError
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textcat.corpus import review_table
+from textcat.corpus.builder import CorpusBuilder, counted
 from textcat.corpus.extract.documents import read_documents
-from textcat.corpus.labels import Written, label_key
+from textcat.corpus.labels.spelling import Written, label_key
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.reading import Reading, counted
 from textcat.corpus.tables.cells import as_flag, as_text
-from textcat.corpus.tables.columns import with_late_keys
+from textcat.corpus.tables.columns.text_and_id import with_late_keys
 from textcat.corpus.tables.source import Source
 from textcat.corpus.tables.table import open_table
 from textcat.errors import CorpusError
@@ -26,31 +26,32 @@ class Correction(NamedTuple):
     where: str
 
 
-def apply_corrections(tables: dict[Path, Source], reading: Reading) -> None:
+def apply_corrections(tables: dict[Path, Source], builder: CorpusBuilder) -> None:
     """After all other corpora have been read. Of two tables, the later one wins."""
     corrections: dict[str, Correction] = {}
     for path, source in tables.items():
-        corrections |= _reviewed_rows(path, source, reading)
-    if corrections and reading.matrices:
+        corrections |= _reviewed_rows(path, source, builder)
+    if not corrections:
+        return
+    if builder.matrices:
         raise CorpusError("corrections apply to texts, not to numeric rows; edit the ARFF file")
     matched = set()
-    for index in range(len(reading.ids) if corrections else 0):
-        digest = review_table.text_hash(reading.spool.read(index))
+    for index in range(len(builder.ids)):
+        digest = review_table.text_hash(builder.spool.read(index))
         if digest in corrections:
-            reading.labels[index] = Written(corrections[digest].labels)
+            builder.labels[index] = Written(corrections[digest].labels)
             matched.add(digest)
     new = {digest: row for digest, row in corrections.items() if digest not in matched}
     originals = Originals(set(new))
     for digest, correction in new.items():
-        reading.add(correction.id, originals.text(digest, correction), Written(correction.labels))
-    if corrections:
-        reading.notes.append(
-            f"corrections replaced the labels of {counted(len(matched), 'document')}, "
-            f"and added {len(new):,}"
-        )
+        builder.add(correction.id, originals.text(digest, correction), Written(correction.labels))
+    builder.notes.append(
+        f"corrections replaced the labels of {counted(len(matched), 'document')}, "
+        f"and added {len(new):,}"
+    )
 
 
-def _reviewed_rows(path: Path, source: Source, reading: Reading) -> dict[str, Correction]:
+def _reviewed_rows(path: Path, source: Source, builder: CorpusBuilder) -> dict[str, Correction]:
     columns = source.columns or ()
     ours = {name: columns[at] for name, at in (review_table.find_columns(columns) or {}).items()}
     unescape = str if source.unit == "row" else review_table.unescape_cell
@@ -66,9 +67,9 @@ def _reviewed_rows(path: Path, source: Source, reading: Reading) -> dict[str, Co
         # An unticked box, or a "no", confirms nothing.
         confirmed = "" if as_flag(row["confirmed"]) is False else row["confirmed"]
         if not review_table.is_truth(row["predicted"], row["labels"], confirmed):
-            reading.leave_out("row", "left out as neither corrected nor confirmed", where)
+            builder.leave_out("row", "left out as neither corrected nor confirmed", where)
         elif not row["hash"]:
-            reading.leave_out("reviewed row", "left out for having no document", where)
+            builder.leave_out("reviewed row", "left out for having no document", where)
         else:
             id = row.get("id") or cells.get("id") or f"{path.name}:{number}"
             correction = Correction(labels, id, row.get("source", ""), cells, path, where)
@@ -77,7 +78,7 @@ def _reviewed_rows(path: Path, source: Source, reading: Reading) -> dict[str, Co
                 raise CorpusError(
                     f"{where} has the same text as {earlier.where} but other labels; align them"
                 )
-    reading.describe(path, f"corrections, with {counted(len(found), 'reviewed document')}")
+    builder.describe(path, f"corrections, with {counted(len(found), 'reviewed document')}")
     return found
 
 
@@ -94,12 +95,9 @@ class Originals:
         self.sources_read: set[tuple[Path, tuple[str, ...]]] = set()
 
     def text(self, digest: str, correction: Correction) -> str:
-        name, _, named = review_table.parse_row_source(correction.source) or (
-            correction.source,
-            0,
-            [],
-        )
-        cells, columns = correction.cells, tuple(named)
+        row = review_table.parse_row_source(correction.source)
+        name, columns = (row[0], tuple(row[2])) if row else (correction.source, ())
+        cells = correction.cells
         widened = with_late_keys(columns, tuple(key for key in cells if key not in columns))
         joined = ["\n".join(filter(None, map(cells.get, keys))) for keys in (columns, widened)]
         # If the source column was deleted, any one cell may be the text.

@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from textcat.corpus.extract.decode import NotTextError, decode_text
-from textcat.corpus.labels import label_key
+from textcat.corpus.labels.spelling import label_key
 from textcat.corpus.options import DEFAULTS
 from textcat.corpus.tables.cells import NUMBER, as_text
 from textcat.corpus.tables.formats import open_source, suffix_of

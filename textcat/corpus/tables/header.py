@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
-from textcat.corpus.tables.names import Role, hinted_role, role_of
-from textcat.corpus.tables.profile import Column, parts_of
+from textcat.corpus.tables.columns.profile import Column, parts_of
+from textcat.corpus.tables.columns.roles import Role, hinted_role, role_of
 from textcat.corpus.tables.source import Cells
 
 HEAD_ROWS = 200  # enough to judge by

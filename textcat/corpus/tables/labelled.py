@@ -1,56 +1,56 @@
 """A table as labelled documents."""
 
-from textcat.corpus.labels import Written
-from textcat.corpus.reading import NO_TEXT, NOT_LABELLED, Reading
+from textcat.corpus.builder import NO_TEXT, NOT_LABELLED, CorpusBuilder
+from textcat.corpus.labels.spelling import Written
 from textcat.corpus.splits import SIDES, Side, held_out_side
 from textcat.corpus.tables.cells import as_text
-from textcat.corpus.tables.label_columns import LabelColumns, find_label_columns
+from textcat.corpus.tables.columns.labels import LabelColumns, find_label_columns
+from textcat.corpus.tables.columns.roles import Role, role_of
 from textcat.corpus.tables.long_form import JOINED, RowJoiner
-from textcat.corpus.tables.names import Role, role_of
 from textcat.corpus.tables.table import Row, Table
 from textcat.errors import CorpusError
 
 
-def read_table(table: Table, reading: Reading, id_prefix: str = "") -> None:
+def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> None:
     """`id_prefix` keeps row numbers apart where several tables make one corpus."""
     if table.layout.feature_columns and not table.source.label_columns:
         raise CorpusError(
             f"{table.path} does not say which attributes are labels; put Mulan's XML file "
             "beside it, add MEKA's -C n to its @relation, or give --label-column"
         )
-    columns = find_label_columns(table, reading.options)
+    columns = find_label_columns(table, builder.options)
     split_column = _split_column(table, columns)
-    layout, first = table.layout, len(reading.ids)
+    layout, first = table.layout, len(builder.ids)
     sides: list[Side | None] = []
-    joiner = RowJoiner(table, columns.names, reading)
+    joiner = RowJoiner(table, columns.names, builder)
     for chunk in table.chunks():
         added = []
         for row in layout.parse(chunk):
             labels = _labels(table, row, columns)
-            if labels is None and reading.options.blank_labels == "skip":
-                reading.leave_out("row", NOT_LABELLED, table.where(row))
+            if labels is None and builder.options.blank_labels == "skip":
+                builder.leave_out("row", NOT_LABELLED, table.where(row))
             elif not row.text and not layout.feature_columns:
-                reading.leave_out("row", NO_TEXT, table.where(row))
+                builder.leave_out("row", NO_TEXT, table.where(row))
             elif labels and joiner.joins(row, labels):
-                reading.count("row", JOINED, table.where(row))
+                builder.count("row", JOINED, table.where(row))
             else:
                 id = as_text(row.id) if layout.id_column else f"{id_prefix}{row.number}"
-                reading.add(id, row.text, labels or Written())
+                builder.add(id, row.text, labels or Written())
                 added.append(row)
         if split_column:
             sides += [SIDES.get(as_text(row.cells.get(split_column)).lower()) for row in added]
         if layout.feature_columns:
-            reading.matrices.append(layout.matrix(added))
+            builder.matrices.append(layout.matrix(added))
     if layout.feature_columns:
-        _declare(table, reading)
+        _declare(table, builder)
     read_as = f"{table.description}, labels from {_named(table, columns)}"
     if held_out := held_out_side(sides):
-        reading.in_test[first:] = [side == held_out for side in sides]
+        builder.in_test[first:] = [side == held_out for side in sides]
         read_as += f", the split from '{split_column}'"
-    reading.plural_labels |= columns.plural
-    reading.notes += [f"{table.path}: {note}" for note in table.source.notes]
-    reading.describe(table.path, read_as)
-    _note_unused(table, (*columns.names, split_column), reading)
+    builder.plural_labels |= columns.plural
+    builder.notes += [f"{table.path}: {note}" for note in table.source.notes]
+    builder.describe(table.path, read_as)
+    _note_unused(table, (*columns.names, split_column), builder)
 
 
 def _labels(table: Table, row: Row, columns: LabelColumns) -> Written | None:
@@ -67,13 +67,13 @@ def _split_column(table: Table, labels: LabelColumns) -> str | None:
     return next((name for name in names if role_of(name) is Role.SPLIT), None)
 
 
-def _declare(table: Table, reading: Reading) -> None:
+def _declare(table: Table, builder: CorpusBuilder) -> None:
     declared = table.layout.feature_columns, table.source.label_columns
-    if reading.feature_names and declared != (reading.feature_names, reading.declared_labels):
+    if builder.feature_names and declared != (builder.feature_names, builder.declared_labels):
         raise CorpusError(
             f"{table.path} has other attributes than the files before it; name one data set"
         )
-    reading.feature_names, reading.declared_labels = declared
+    builder.feature_names, builder.declared_labels = declared
 
 
 def _named(table: Table, columns: LabelColumns) -> str:
@@ -84,9 +84,9 @@ def _named(table: Table, columns: LabelColumns) -> str:
     return f"{len(names)} columns of 0/1 ({', '.join(shown)})"
 
 
-def _note_unused(table: Table, others: tuple[str | None, ...], reading: Reading) -> None:
+def _note_unused(table: Table, others: tuple[str | None, ...], builder: CorpusBuilder) -> None:
     layout = table.layout
     used = {*layout.text_columns, *layout.feature_columns, *others, layout.id_column}
     if unused := [table.name(column) for column in table.columns if column not in used]:
         shown = unused[:12] + ["..."] * (len(unused) > 12)
-        reading.notes.append(f"columns not used: {', '.join(shown)}")
+        builder.notes.append(f"columns not used: {', '.join(shown)}")

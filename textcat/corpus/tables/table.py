@@ -16,9 +16,13 @@ from typing import Any, NamedTuple
 
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.tables.cells import as_text, decoded
-from textcat.corpus.tables.columns import find_id_column, find_text_columns, with_late_keys
+from textcat.corpus.tables.columns.profile import Profile
+from textcat.corpus.tables.columns.text_and_id import (
+    find_id_column,
+    find_text_columns,
+    with_late_keys,
+)
 from textcat.corpus.tables.formats import open_source
-from textcat.corpus.tables.profile import Profile
 from textcat.corpus.tables.source import Cells, Place, Source, phrase
 from textcat.errors import CorpusError
 
@@ -80,7 +84,7 @@ class Layout:
 
     def matrix(self, rows: list[Row]) -> Any:
         """The features of a numeric table's well-formed rows, as a SciPy CSR array."""
-        from textcat.corpus.tables.arff import feature_matrix
+        from textcat.corpus.tables.formats.arff import feature_matrix
 
         return feature_matrix([row.cells for row in rows], self.feature_columns)
 

@@ -11,8 +11,8 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from textcat.corpus.compressed import MB, too_large
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.cells import as_text, plain_number
+from textcat.corpus.tables.columns.roles import role_of
 from textcat.corpus.tables.header import HEAD_ROWS, ByColumn, Header, find_header
-from textcat.corpus.tables.names import role_of
 from textcat.corpus.tables.source import Place, Source
 from textcat.errors import CorpusError
 

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from random import Random
 
-from textcat.corpus.label_lists import names_in
-from textcat.corpus.labels import Written
+from textcat.corpus.labels.literals import names_in
+from textcat.corpus.labels.spelling import Written
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.splits import SIDES
 from textcat.corpus.tables.cells import as_flag, as_text, decoded
-from textcat.corpus.tables.columns import LABEL_ROLES, NoSuchColumnError
-from textcat.corpus.tables.names import Role, role_of, words_of
-from textcat.corpus.tables.profile import LOOKED_AT, Column, Profile
+from textcat.corpus.tables.columns.profile import LOOKED_AT, Column, NoSuchColumnError, Profile
+from textcat.corpus.tables.columns.roles import LABEL_ROLES, Role, role_of, words_of
 from textcat.corpus.tables.source import Cells
 from textcat.corpus.tables.table import Table, well_formed
 from textcat.errors import CorpusError

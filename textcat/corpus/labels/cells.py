@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from textcat.corpus.label_lists import listed
-from textcat.corpus.labels import label_key
+from textcat.corpus.labels.literals import listed
+from textcat.corpus.labels.spelling import label_key
 from textcat.errors import CorpusError
 
 SEPARATORS = {

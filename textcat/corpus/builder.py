@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from textcat.corpus.corpus import Corpus
-from textcat.corpus.label_cells import split_cells
-from textcat.corpus.labels import Written, are_vectors, common_spellings
+from textcat.corpus.labels.cells import split_cells
+from textcat.corpus.labels.spelling import Written, are_vectors, common_spellings
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.texts import Spool, Texts
 from textcat.errors import CorpusError
@@ -18,7 +18,7 @@ NO_TEXT = "left out for having no text"
 EXAMPLES = 3
 
 
-class Reading:
+class CorpusBuilder:
     def __init__(self, options: ReadOptions, progress: Progress) -> None:
         self.options = options
         self.progress = progress

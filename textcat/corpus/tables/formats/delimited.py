@@ -8,9 +8,9 @@ from itertools import islice
 
 from textcat.corpus.compressed import MAX_LINE, TextFile
 from textcat.corpus.options import ReadOptions
+from textcat.corpus.tables.columns.roles import role_of
+from textcat.corpus.tables.formats.quoting import Dialect, Record, cut_records
 from textcat.corpus.tables.header import HEAD_ROWS, TITLE_ROWS, ByColumn, find_header
-from textcat.corpus.tables.names import role_of
-from textcat.corpus.tables.quoting import Dialect, Record, cut_records
 from textcat.corpus.tables.source import Place, Source
 from textcat.errors import CorpusError
 

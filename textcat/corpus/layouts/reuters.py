@@ -1,18 +1,21 @@
 """Reuters-21578 as a corpus: its files, the ModApte split and the benchmark subsets."""
 
+import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from textcat.corpus.builder import CorpusBuilder, counted
 from textcat.corpus.compressed import ARCHIVE_SUFFIXES, archive_members, read_bytes
-from textcat.corpus.labels import Written
-from textcat.corpus.reading import Reading, counted
-from textcat.corpus.reuters import Story, parse_stories
+from textcat.corpus.labels.spelling import Written
+from textcat.corpus.sgml import Story, parse_stories
+from textcat.corpus.walk import Entry
 from textcat.errors import CorpusError
 from textcat.installation import bundled
 
 SGML_SUFFIXES = (".sgm", ".sgm.gz")
+NOTES = re.compile(r"README\..*|lewis\.dtd|(?:all|cat|feldman)-.*\.txt")  # beside the stories
 SIDES = {"TRAIN": "training", "TEST": "test"}
 
 
@@ -25,12 +28,20 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith(ARCHIVE_SUFFIXES)
 
 
-def read_reuters(files: dict[Path, list[Path]], reading: Reading) -> None:
+def choose(entries: Sequence[Entry]) -> list[Entry]:
+    """The .sgm files on top, or in one subfolder. In several, they are categories' documents."""
+    sgml = [entry for entry in entries if not entry.problem and is_sgml(entry.name)]
+    if len({entry.name.rpartition("/")[0] for entry in sgml}) == 1:
+        return sgml
+    return [entry for entry in sgml if "/" not in entry.name]
+
+
+def read_files(files: dict[Path, list[Path]], builder: CorpusBuilder) -> None:
     """`files` holds the .sgm files or archives found at each path. A subset spans them all."""
-    stories = list(_stories([file for found in files.values() for file in found], reading))
-    subset = reading.options.subset
+    stories = list(_stories([file for found in files.values() for file in found], builder))
+    subset = builder.options.subset
     if subset is None:
-        kept, read_as = _mod_apte(stories, reading), "ModApte split"
+        kept, read_as = _mod_apte(stories, builder), "ModApte split"
     elif subset == "apte90":
         kept, read_as = _topics_on_both_sides(stories), "ModApte split, topics seen on both sides"
     else:
@@ -38,14 +49,14 @@ def read_reuters(files: dict[Path, list[Path]], reading: Reading) -> None:
         kept, read_as = _largest_categories(stories, size), f"its {size} largest categories"
     if subset and not kept:
         raise CorpusError(f"no story is in --subset {subset}; it needs all of Reuters-21578")
-    reading.details.update(story.kind for story in (kept if subset else stories))
+    builder.details.update(story.kind for story in (kept if subset else stories))
     for story in kept:
-        reading.add(story.id, story.text, Written(story.topics), story.side == "TEST")
+        builder.add(story.id, story.text, Written(story.topics), story.side == "TEST")
     for path in files:
-        reading.describe(path, f"Reuters SGML, {read_as}")
+        builder.describe(path, f"Reuters SGML, {read_as}")
 
 
-def _stories(files: list[Path], reading: Reading) -> Iterator[Story]:
+def _stories(files: list[Path], builder: CorpusBuilder) -> Iterator[Story]:
     total = 0
     for file in files:
         if is_archive(file.name):
@@ -57,22 +68,22 @@ def _stories(files: list[Path], reading: Reading) -> Iterator[Story]:
         for name, data in contents:
             stories = list(parse_stories(data, name))
             total += len(stories)
-            reading.progress("Reading", total, None)
+            builder.progress("Reading", total, None)
             yield from stories
 
 
-def _mod_apte(stories: list[Story], reading: Reading) -> list[Story]:
+def _mod_apte(stories: list[Story], builder: CorpusBuilder) -> list[Story]:
     in_split = [story for story in stories if story.side in SIDES]
     labelled = [story for story in in_split if story.topics]
     for side, name in SIDES.items():
-        reading.details[f"ModApte {name}"] += sum(story.side == side for story in in_split)
-        reading.details[f"labelled {name}"] += sum(story.side == side for story in labelled)
-    kept = in_split if reading.options.blank_labels == "none" else labelled
-    reading.documents_read += len(stories) - len(kept)
+        builder.details[f"ModApte {name}"] += sum(story.side == side for story in in_split)
+        builder.details[f"labelled {name}"] += sum(story.side == side for story in labelled)
+    kept = in_split if builder.options.blank_labels == "none" else labelled
+    builder.documents_read += len(stories) - len(kept)
     if outside := len(stories) - len(in_split):
-        reading.notes.append(f"{counted(outside, 'story')} left out as outside the ModApte split")
+        builder.notes.append(f"{counted(outside, 'story')} left out as outside the ModApte split")
     if bare := len(in_split) - len(kept):
-        reading.notes.append(f"{counted(bare, 'story')} of the split left out for having no topic")
+        builder.notes.append(f"{counted(bare, 'story')} of the split left out for having no topic")
     return kept
 
 

@@ -3,17 +3,18 @@
 from functools import lru_cache
 
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.names import Role, hinted_role, role_of, words_of
-from textcat.corpus.tables.profile import Column, Profile
+from textcat.corpus.tables.columns.profile import Column, NoSuchColumnError, Profile
+from textcat.corpus.tables.columns.roles import (
+    LABEL_ROLES,
+    Role,
+    is_id_name,
+    role_of,
+    words_of,
+)
 from textcat.errors import CorpusError
 
-LABEL_ROLES = (Role.LABEL, Role.LABELS)
 BODY_ROLES = (Role.BODY, Role.DESCRIPTION, Role.REMARK)
 NEVER_TEXT = (*LABEL_ROLES, Role.GROUP, Role.ID, Role.SPLIT, Role.METADATA)
-
-
-class NoSuchColumnError(CorpusError):
-    """The table has nothing like a text or like labels, so it may be no corpus at all."""
 
 
 def find_text_columns(profile: Profile, options: ReadOptions) -> tuple[str, ...]:
@@ -118,10 +119,3 @@ def find_id_column(profile: Profile, options: ReadOptions, texts: tuple[str, ...
         return serial[0].name if serial and (len(free) > 1 or len(serial[0].values) > 9) else None
     ids = [c for c in unique if c.role is Role.ID] or [c for c in unique if is_id_name(c.name)]
     return ids[0].name if ids else None
-
-
-def is_id_name(name: str) -> bool:
-    """Such as "ticket_id", but not "user_id" or "label_id"."""
-    if hinted_role(name) is not Role.ID:
-        return False
-    return role_of(words_of(name)[0]) not in (*LABEL_ROLES, Role.METADATA)

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from textcat.corpus.label_cells import ANY_SEPARATOR, NUMBER_LIST
-from textcat.corpus.label_lists import listed
+from textcat.corpus.labels.cells import ANY_SEPARATOR, NUMBER_LIST
+from textcat.corpus.labels.literals import listed
 from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
-from textcat.corpus.tables.names import hinted_role, role_of
+from textcat.corpus.tables.columns.roles import hinted_role, role_of
 from textcat.corpus.tables.source import Cells
 from textcat.errors import CorpusError
 
@@ -21,6 +21,10 @@ MACHINE_MADE = re.compile(
 # Two characters of a script without spaces count as a word.
 WORD = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\\s\u0e00-\u0eff\u3040-\u9fff]+")
 LOOKED_AT = 300  # characters of a cell
+
+
+class NoSuchColumnError(CorpusError):
+    """The table has nothing like a text or like labels, so it may be no corpus at all."""
 
 
 class Column:

@@ -19,6 +19,7 @@ class Role(Enum):
     METADATA = auto()
 
 
+LABEL_ROLES = (Role.LABEL, Role.LABELS)
 NAMES = {
     Role.BODY: """text texts body content contents message fulltext bodytext
         inhalt nachricht texte contenu corps texto contenido cuerpo mensaje testo contenuto
@@ -76,14 +77,22 @@ def role_of(name: str) -> Role | None:
 
 def hinted_role(name: str) -> Role | None:
     """The role of a longer name, such as "review_text", "label_name" or "Date received"."""
-    roles = [ROLES.get(word) for word in words_of(name)]
     if role := role_of(name):
         return role
+    words = words_of(name)
+    roles = [ROLES.get(word) for word in words]
     if not roles or len(roles) > 4:
         return None
     if roles[-1] in (Role.ID, Role.METADATA):
         return roles[-1]
-    if roles[-1] in (Role.LABEL, Role.LABELS) and " ".join(words_of(name)[:-1]) in ABOUT_LABELS:
+    if roles[-1] in LABEL_ROLES and " ".join(words[:-1]) in ABOUT_LABELS:
         return Role.METADATA
-    labels = [role for role in roles if role in (Role.LABEL, Role.LABELS)]
+    labels = [role for role in roles if role in LABEL_ROLES]
     return labels[-1] if labels else roles[-1] or roles[0]
+
+
+def is_id_name(name: str) -> bool:
+    """Such as "ticket_id", but not "user_id" or "label_id"."""
+    if hinted_role(name) is not Role.ID:
+        return False
+    return role_of(words_of(name)[0]) not in (*LABEL_ROLES, Role.METADATA)

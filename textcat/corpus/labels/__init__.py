@@ -1,0 +1,1 @@
+"""Labels as people and programs write them, to the names that a corpus uses."""

@@ -1,0 +1,1 @@
+"""Which columns of a table hold the text, the ids and the labels."""
