@@ -8,19 +8,27 @@ import numba
 from numba.core import event
 
 
-def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
+def kernel(function: Callable[..., Any], exact: bool = False, **options: Any) -> Any:
     """Compile on first call, release the GIL, and cache the code where there is room to.
 
-    Unless `exact`, sums may be reordered. A kernel may call only kernels in its own file:
-    numba misses changes to any other.
+    Unless `exact`, sums may be reordered. A kernel may call only an `inner_kernel` in its own
+    file: numba misses changes to any other file.
     """
-    options: dict[str, Any] = {"nogil": True, "fastmath": not exact, "error_model": "numpy"}
-    options["no_cfunc_wrapper"] = True
+    options.update(nogil=True, fastmath=not exact, error_model="numpy", no_cfunc_wrapper=True)
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
         # Neither the installation nor the home folder is writable.
         return numba.njit(**options)(function)
+
+
+def inner_kernel(function: Callable[..., Any]) -> Any:
+    """One that another kernel calls, and that is compiled into its caller.
+
+    Left apart, it would exist twice and round in two ways: the run that compiles would call one
+    copy, and runs that load the cache the other, so the seed would not fix the model.
+    """
+    return kernel(function, forceinline=True)
 
 
 @contextmanager

@@ -18,5 +18,10 @@ def test_training_needs_no_place_to_cache_compiled_code(textcat, sample, tmp_pat
     done = textcat("train", sample, "--preset", "fast", cwd=tmp_path, env=env)
     assert done.stderr.count("Compiling") == 1 and "Warning" not in done.stderr
     assert not list(tmp_path.rglob("*.nbi"))
+    # Code that has just been compiled must round exactly as code from the cache does.
+    for _ in range(2):
+        cached = textcat("train", sample, "--preset", "fast", "-m", tmp_path / "cached")
+    assert "Compiling" not in cached.stderr
+    assert (tmp_path / "cached").read_bytes() == (tmp_path / "model.textcat").read_bytes()
     done = textcat("classify", "-", input="Wheat and corn exports rose", cwd=tmp_path, env=env)
     assert "grain" in done.stdout and not done.stderr

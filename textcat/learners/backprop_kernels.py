@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcat.compiling import kernel
+from textcat.compiling import inner_kernel, kernel
 
 ONE = np.float32(1)
 # Lambert's continued fraction for tanh, cut after 12 terms: x P(x²) / Q(x²), highest power first.
@@ -15,7 +15,7 @@ DENOMINATOR = np.array(
 SATURATION = np.float32(8)
 
 
-@kernel
+@inner_kernel
 def tanh_in_place(values: np.ndarray) -> None:
     """Within 1e-6 of the library's tanh, which cannot use vector instructions."""
     for index in range(len(values)):
@@ -28,7 +28,7 @@ def tanh_in_place(values: np.ndarray) -> None:
         values[index] = min(max(x * above / below, -ONE), ONE)
 
 
-@kernel
+@inner_kernel
 def pairwise_error(outputs: np.ndarray, signs: np.ndarray, slopes: np.ndarray) -> float:
     """BP-MLL's error, with its derivative by each output left in `slopes`.
 
@@ -50,7 +50,7 @@ def pairwise_error(outputs: np.ndarray, signs: np.ndarray, slopes: np.ndarray) -
     return true_sum * false_sum / pairs
 
 
-@kernel
+@inner_kernel
 def squared_error(outputs: np.ndarray, signs: np.ndarray, slopes: np.ndarray) -> float:
     """BasicBP's error, likewise: halved, so that a step is the usual delta rule."""
     error = 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcat.compiling import kernel
+from textcat.compiling import inner_kernel, kernel
 
 # Below this score a false label's share of the error is nil, and not worth an exponential.
 NEGLIGIBLE = np.float32(-12)
@@ -12,7 +12,7 @@ LEAST_GRADIENT = np.float32(1e-3)
 BIAS_INPUT = np.float32(0.1)
 
 
-@kernel
+@inner_kernel
 def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) -> np.float32:
     """`log(1 + A) + log(1 + B)` for scores with the true labels first. Fills in its gradient.
 
@@ -37,7 +37,7 @@ def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) ->
     return error
 
 
-@kernel
+@inner_kernel
 def _buffer(size: int) -> np.ndarray:
     """With room around it. For arrays that lie close, compiled loops take another path, which
     rounds differently; then the seed would not fix the model.
