@@ -8,15 +8,17 @@ import mmap
 import zlib
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 import numpy as np
 import orjson
 
-from textcat.atomic import check_writable, replacing
-from textcat.errors import ModelError, OutputError
+from textcat.atomic import bears, check_replaceable, replacing
+from textcat.errors import ModelError
 from textcat.features.rows import Rows
 from textcat.learners.catalog import FITTED
+from textcat.learners.fitted.scorer import Scorer
 from textcat.model.model import Model
 
 FORMAT = 1
@@ -50,23 +52,19 @@ CLASSES = FITTED | {
 DTYPES = {"BOOL": "?"} | {
     f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "iuf" for size in (1, 2, 4, 8)
 }
+ACCEPTED = {float: int | float, bool: int}
 
 Arrays = dict[str, np.ndarray]
 
 
 def is_model(path: Path) -> bool:
     """Whether this is a model file, whole or not."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(8 + len(SIGNATURE))[8:] == SIGNATURE
+    return path.is_file() and bears(path, SIGNATURE, offset=8)
 
 
 def check_destination(path: Path) -> None:
     """Refuse a place where saving would fail, or would destroy something other than a model."""
-    if path.is_file() and path.stat().st_size and not is_model(path):
-        raise OutputError(f"{path} is not a textcat model, so it stays; give -m another name")
-    check_writable(path)
+    check_replaceable(path, "a textcat model", SIGNATURE, offset=8)
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -82,8 +80,8 @@ def save_model(model: Model, path: Path) -> None:
         draft.write_bytes(save(arrays, {"textcat": _json(description).decode()}))
 
 
-def load_model(path: Path) -> Model:
-    """The arrays stay in the file, mapped, until they are used."""
+def load_model(path: Path, mapped: bool = True) -> Model:
+    """Mapped arrays stay in the file until they are used, so nothing may write into that file."""
     try:
         if not is_model(path):
             problem = "is not a textcat model" if path.exists() else "does not exist"
@@ -94,12 +92,13 @@ def load_model(path: Path) -> Model:
     except OSError as error:
         raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
     try:
-        return _parse(content, path)
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
-        raise ModelError(f"{path} is damaged ({error}); restore it or train again") from error
+        return _parse(content if mapped else bytearray(content), path)
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
+        fault = " ".join(str(error)[:200].split())
+        raise ModelError(f"{path} is damaged ({fault}); restore it or train again") from error
 
 
-def _parse(content: mmap.mmap, path: Path) -> Model:
+def _parse(content: mmap.mmap | bytearray, path: Path) -> Model:
     start = 8 + int.from_bytes(content[:8], "little")
     if start > min(len(content), LONGEST_HEADER):
         raise ValueError("it is cut short")
@@ -170,7 +169,22 @@ def _build(described: Any, arrays: Arrays) -> Any:
     if "json" in described:
         return described["json"]
     kind = getattr(import_module(CLASSES[described["class"]]), described["class"])
-    built = kind(**{name: _build(item, arrays) for name, item in described["fields"].items()})
+    parts = {name: _build(item, arrays) for name, item in described["fields"].items()}
+    for field in dataclasses.fields(kind):
+        if field.name in parts and not _fits(parts[field.name], field.type):
+            raise ValueError(f"its {field.name} is of the wrong type")
+    built = kind(**parts)
     if isinstance(built, Rows):
         built.check()
     return built
+
+
+def _fits(value: Any, declared: Any) -> bool:
+    if isinstance(declared, UnionType):
+        return any(_fits(value, choice) for choice in get_args(declared))
+    if get_origin(declared) is tuple:
+        item_type = get_args(declared)[0]
+        return isinstance(value, tuple) and all(_fits(item, item_type) for item in value)
+    if isinstance(declared, str) or declared is Scorer:  # neither is a class to test against
+        return dataclasses.is_dataclass(value)
+    return isinstance(value, ACCEPTED.get(declared) or get_origin(declared) or declared)

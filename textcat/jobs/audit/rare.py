@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from difflib import get_close_matches
 from itertools import chain
 
-from textcat.corpus.builder import counted
 from textcat.corpus.corpus import Corpus
+from textcat.corpus.wording import counted
 from textcat.jobs.audit.findings import Finding
 
 LEAST_EXAMPLES = 5

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import orjson
 
-from textcat.atomic import check_writable, replacing
+from textcat.atomic import check_replaceable, replacing
 from textcat.corpus.review_table import labels_to_cell, text_hash
 from textcat.errors import OutputError
 from textcat.jobs.audit.findings import Audit, Finding, Kind
@@ -53,13 +53,9 @@ def check_destination(path: Path, inputs: Sequence[Path]) -> None:
     for folder in filter(Path.is_dir, inputs):
         if path.resolve().is_relative_to(folder.resolve()):
             raise OutputError(f"{path} would become part of {folder}; choose a place outside it")
-    check_writable(path)
-    if path.exists() and path.stat().st_size:
-        if path.suffix.lower() == ".csv":
-            is_review_table(path)  # refuses one that holds corrections
-        with path.open("rb") as file:
-            if file.read(len(opening)) != opening:
-                raise OutputError(f"{path} is not an audit, so it stays; choose another name")
+    if path.suffix.lower() == ".csv" and path.is_file():
+        is_review_table(path)  # refuses one that holds corrections
+    check_replaceable(path, "an audit", opening)
 
 
 def write_report(audit: Audit, path: Path) -> None:

@@ -1,20 +1,21 @@
 """An output in the making: a draft, and a journal of the pieces that are safely in it.
 
-The journal is JSON Lines. Its first line describes the run. Each other line follows its piece
-into the draft, so after a kill both are cut back to the last whole line.
+Each line of the journal is a checksum and JSON. The first describes the run. Each other follows
+its piece into the draft, so after a kill both are cut back to the last whole line.
 """
 
-import errno
 import fcntl
 import json
 import os
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+from textcat.atomic import writing
 from textcat.errors import OutputError
 from textcat.jobs.label.batches import Batch
 from textcat.jobs.label.tally import Tally
@@ -31,13 +32,13 @@ class Journal:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other runs out. The files stay only if the block fails with work worth resuming."""
-        with self.writing():
+        with self._writing():
             self._log = _open(self.path)
         with self._log:
             self._lock()
             keep = False
             try:
-                with self.writing():
+                with self._writing():
                     self._data = _open(self.draft)
                 with self._data:
                     yield
@@ -51,7 +52,7 @@ class Journal:
                     self.path.unlink(missing_ok=True)
 
     def start(self, run: dict[str, Any], header: bytes) -> None:
-        with self.writing():
+        with self._writing():
             self._cut(0, 0)
             _write(self._data, header)
             _write(self._log, _line({"run": run, "end": len(header)}))
@@ -62,8 +63,8 @@ class Journal:
         """Keep the pieces up to the first batch that has changed, and return the batches left."""
         size = os.fstat(self._data.fileno()).st_size
         lines = self._whole_lines()
-        length, entry = next(lines, (0, None))
-        if entry is None or entry["end"] > size:
+        length, entry = next(lines, (0, {}))
+        if "run" not in entry or entry["end"] > size:
             self.start(run, header)
             return batches
         for what, value in run.items():
@@ -74,18 +75,18 @@ class Journal:
                 )
         kept = length, entry["end"]
         for batch in batches:
-            length, entry = next(lines, (0, None))
-            if entry is None or entry["end"] > size or entry["batch"] != batch.fingerprint():
+            length, entry = next(lines, (0, {}))
+            if entry.get("batch") != batch.fingerprint() or entry["end"] > size:
                 batches = chain([batch], batches)
                 break
             self.tally.add(Tally(**entry["tally"]))
             kept = length, entry["end"]
-        with self.writing():
+        with self._writing():
             self._cut(*kept)
         return batches
 
     def append(self, piece: Piece) -> None:
-        with self.writing():
+        with self._writing():
             _write(self._data, piece.data)
             end = self._data.tell()
             _write(
@@ -94,14 +95,8 @@ class Journal:
             )
         self.tally.add(piece.tally)
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            fix = "make room, then add --resume" if full else "choose another place"
-            raise OutputError(f"cannot write {self.target}: {error.strerror}; {fix}") from error
+    def _writing(self) -> AbstractContextManager[None]:
+        return writing(self.target, if_full="make room, then add --resume")
 
     def _lock(self) -> None:
         # A record lock is not inherited by workers, so it ends with this process, however it ends.
@@ -113,18 +108,16 @@ class Journal:
             pass
         raise OutputError(f"another run is writing {self.target}; wait, or choose another name")
 
-    def _whole_lines(self) -> Iterator[tuple[int, Any]]:
+    def _whole_lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each entry, with the journal's length up to its end."""
         self._log.seek(0)
         length = 0
         for line in BytesIO(self._log.read()):
-            length += len(line)
-            try:
-                entry = json.loads(line)
-            except ValueError:
+            entry = line.partition(b" ")[2]
+            if line != _signed(entry):
                 return
-            if line.endswith(b"\n"):
-                yield length, entry
+            length += len(line)
+            yield length, json.loads(entry)
 
     def _cut(self, journal_length: int, draft_length: int) -> None:
         for file, length in ((self._log, journal_length), (self._data, draft_length)):
@@ -143,4 +136,8 @@ def _write(file: IO[bytes], data: bytes) -> None:
 
 
 def _line(entry: dict[str, Any]) -> bytes:
-    return json.dumps(entry).encode() + b"\n"
+    return _signed(json.dumps(entry).encode() + b"\n")
+
+
+def _signed(line: bytes) -> bytes:
+    return b"%08x %s" % (zlib.crc32(line), line)

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from textcat.atomic import check_writable, replacing
+from textcat.atomic import check_replaceable, replacing
 from textcat.corpus.corpus import Corpus
-from textcat.errors import OutputError
 from textcat.installation import __version__
 from textcat.jobs.evaluate import Evaluation, evaluate_corpus
 from textcat.jobs.report.cases import build_case
@@ -28,12 +27,8 @@ SIGNATURE = "<!doctype html><!-- textcat report -->"
 class Report:
     def __init__(self, path: Path, title: str, metric_names: Mapping[str, str]) -> None:
         """Refuses a bad `path` now, before the work."""
-        check_writable(path)
         # Through links and corrections a corpus may draw on any file, so none is safe to replace.
-        if path.exists() and not _is_report_or_empty(path):
-            raise OutputError(
-                f"{path} exists and is not a textcat report; choose another name, or delete it"
-            )
+        check_replaceable(path, "a textcat report", SIGNATURE.encode())
         self._path, self._title, self._metric_names = path, title, metric_names
 
     def evaluate(
@@ -86,8 +81,3 @@ class Report:
             extra=[build_case(model, corpus, one) for one in findings.wrongly_assigned.mistakes],
             missed=[build_case(model, corpus, one) for one in findings.missed.mistakes],
         )
-
-
-def _is_report_or_empty(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(SIGNATURE)) in (b"", SIGNATURE.encode())

@@ -2,10 +2,10 @@
 
 import csv
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
-from textcat.atomic import check_writable, replacing
-from textcat.errors import OutputError
+from textcat.atomic import replacing, writing
 from textcat.evaluation.metrics import PAPER_METRICS
 from textcat.installation import require_extra
 from textcat.jobs.compare import gather
@@ -19,13 +19,9 @@ class Plots:
 
     def __init__(self, folder: Path) -> None:
         require_extra("plots", "matplotlib")
-        try:
+        with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OutputError(
-                f"cannot make the folder {folder}: {error.strerror}; choose another place"
-            ) from error
-        check_writable(folder / "plot.png")
+            TemporaryFile(dir=folder).close()
         self.folder = folder
 
     def draw_curves(self, dataset: str, records: list[Record]) -> Path:

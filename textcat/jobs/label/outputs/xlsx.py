@@ -36,7 +36,11 @@ class Xlsx(Sheet):
         return b"".join(map(_line, self.rows(items, results)))
 
     def finish(self, draft: Path, target: Path) -> list[str]:
-        with replacing(target) as replacement, TemporaryDirectory(prefix="textcat-") as scratch:
+        # The unpacked sheet is far bigger than the workbook, and /tmp is often small.
+        with (
+            replacing(target) as replacement,
+            TemporaryDirectory(prefix=".textcat-", dir=replacement.parent) as scratch,
+        ):
             options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
             book = xlsxwriter.Workbook(replacement, options)
             cut = self._fill(book, draft)
