@@ -1,4 +1,6 @@
+import json
 import os
+import random
 import shutil
 from pathlib import Path
 
@@ -6,7 +8,19 @@ import textcat as package
 from textcat.installation import bundled
 
 
-def test_training_needs_no_place_to_cache_compiled_code(textcat, sample, tmp_path):
+def write_corpus(path):
+    """With enough labels that the compiled loops use vector instructions."""
+    choose = random.Random(0).sample
+    topics = ["grain", *(f"topic{a}{b}" for a in "abcdefgh" for b in "abcdefgh")]
+    rows = [choose(topics, 2) for _ in range(400)]
+    texts = (" ".join(labels + choose(topics, 1)) for labels in rows)
+    lines = (json.dumps({"text": t, "labels": some}) for t, some in zip(texts, rows, strict=True))
+    path.write_text("\n".join(lines))
+    return path
+
+
+def test_with_no_place_to_cache_compiled_code_training_gives_the_same_model(textcat, tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.jsonl")
     # A file stands wherever a cache folder would go: unlike permissions, that stops root too.
     copy, home = tmp_path / "site/textcat", tmp_path / "home"
     shutil.copytree(Path(package.__file__).parent, copy, ignore=lambda *_: ["__pycache__"])
@@ -15,13 +29,12 @@ def test_training_needs_no_place_to_cache_compiled_code(textcat, sample, tmp_pat
     shutil.copytree(bundled("stoplists"), copy / "stoplists", dirs_exist_ok=True)
     home.touch()
     env = {"PATH": os.environ["PATH"], "HOME": str(home), "PYTHONPATH": str(copy.parent)}
-    done = textcat("train", sample, "--preset", "fast", cwd=tmp_path, env=env)
+    done = textcat("train", corpus, "--preset", "fast", cwd=tmp_path, env=env)
     assert done.stderr.count("Compiling") == 1 and "Warning" not in done.stderr
     assert not list(tmp_path.rglob("*.nbi"))
-    # Code that has just been compiled must round exactly as code from the cache does.
-    for _ in range(2):
-        cached = textcat("train", sample, "--preset", "fast", "-m", tmp_path / "cached")
+    for _ in range(2):  # the first run may have to fill the cache
+        cached = textcat("train", corpus, "--preset", "fast", "-m", tmp_path / "cached")
     assert "Compiling" not in cached.stderr
     assert (tmp_path / "cached").read_bytes() == (tmp_path / "model.textcat").read_bytes()
-    done = textcat("classify", "-", input="Wheat and corn exports rose", cwd=tmp_path, env=env)
-    assert "grain" in done.stdout and not done.stderr
+    done = textcat("classify", "-", input="grain", cwd=tmp_path, env=env)
+    assert "* grain" in done.stdout and not done.stderr
