@@ -1,7 +1,7 @@
 """Reuters SGML: a document for each story."""
 
 from textcat.corpus.extract.extracted import Extracted, failed
-from textcat.corpus.reuters import parse_stories
+from textcat.corpus.sgml import parse_stories
 from textcat.errors import CorpusError
 
 
