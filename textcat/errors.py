@@ -5,6 +5,10 @@ class TextcatError(Exception):
     """Bad input, or a request that cannot be met."""
 
 
+class OptionError(TextcatError):
+    """An option has an impossible value, or does not go with another."""
+
+
 class CorpusError(TextcatError):
     """A corpus or a document cannot be read, or cannot be learned from."""
 

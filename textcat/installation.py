@@ -15,9 +15,9 @@ def bundled(name: str) -> Path:
 
 
 def require_extra(extra: str, *modules: str) -> None:
-    for module in modules:
-        if find_spec(module) is None:
-            raise TextcatError(
-                f"this needs the '{extra}' extra ({module} is missing); "
-                f"in a clone of textcat, run: pip install '.[{extra}]'"
-            )
+    """Each module has its package's name."""
+    if not all(map(find_spec, modules)):
+        raise TextcatError(
+            f"this needs the '{extra}' extra; run `pip install '.[{extra}]'` in a clone of "
+            f"textcat, or `pip install {' '.join(modules)}` anywhere"
+        )

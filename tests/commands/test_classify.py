@@ -56,6 +56,18 @@ def test_options_act_as_in_python(run, sample_model, stories, asked):
     assert rows_of(run("classify", "oil.txt", "--json", *words)) == [expected.as_json("oil.txt")]
 
 
+def test_a_file_that_was_not_classified_is_not_said_to_have_no_topic(run, tmp_path):
+    (tmp_path / "rows.csv").write_text("id,text\n1,wheat\n")
+    shown = run("classify", tmp_path / "rows.csv").stdout
+    assert "skipped" in shown and "no topic" not in shown
+
+
+def test_inspect_finds_the_model_as_other_commands_do(run, sample_model):
+    named = run("inspect", sample_model).stdout
+    assert "threshold" in named
+    assert run("inspect").stdout == run("inspect", "-m", sample_model).stdout == named
+
+
 def test_explain_prints_words_for_and_against(run):
     shown = run("classify", "wheat.txt", "--explain").stdout
     assert re.search(r"for +wheat \+\d", shown) and re.search(r"against +\S+ -\d", shown)
@@ -71,9 +83,9 @@ def test_a_precision_that_cannot_be_met_is_said_to_be(run):
         ("-m absent.textcat", 1, "does not exist"),
         ("-m oil.txt", 1, "not a textcat model"),
         ("--why wheet", 1, "did you mean 'wheat'"),
-        ("--min-labels 3 --max-labels 2", 1, "--min-labels"),
-        ("--threshold nan", 1, "--threshold"),
-        ("--precision 95", 2, "--precision"),
+        ("--min-labels 3 --max-labels 2", 2, "--min-labels"),
+        ("--threshold nan", 2, "--threshold"),
+        ("--precision 95", 2, "such as 0.95"),
     ],
 )
 def test_a_bad_request_is_named(run, words, status, message):

@@ -136,7 +136,7 @@ def test_descriptions_reach_the_model(textcat, home, tmp_path):
 def test_descriptions_without_an_encoder_name_the_fix(textcat, home, tmp_path):
     (tmp_path / "d.json").write_text(json.dumps(MEANINGS))
     words = ("train", home / "c.jsonl", "--label-descriptions", "d.json")
-    assert "add --encoder" in textcat(*words, status=1, cwd=tmp_path).stderr
+    assert "add --encoder" in textcat(*words, status=2, cwd=tmp_path).stderr
 
 
 def test_copies_that_only_the_encoder_tells_apart_do_not_inflate_the_estimate(home):

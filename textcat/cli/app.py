@@ -1,7 +1,7 @@
 """The command line's entry: which commands there are, and how they end."""
 
+import errno
 import gc
-import io
 import os
 import sys
 from importlib import import_module
@@ -9,8 +9,10 @@ from typing import Annotated
 
 import typer
 
+from textcat.cli.help import Command
+from textcat.cli.streams import flush_results, open_streams
 from textcat.cli.terminal import note
-from textcat.errors import TextcatError
+from textcat.errors import OptionError, TextcatError
 from textcat.installation import __version__
 
 # Each is the function of that name in the module of that name. Those modules import nothing
@@ -52,7 +54,7 @@ def build_app(words: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in [word for word in words[:1] if word in COMMANDS] or COMMANDS:
-        app.command(name)(getattr(import_module(f"textcat.cli.{name}"), name))
+        app.command(name, cls=Command)(getattr(import_module(f"textcat.cli.{name}"), name))
     return app
 
 
@@ -62,12 +64,30 @@ def main() -> None:
         os.environ[variable] = "1"
     # Imports and batches make many objects and few cycles.
     gc.set_threshold(100_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    open_streams()
     try:
-        build_app(sys.argv[1:])(prog_name="textcat")
-    except (TextcatError, OSError) as error:
-        note(f"error: {error}")
-        sys.exit(1)
+        try:
+            build_app(sys.argv[1:])(prog_name="textcat")
+        finally:
+            flush_results()
+    except BrokenPipeError:
+        sys.exit(1)  # the reader has what it wanted
+    except (TextcatError, OSError, MemoryError) as error:
+        note(f"error: {explained(error)}")
+        sys.exit(2 if isinstance(error, OptionError) else 1)
     finally:
         gc.freeze()  # spares the last collection, which takes a quarter of a second after training
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; lower --jobs, or use a machine with more"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        # Every other file is written by code that names it.
+        return (
+            f"{error.strerror}; make room for standard output, "
+            "or set NUMBA_CACHE_DIR to a folder with room for compiled code"
+        )
+    return str(error)

@@ -8,7 +8,7 @@ from typer import Option
 from textcat.cli import options
 from textcat.cli.corpus_options import with_read_options
 from textcat.cli.reading import Corpora, read_aloud
-from textcat.cli.terminal import note, print_json, printable, progress_bar, say
+from textcat.cli.terminal import note, print_json, printable, progress_bar, say, shortened
 from textcat.corpus.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -16,11 +16,19 @@ if TYPE_CHECKING:
 
 Output = Annotated[
     Path | None,
-    Option("--output", "-o", readable=False, metavar="FILE", help="Write all to .csv or .json."),
+    Option(
+        "--output",
+        "-o",
+        readable=False,
+        metavar="FILE",
+        help="Also write every finding to .csv or .json.",
+    ),
 ]
 Top = Annotated[
     int | None,
-    Option(min=0, metavar="N", help="Show N findings of each sort [default: 10; in JSON, all]."),
+    Option(
+        min=0, metavar="N", help="Show N findings of each kind.", show_default="10; in JSON, all"
+    ),
 ]
 
 FINDINGS_SHOWN, COPIES_SHOWN, WIDTH = 10, 4, 80
@@ -80,9 +88,8 @@ def show(found: "Audit", top: int) -> None:
         say(f"{title}: {len(findings):,}" if findings else f"{title}: none found")
         for number, finding in enumerate(findings[:top], 1):
             first, *rest = _lines(found, finding)
-            _say_cut(f"{number:4}. {first}")
-            for line in rest:
-                _say_cut(f"      {line}")
+            for line in (f"{number:4}. {first}", *(f"      {line}" for line in rest)):
+                say(shortened(printable(line), WIDTH))
         if len(findings) > top > 0:
             say(f"      and {len(findings) - top:,} more; see --top and -o")
 
@@ -100,10 +107,3 @@ def _lines(found: "Audit", finding: "Finding") -> list[str]:
         part = " (test)" if about["part"] == "test" else ""
         lines.append(f"{about['id']}{part}: {', '.join(about['labels']) or 'no topic'}")
     return [*lines, f"| {text}"] if (text := documents[0]["text"]) else lines
-
-
-def _say_cut(line: str) -> None:
-    from rich.cells import cell_len, set_cell_size
-
-    line = printable(line)
-    say(set_cell_size(line, WIDTH - 3) + "..." if cell_len(line) > WIDTH else line)

@@ -82,9 +82,12 @@ def classify(
 def show(name: str, result: "Result", first: bool) -> None:
     if not first:
         say()
+    if result.status in ("skipped", "empty"):
+        say(f"{name}: {result.status}: {result.reason}")
+        return
     say(f"{name}: {', '.join(result.labels) or 'no topic'}")
-    if result.status != "ok":
-        say(f"  {result.status}: {result.reason}")
+    if result.status == "review":
+        say(f"  review: {result.reason}")
     rows = [
         (f"{'*' if label in result.labels else ' '} {label}", f"{score:.3f}", f"{threshold:.3f}")
         for label, score, threshold, *_ in result.topics

@@ -10,7 +10,8 @@ from textcat.cli.corpus_options import with_read_options
 from textcat.cli.quality import METRIC_NAMES
 from textcat.cli.reading import Corpora, read_aloud
 from textcat.cli.terminal import note, print_json, progress_bar, say
-from textcat.corpus.options import DEFAULTS, ReadOptions
+from textcat.corpus.options import ReadOptions
+from textcat.installation import require_extra
 from textcat.learners.catalog import LEARNERS
 
 if TYPE_CHECKING:
@@ -25,37 +26,41 @@ Folds = Annotated[int, Option(min=2, metavar="N", help="Parts to deal the corpus
 
 @with_read_options
 def compare(
-    paths: Corpora,
+    corpora: Corpora,
+    *,
     learners: Learners = "bpmll,svm",
     preset: options.Preset = "default",
     folds: Folds = 5,
     seed: options.Seed = 0,
     as_json: options.AsJson = False,
-    markdown: tables.AsMarkdown = False,
-    reading: ReadOptions = DEFAULTS,
+    markdown: options.AsMarkdown = False,
+    reading: ReadOptions,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Cross-validate learners, and test their differences.
 
-    The preset chooses the features, and which network bpmll is. Vocabulary and scaling are fitted
-    inside each fold, and duplicates share a fold. A corpus's own test split is left untouched.
+    The preset chooses the features, and which network bpmll is. A corpus's own test part is left
+    untouched.
 
     \b
     Examples:
       textcat compare tickets.csv --learners bpmll,svm,mlrs
       textcat compare yeast.arff --learners all --preset paper --folds 10
-      textcat compare reuters/ --subset first5 --scheduler tcp://host:8786 --json
+      textcat compare reuters/ --subset first5 --json
     """
-    tables.check_one_format(as_json, markdown)
-    names = tables.learner_names(learners, known=list(LEARNERS), everything=list(LEARNERS))
+    options.check_one_format(as_json, markdown)
+    names = options.learner_names(learners, known=list(LEARNERS), everything=list(LEARNERS))
+    if scheduler:
+        require_extra("cluster", "distributed")
 
     from textcat.compiling import announced
-    from textcat.jobs.compare import Dataset, compare_learners
+    from textcat.jobs.compare import compare_learners
+    from textcat.jobs.cross_validation import Dataset
     from textcat.training.settings import choose_settings
 
     plans = {name: choose_settings(preset, learner=name, seed=seed) for name in names}
-    corpus = read_aloud(paths, reading)
+    corpus = read_aloud(corpora, reading)
     training = corpus.training_part()
     if held_out := len(corpus) - len(training):
         note(f"The test split ({held_out:,} of {len(corpus):,} documents) is not used")
@@ -77,7 +82,7 @@ def compare(
 
 
 def show_figures(comparison: "Comparison", markdown: bool) -> None:
-    from textcat.jobs.compare import deviations, means
+    from textcat.jobs.figures import deviations, means
 
     columns = {}
     for learner, figures in comparison.figures.items():

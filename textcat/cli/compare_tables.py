@@ -1,10 +1,7 @@
 """The tables that `compare` and `reproduce` print, for a terminal or as Markdown."""
 
-import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated
-
-from typer import BadParameter, Option
+from typing import TYPE_CHECKING
 
 from textcat.cli.quality import METRIC_NAMES
 from textcat.cli.terminal import print_table, say
@@ -13,24 +10,6 @@ if TYPE_CHECKING:
     from textcat.evaluation.significance import PairedTest
 
 LOSERS_A_ROW = 2  # as many as fit 80 columns
-
-AsMarkdown = Annotated[bool, Option("--markdown", help="Print Markdown tables.")]
-
-
-def learner_names(listed: str, known: Sequence[str], everything: Sequence[str]) -> list[str]:
-    """The names in a --learners option, once each, with `all` spelled out."""
-    names: list[str] = []
-    for name in re.findall(r"[^,\s]+", listed.lower()) or [listed]:
-        if name != "all" and name not in known:
-            choices = ", ".join([*known, "all"])
-            raise BadParameter(f"{name!r} is not one of {choices}", param_hint="--learners")
-        names += everything if name == "all" else [name]
-    return list(dict.fromkeys(names))
-
-
-def check_one_format(as_json: bool, markdown: bool) -> None:
-    if as_json and markdown:
-        raise BadParameter("give only one of --json and --markdown")
 
 
 def figure(value: float) -> str:

@@ -2,39 +2,44 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any
 
 from typer import Option
 
 from textcat.corpus.options import DEFAULTS, BlankLabels, ReadOptions, Subset
 
+Reading = partial(Option, metavar="NAME", rich_help_panel="Reading the input")
 SubsetName = Annotated[
     Subset | None,
-    Option("--subset", metavar="NAME", help="A Reuters benchmark: apte90, or first3 to first9."),
+    Reading(
+        "--subset", case_sensitive=False, help="A Reuters benchmark: apte90, or first3 to first9."
+    ),
 ]
 TextColumns = Annotated[
     list[str] | None,
-    Option(
-        "--text-column", metavar="NAME", help="A column of text, by name or number; repeatable."
-    ),
+    Reading("--text-column", help="A column of text, by name or number; repeatable."),
 ]
 LabelColumns = Annotated[
-    list[str] | None,
-    Option("--label-column", metavar="NAME", help="A column of labels, or of 0/1; repeatable."),
+    list[str] | None, Reading("--label-column", help="A column of labels, or of 0/1; repeatable.")
 ]
-IdColumn = Annotated[str | None, Option("--id-column", metavar="NAME", help="The column of ids.")]
+IdColumn = Annotated[str | None, Reading("--id-column", help="The column of ids.")]
 LabelSeparator = Annotated[
     str | None,
-    Option(
+    Reading(
         "--label-separator",
         metavar="TEXT",
-        help="What stands between the labels in a cell; 'none' if each cell is one label.",
+        help="What stands between the labels in a cell; none if each cell is one label.",
     ),
 ]
 BlankLabelsRule = Annotated[
     BlankLabels,
-    Option("--blank-labels", help="A row with blank labels is left out, or has no topic."),
+    Reading(
+        "--blank-labels",
+        metavar="skip|none",
+        case_sensitive=False,
+        help="A row with blank labels is left out, or has no topic.",
+    ),
 ]
 
 OPTIONS = {

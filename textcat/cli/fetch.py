@@ -12,7 +12,9 @@ from textcat.cli.terminal import note, say
 
 def fetch(
     collection: Annotated[Literal["reuters"], Argument(metavar="reuters", help="Reuters-21578.")],
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where to put it.")] = Path("reuters"),
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="Where to put it. Default: reuters.")
+    ] = Path("reuters"),
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="A mirror of the same archive.")
     ] = None,

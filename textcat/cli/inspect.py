@@ -12,13 +12,20 @@ from textcat.cli.terminal import print_json, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
 
 Targets = Annotated[
-    list[Path], Argument(metavar="CORPUS...|MODEL", readable=False, help="What to describe.")
+    list[Path] | None,
+    Argument(metavar="CORPUS...|MODEL", readable=False, help="What to describe; else the model."),
 ]
 TOPICS_SHOWN = 30
 
 
 @with_read_options
-def inspect(targets: Targets, *, as_json: options.AsJson = False, reading: ReadOptions) -> None:
+def inspect(
+    targets: Targets = None,
+    *,
+    model: options.ModelPath = options.DEFAULT_MODEL,
+    as_json: options.AsJson = False,
+    reading: ReadOptions,
+) -> None:
     """Show what a corpus is read as, or what a model is.
 
     \b
@@ -30,8 +37,10 @@ def inspect(targets: Targets, *, as_json: options.AsJson = False, reading: ReadO
     from textcat.jobs.describe import describe_corpus, describe_model
     from textcat.model.file import is_model, load_model
 
-    if len(targets) == 1 and (is_model(targets[0]) or targets[0].suffix == ".textcat"):
-        facts, show = describe_model(load_model(targets[0])), show_model
+    if targets and len(targets) == 1 and (is_model(targets[0]) or targets[0].suffix == ".textcat"):
+        model = targets.pop()
+    if not targets:
+        facts, show = describe_model(load_model(model)), show_model
     else:
         with progress_bar() as progress:
             corpus = read_corpus(*targets, options=reading, progress=progress)

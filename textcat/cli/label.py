@@ -5,12 +5,13 @@ from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, BadParameter, Exit, Option
+from typer import Argument, Exit, Option
 
 from textcat.cli import options
 from textcat.cli.corpus_options import IdColumn, TextColumns
 from textcat.cli.terminal import note, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
+from textcat.errors import OptionError
 
 if TYPE_CHECKING:
     from textcat.jobs.label.tally import Tally
@@ -63,7 +64,7 @@ def label(
 
     piped = output == STANDARD_OUTPUT
     if piped and resume:
-        raise BadParameter("--resume needs a file to go on with; name one with -o")
+        raise OptionError("--resume needs a file to go on with; name one with -o")
     policy = Policy(top, threshold, min_labels, max_labels, precision)
     reading = ReadOptions(text_columns=tuple(text_columns or ()), id_column=id_column)
     loaded = load_model(model)

@@ -32,11 +32,11 @@ Learners = Annotated[
     str,
     Option(
         metavar="A,B,...",
-        help="Learners to run; all is the paper's five, and default is textcat's default preset.",
+        help="Those of train; all for the paper's five; default for textcat's own model.",
     ),
 ]
 AsWritten = Annotated[
-    bool, Option("--literal", help="Undo the two departures: use raw counts and a 1% shrink.")
+    bool, Option("--literal", help="Follow the paper to the letter: raw counts, 1% shrink.")
 ]
 Full = Annotated[
     bool, Option("--full", help="Run basicbp at the paper's settings too, however slowly.")
@@ -58,7 +58,7 @@ def reproduce(
     restarts: RestartCount = 200,
     seed: options.Seed = 0,
     as_json: options.AsJson = False,
-    markdown: compare_tables.AsMarkdown = False,
+    markdown: options.AsMarkdown = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Rerun the BP-MLL paper's tables, beside the published ones.
@@ -69,8 +69,8 @@ def reproduce(
       textcat reproduce reuters reuters/ --learners all,default --markdown
       textcat reproduce yeast yeast.arff --literal --plots plots/
     """
-    compare_tables.check_one_format(as_json, markdown)
-    names = compare_tables.learner_names(learners, [*LEARNERS, "default"], IN_THE_PAPER)
+    options.check_one_format(as_json, markdown)
+    names = options.learner_names(learners, [*LEARNERS, "default"], IN_THE_PAPER)
 
     from textcat.compiling import announced
     from textcat.jobs.reproduce.experiments import Request
@@ -101,7 +101,7 @@ def reproduce(
 
 
 def show_tables(tables: "Tables", markdown: bool) -> None:
-    from textcat.jobs.compare import means
+    from textcat.jobs.figures import means
 
     lines = []
     for row in tables.rows + (tables.mean_rows() if tables.has_several_sets else []):

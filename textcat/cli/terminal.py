@@ -1,20 +1,32 @@
 """Output for people. Whatever a user wrote stays text: no markup, no escape sequences."""
 
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import orjson
 
+from textcat.cli.streams import discard
 from textcat.parallel import Progress, no_progress
 
 # Controls, direction overrides, and the stand-ins for bytes of a file name that is not UTF-8.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+NARROWEST_NAME = 20
 
 
 def printable(text: object) -> str:
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def shortened(text: str, width: int, tail: int = 0) -> str:
+    """Within `width` cells of a terminal, of which the end of the text keeps `tail`."""
+    from rich.cells import cell_len, set_cell_size
+
+    if cell_len(text) <= width:
+        return text
+    return set_cell_size(text, width - tail - 3) + "..." + set_cell_size(text[::-1], tail)[::-1]
 
 
 def say(line: str = "") -> None:
@@ -23,8 +35,11 @@ def say(line: str = "") -> None:
 
 
 def note(line: str) -> None:
-    """A line about the work, on standard error."""
-    print(printable(line), file=sys.stderr)
+    """A line about the work, on standard error. The work goes on if nobody can read it."""
+    try:
+        print(printable(line), file=sys.stderr)
+    except OSError:
+        discard(sys.stderr)
 
 
 def print_json(value: object) -> None:
@@ -35,12 +50,19 @@ def print_json(value: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    """Aligned columns: the first `left` to the left, the rest to the right."""
+    """Aligned columns: the first `left` to the left, the rest to the right.
+
+    On a terminal that is too narrow, the names in the first column lose their middles.
+    """
     from rich.cells import cell_len
 
     lines = [[printable(cell) for cell in row] for row in [header, *rows] if row]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    if lines and sys.stdout.isatty():
+        room = shutil.get_terminal_size().columns - sum(width + 2 for width in widths[1:])
+        widths[0] = min(widths[0], max(room, NARROWEST_NAME))
     for line in lines:
+        line[0] = shortened(line[0], widths[0], tail=widths[0] // 2)
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = [
             cell + gap if place < left else gap + cell

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,26 +17,14 @@ from textcat.corpus.options import ReadOptions
 from textcat.errors import CorpusError
 from textcat.learners.catalog import LEARNERS
 
-Learner = Annotated[
-    str | None, Option(metavar="NAME", help=f"One of {', '.join(LEARNERS)} [default: bpmll].")
-]
-Ensemble = Annotated[int | None, Option(min=1, metavar="N", help="Average N times the networks.")]
 Optimize = Annotated[
     Literal["micro", "macro"] | None,
-    Option(help="The F1 that thresholds aim at; macro favours rare topics [default: micro]."),
-]
-Stoplist = Annotated[
-    str | None, Option(metavar="auto|smart|none|FILE", help="Words to leave out [default: auto].")
-]
-Weighting = Annotated[
-    Literal["counts", "tfidf"] | None, Option(help="How words are weighed [default: tfidf].")
-]
-MinDf = Annotated[
-    int | None, Option(min=1, metavar="N", help="Keep features found in N or more documents.")
-]
-KeepTop = Annotated[
-    float | None,
-    Option(metavar="N", help="Keep the N commonest features; below 1, that share of them."),
+    Option(
+        metavar="micro|macro",
+        case_sensitive=False,
+        help="The F1 that thresholds aim at; macro favours rare topics.",
+        show_default="micro",
+    ),
 ]
 Encoder = Annotated[
     str | None,
@@ -44,8 +33,21 @@ Encoder = Annotated[
 LabelDescriptions = Annotated[
     Path | None, Option(metavar="FILE", help="A table of what each label means, for --encoder.")
 ]
-Trials = Annotated[
-    int | None, Option(min=0, metavar="N", help="Other settings to try; --preset best sets this.")
+
+Tuning = partial(Option, metavar="N", rich_help_panel="Changing the preset (seldom needed)")
+Learner = Annotated[str | None, Tuning(metavar="NAME", help=f"One of {', '.join(LEARNERS)}.")]
+Ensemble = Annotated[int | None, Tuning(min=1, help="Train N networks where there would be one.")]
+Trials = Annotated[int | None, Tuning(min=0, help="Try up to N changes to the settings.")]
+Stoplist = Annotated[
+    str | None, Tuning(metavar="NAME|FILE", help="Words to leave out: auto, smart, none or a file.")
+]
+Weighting = Annotated[
+    Literal["counts", "tfidf"] | None,
+    Tuning(metavar="tfidf|counts", case_sensitive=False, help="How words are weighed."),
+]
+MinDf = Annotated[int | None, Tuning(min=1, help="Keep features found in N or more documents.")]
+KeepTop = Annotated[
+    float | None, Tuning(help="Keep the N commonest features; below 1, that share of them.")
 ]
 
 
@@ -55,18 +57,18 @@ def train(
     *,
     model: options.ModelPath = options.DEFAULT_MODEL,
     preset: options.Preset = "default",
+    optimize: Optimize = None,
+    encoder: Encoder = None,
+    label_descriptions: LabelDescriptions = None,
+    seed: options.Seed = 0,
+    reading: ReadOptions,
     learner: Learner = None,
     ensemble: Ensemble = None,
-    optimize: Optimize = None,
-    seed: options.Seed = 0,
+    trials: Trials = None,
     stoplist: Stoplist = None,
     weighting: Weighting = None,
     min_df: MinDf = None,
     keep_top: KeepTop = None,
-    encoder: Encoder = None,
-    label_descriptions: LabelDescriptions = None,
-    trials: Trials = None,
-    reading: ReadOptions,
     jobs: options.Jobs = None,
 ) -> None:
     """Train a model, save it, and show how well it does.
@@ -88,7 +90,7 @@ def train(
 
     settings = choose_settings(
         preset,
-        learner=learner,
+        learner=learner and learner.lower(),
         ensemble=ensemble,
         optimize=optimize,
         seed=seed,

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from textcat.errors import TextcatError
+from textcat.errors import OptionError
 
 if TYPE_CHECKING:
     from textcat.learners.base import Learner
@@ -32,7 +32,7 @@ FITTED = {
 
 def check_learner(name: str) -> None:
     if name not in LEARNERS:
-        raise TextcatError(f"there is no learner '{name}'; choose from {', '.join(LEARNERS)}")
+        raise OptionError(f"there is no learner '{name}'; choose from {', '.join(LEARNERS)}")
 
 
 def make_estimator(name: str, *, seed: int, ensemble: int = 1, **options: Any) -> "Learner":
@@ -43,8 +43,8 @@ def make_estimator(name: str, *, seed: int, ensemble: int = 1, **options: Any) -
     parameters = estimator.get_params()
     if ensemble != 1:
         if "ensemble" not in parameters:
-            raise TextcatError(f"--ensemble averages networks, and {name} is not one; leave it out")
+            raise OptionError(f"--ensemble averages networks, and {name} is not one; leave it out")
         options["ensemble"] = ensemble
     if unknown := sorted(options.keys() - parameters.keys()):
-        raise TextcatError(f"{name} has no setting '{unknown[0]}'; it has {', '.join(parameters)}")
+        raise OptionError(f"{name} has no setting '{unknown[0]}'; it has {', '.join(parameters)}")
     return estimator.set_params(**{"random_state": seed, **options})

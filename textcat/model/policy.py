@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import isfinite
 
-from textcat.errors import TextcatError
+from textcat.errors import OptionError
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,13 @@ class Policy:
 
     def __post_init__(self) -> None:
         if min(self.top, self.min_labels or 0, self.max_labels or 0) < 0:
-            raise TextcatError("--top, --min-labels and --max-labels cannot be negative")
+            raise OptionError("--top, --min-labels and --max-labels cannot be negative")
         if self.max_labels is not None and (self.min_labels or 0) > self.max_labels:
-            raise TextcatError("--min-labels is above --max-labels; lower it")
+            raise OptionError("--min-labels is above --max-labels; lower it")
         if self.threshold is not None and not isfinite(self.threshold):
-            raise TextcatError("--threshold must be a number, such as 0.5")
+            raise OptionError("--threshold must be a number, such as 0.5")
         if self.precision is not None and not 0 <= self.precision <= 1:
-            raise TextcatError("--precision must be between 0 and 1, such as 0.95")
+            raise OptionError("--precision must be between 0 and 1, such as 0.95")
 
 
 AS_LEARNED = Policy()
