@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from textcat.cli.app import build_app
 from textcat.corpus import fetch
+from textcat.errors import CorpusError
 
 CONTENT = b"stands in for the archive"
 
@@ -41,6 +42,15 @@ def test_it_downloads_once_and_shows_the_terms(url, tmp_path, monkeypatch):
 def test_a_bad_download_leaves_nothing(ending, message, url, textcat, tmp_path):
     done = textcat("fetch", "reuters", tmp_path / "out", "--url", url + ending, status=1)
     assert message in done.stderr
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_download_stops_when_it_is_too_long_to_be_the_archive(url, write, tmp_path, monkeypatch):
+    content = write("served/r.tar.gz", CONTENT * 999).read_bytes()
+    monkeypatch.setattr(fetch, "SHA256", hashlib.sha256(content).hexdigest())
+    monkeypatch.setattr(fetch, "MAX_DOWNLOAD", 2000)
+    with pytest.raises(CorpusError, match="is not the collection"):
+        fetch.fetch_reuters(tmp_path / "out", url)
     assert not list((tmp_path / "out").iterdir())
 
 

@@ -1,8 +1,10 @@
+import gzip
 import io
 import tarfile
 
 import pytest
 
+from textcat.corpus import compressed
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.read import read_corpus
 from textcat.corpus.sgml import parse_stories
@@ -23,6 +25,8 @@ def archive(files):
     with tarfile.open(fileobj=out, mode="w:gz") as tar:
         for name, data in files.items():
             member = tarfile.TarInfo(name)
+            if isinstance(data, str):
+                member.type, member.linkname, data = tarfile.SYMTYPE, data, b""
             member.size = len(data)
             tar.addfile(member, io.BytesIO(data))
     return out.getvalue()
@@ -77,11 +81,44 @@ def test_a_file_of_test_stories_has_no_split(write):
         ("a.tar.gz", archive(FILES)[:-9], "cut short"),
         ("a.tar.gz", b"not an archive", "damaged"),
         ("a.tar.gz", archive({"a.txt": b"text"}), "no .sgm file"),
+        ("a.tar.gz", archive(FILES | {"c.sgm": "../c.sgm"}), "link or device in place of 'c.sgm'"),
+        ("a.tar", gzip.decompress(archive(FILES)) * 2, "more follows"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_bad_files(name, content, message, write):
     with pytest.raises(CorpusError, match=f"{name}.*{message}"):
+        read_corpus(write(name, content))
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_saved_in_another_encoding(encoding, write):
+    markup = story(1, "corn", "<TEXT><BODY>Prices in Zürich rose</BODY></TEXT>").decode("latin-1")
+    assert read_corpus(write("a.sgm", markup.encode(encoding))).texts[0] == "Prices in Zürich rose"
+
+
+def test_an_archives_paths_lead_nowhere(write, tmp_path, textcat):
+    names = ["../a.sgm", str(tmp_path / "b.sgm"), "up/c.sgm"]
+    packed = write("in/r.tgz", archive({"up": ".."} | {n: story(n, "corn") for n in names}))
+    assert read_corpus(packed).ids == names
+    textcat("inspect", packed, cwd=packed.parent)
+    assert sorted(tmp_path.rglob("*")) == [packed.parent, packed]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.sgm.gz", gzip.compress(story(1, "corn") + b" " * 2**21)),
+        ("a.tgz", archive({"a.sgm": b" " * 2**21})),
+        ("a.tgz", archive({"a" * 2**22: b""})[:-200]),
+        ("a.tgz", archive(dict.fromkeys("abcd", b""))),
+    ],
+    ids=["one file", "a member", "a header", "many members"],
+)
+def test_unpacking_stops_at_the_limit(name, content, write, monkeypatch):
+    monkeypatch.setattr(compressed, "MAX_IN_MEMORY", compressed.MB)
+    monkeypatch.setattr(compressed, "MAX_MEMBERS", 3)
+    with pytest.raises(CorpusError, match="over the limit of 1 MB"):
         read_corpus(write(name, content))
 
 

@@ -7,11 +7,14 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
+from textcat.corpus.extract.decode import NotTextError, encoding_of
 from textcat.corpus.extract.limits import MB
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 MAX_IN_MEMORY = 512 * MB  # for formats that are read whole
 MAX_LINE = 64 * MB
+MAX_MEMBERS = 100_000
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
 
 
@@ -44,43 +47,58 @@ def too_large(what: object, limit: int) -> CorpusError:
 
 def read_bytes(path: Path) -> bytes:
     with open_bytes(path) as file:
-        return b"".join(_blocks(file, path))
+        return b"".join(_Limited(file, path).blocks())
 
 
-def _blocks(file: IO[bytes], path: Path) -> Iterator[bytes]:
-    while block := file.read(MB):
-        if file.tell() > MAX_IN_MEMORY:
-            raise too_large(path, MAX_IN_MEMORY)
-        yield block
-
-
-def archive_members(path: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
-    """The wanted files of a tar archive, read in place: nothing is written to disk."""
+def archive_members(path: Path, wanted: Callable[[str], bool]) -> dict[str, bytes]:
+    """The wanted files of a tar archive, by name. Nothing is written to disk."""
     import tarfile
 
-    try:
-        with open_bytes(path) as file, tarfile.open(fileobj=file, mode="r|") as archive:
-            total = 0
-            for member in archive:
-                total += tarfile.BLOCKSIZE + member.size
-                if total > MAX_IN_MEMORY:
-                    raise too_large(f"{path}, unpacked,", MAX_IN_MEMORY)
-                if member.isfile() and wanted(member.name):
-                    content = archive.extractfile(member)
-                    yield f"{path}: {member.name}", content.read() if content else b""
-            # gzip checks its sum only at the end.
-            for _ in _blocks(file, path):
-                pass
-    except tarfile.TarError as error:
-        raise damaged(path, error) from error
+    def refusal(problem: str) -> CorpusError:
+        return CorpusError(f"{path} {problem}; unpack it and name the folder")
+
+    contents, size = {}, 0
+    with open_bytes(path) as file:
+        limited: Any = _Limited(file, path)
+        try:
+            with tarfile.open(fileobj=limited, mode="r|") as archive:
+                for count, member in enumerate(archive, 1):
+                    size += member.size
+                    if size > MAX_IN_MEMORY or count > MAX_MEMBERS:
+                        limit = f"{MAX_IN_MEMORY // MB} MB or {MAX_MEMBERS:,} files"
+                        raise refusal(f"unpacks to over the limit of {limit}")
+                    if wanted(member.name) and not member.isdir():
+                        if not (content := member.isfile() and archive.extractfile(member)):
+                            raise refusal(f"has a link or device in place of {quoted(member.name)}")
+                        contents[member.name] = content.read()
+        except (tarfile.TarError, ValueError, RecursionError) as error:
+            raise damaged(path, error) from error
+        # tarfile takes a bad header for the end, and gzip checks its sum only at the true one.
+        if any(block.strip(b"\0") for block in limited.blocks()):
+            raise damaged(path, "more follows its last file")
+    return contents
+
+
+class _Limited:
+    """Counts the bytes that come out of a file, whatever sizes it declares."""
+
+    def __init__(self, file: IO[bytes], path: Path) -> None:
+        self.file, self.path = file, path
+
+    def read(self, size: int = MB) -> bytes:
+        block = self.file.read(size)
+        if self.file.tell() > MAX_IN_MEMORY:
+            raise too_large(self.path, MAX_IN_MEMORY)
+        return block
+
+    def blocks(self) -> Iterator[bytes]:
+        return iter(self.read, b"")
 
 
 class TextFile:
     """A text file that can be read many times. Undecodable bytes come out as lone surrogates."""
 
     def __init__(self, path: Path, head_only: bool = False) -> None:
-        from textcat.corpus.extract.decode import NotTextError, encoding_of
-
         self.path = path
         with open_bytes(path) as file:
             try:

@@ -52,6 +52,8 @@ def read_corpus(
         raise CorpusError(
             f"cannot read {error.filename or source}: {error.strerror or error}"
         ) from error
+    except MemoryError:
+        raise CorpusError(f"there is too little memory to read {source}; split it") from None
     return builder.finish(source)
 
 

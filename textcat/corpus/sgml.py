@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.errors import CorpusError
 
 OPENING = re.compile(r"<REUTERS(?=[\s>])")
 CLOSING = "</REUTERS>"
 ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
 TOPIC = re.compile(r"<D>([^<]*)</D>")
-CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f]")
+CONTROLS = dict.fromkeys([*range(9), 0x0B, *range(0x0E, 0x20), 0x7F])
 # html.unescape raises on a reference with thousands of digits.
 OVERLONG_REFERENCE = re.compile(r"&#\d{9,};?")
 
@@ -27,7 +28,12 @@ class Story(NamedTuple):
 
 def parse_stories(data: bytes, source: str) -> Iterator[Story]:
     """Raises CorpusError, naming `source`, on reaching a story that is cut short or damaged."""
-    markup = data.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        markup = decode_text(data)
+    except NotTextError as error:
+        raise CorpusError(f"{source}: {error}; is it a Reuters-21578 file?") from error
+    if "\r" in markup:
+        markup = markup.replace("\r\n", "\n").replace("\r", "\n")
     starts = [found.start() for found in OPENING.finditer(markup)]
     if not starts:
         raise CorpusError(f"{source} holds no <REUTERS> story; is it a Reuters-21578 file?")
@@ -64,13 +70,18 @@ def _parse_story(story: str, number: int) -> Story:
 
 def _element(markup: str, tag: str) -> tuple[str, str]:
     """The attributes and the content of the first such element; both empty if there is none."""
-    _, opened, rest = markup.partition(f"<{tag}")
-    inside, closed, _ = rest.partition(f"</{tag}>")
-    if opened and not closed:
+    start = markup.find(f"<{tag}")
+    if start < 0:
+        return "", ""
+    end = markup.find(f"</{tag}>", start)
+    if end < 0:
         raise ValueError(f"the story that ends here has no </{tag}>")
-    attributes, _, content = inside.partition(">")
+    attributes, _, content = markup[start + len(tag) + 1 : end].partition(">")
     return attributes, content
 
 
 def _plain(markup: str) -> str:
-    return CONTROLS.sub("", html.unescape(OVERLONG_REFERENCE.sub("", markup))).strip()
+    markup = markup.removesuffix("&#3;")  # ends every body, so most then need no unescaping
+    if "&" in markup:
+        markup = html.unescape(OVERLONG_REFERENCE.sub("", markup))
+    return markup.translate(CONTROLS).strip()

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from textcat.corpus.builder import CorpusBuilder, counted
+from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.compressed import ARCHIVE_SUFFIXES, archive_members, read_bytes
 from textcat.corpus.labels.spelling import Written
 from textcat.corpus.sgml import Story, parse_stories
 from textcat.corpus.walk import Entry
+from textcat.corpus.wording import counted, quoted
 from textcat.errors import CorpusError
 from textcat.installation import bundled
 
@@ -60,7 +61,8 @@ def _stories(files: list[Path], builder: CorpusBuilder) -> Iterator[Story]:
     total = 0
     for file in files:
         if is_archive(file.name):
-            contents = sorted(archive_members(file, is_sgml))
+            members = archive_members(file, is_sgml)
+            contents = [(f"{file}: {quoted(name)}", members[name]) for name in sorted(members)]
             if not contents:
                 raise CorpusError(f"{file} holds no .sgm file; unpack it and name the folder")
         else:
