@@ -66,15 +66,20 @@ def test_rows_with_unknown_labels_stream(write):
         (arff("1,0,1\n", "x: -C -2"), "line 9: .*do not fit"),
         (arff("{7 1}\n", "x: -C -2"), "line 9: .*do not fit"),
         (arff("{0 1,2\n", "x: -C -2"), "line 9"),
-        (arff("?,0,1,1\n", "x: -C -2"), "line 9: 'leaf size' is \\?"),
-        (arff("inf,0,1,1\n", "x: -C -2"), "line 9: 'leaf size' is inf"),
+        (arff("?,0,1,1\n", "x: -C -2"), "line 9: 'leaf size' is '\\?'"),
+        (arff("inf,0,1,1\n", "x: -C -2"), "line 9: 'leaf size' is 'inf'"),
         (arff("1,0,2,1\n", "x: -C -2"), "line 9: '2' in the label column"),
         (arff("", "x: -C -2"), "no labelled document"),
         (arff("", "x: -C -2", "@attribute c {red,blue}\n" + LABELS), "'c' is neither"),
         (arff("", "x", "@attribute c colour\n"), "bad ARFF header"),
-        (arff(DENSE)[:60], "no @data line"),
+        (arff("", "x", "@attribute c {" + "a," * 99 + "b c}\n"), "line 3: bad ARFF header"),
+        (arff("", "x", "@attribute c {}\n"), "line 3: bad ARFF header"),
+        (arff("", "x", "@attribute '' real\n"), "line 3: bad ARFF header"),
+        (arff("", "x", LABELS * 2), "line 5: .*'z' is declared twice"),
+        (arff("", "x: -C -2", "@attribute c {?,1}\n" + LABELS), "'c' is neither"),
+        (arff(DENSE).partition("@data")[0], "no @data line"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_bad_files(content, message, write):
     with pytest.raises(CorpusError, match=f"a.arff.*{message}"):
@@ -84,3 +89,9 @@ def test_bad_files(content, message, write):
 def test_numbers_and_texts_do_not_mix(write):
     with pytest.raises(CorpusError, match="cannot be one corpus"):
         read_corpus(write("a.arff", arff(DENSE, "x: -C -2")), write("b.csv", "text,label\na b,c\n"))
+
+
+def test_dense_and_sparse_rows_go_on_after_a_bad_one(write):
+    table = open_table(write("a.arff", arff("{0 1}\n{9 1}\n2,0,0,0\n2\n{0 3}\n4,0,0,0", "-C -2")))
+    assert [row.cells.get("leaf size") for row in table.rows()] == [1, None, 2, None, 3, 4]
+    assert len(list(table.chunks())) == 1

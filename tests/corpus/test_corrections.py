@@ -67,7 +67,7 @@ def test_new_documents_come_from_the_row_or_the_source(sheet, write, documents):
 
 def test_a_changed_source_is_refused(sheet, write):
     review = sheet(row("as it was", "a", "b", source=write("1.txt", "as it is")))
-    with pytest.raises(CorpusError, match=r"2: its document, .*1.txt, is gone or has changed"):
+    with pytest.raises(CorpusError, match=r"2: its document, .*1.txt', is gone or has changed"):
         read_corpus(review)
 
 
@@ -98,3 +98,16 @@ def test_the_loop_through_the_command(textcat, sample, sample_model, stories, tm
     after = read_corpus(sample, output)
     assert after.labels == [("brand new",), *before.labels[1:], ("brand new",)]
     assert after.texts[-1] == Path(rows[0]["source"]).read_text().strip()
+
+
+@pytest.mark.parametrize("typed", ["-", "none", "n/a"])
+def test_a_typed_stand_in_does_not_become_a_label(typed, sheet, write):
+    corpus = write("a.csv", CORPUS)
+    with pytest.raises(CorpusError, match=f"2: '{typed}' may be a new label"):
+        read_corpus(corpus, sheet(row("wheat rose", "grain", typed)))
+    assert read_corpus(corpus, sheet(row("wheat rose", "a", f'"{typed}"'))).labels[0] == (typed,)
+
+
+def test_a_known_label_called_none(sheet, write):
+    corpus = write("a.csv", CORPUS.replace("crude", "none"))
+    assert read_corpus(corpus, sheet(row("wheat rose", "grain", "none"))).labels[0] == ("none",)

@@ -106,7 +106,7 @@ def test_blank_is_not_labelled_but_an_empty_list_is_no_topic(read):
     cells = ["a", "", " ", None, float("nan"), "NA", [], "[]"]
     corpus = read(cells)
     assert (corpus.labels, corpus.documents_read) == ([("a",), (), ()], 8)
-    assert corpus.notes[0].startswith("5 rows left out as not labelled yet")
+    assert corpus.notes[-1].startswith("5 rows left out as not labelled yet")
     assert read(cells, blank_labels="none").labels == [("a",)] + [()] * 7
 
 
@@ -123,3 +123,45 @@ def test_a_mark_that_keeps_joining_other_labels_is_asked_about(mark, read):
         read(cells)
     assert read(cells, label_separator=mark).labels[3] == ("a", "b")
     assert read(cells[:4]).labels[3] == (cells[3],)
+
+
+@pytest.mark.parametrize("blank", ["None", "-", "—", "?", "n/a", "N/a", "n.a.", "NULL", "NA"])
+@pytest.mark.parametrize(("cell", "separator"), [("a;b", None), ("a/b", "/"), ("['a', 'b']", None)])
+def test_a_stand_in_for_blank_is_no_label(blank, cell, separator, read):
+    corpus = read([cell, blank], label_separator=separator)
+    assert corpus.labels == [("a", "b")]
+    assert corpus.notes[0].startswith(f"read as blank: '{blank}'")
+    assert read([cell, blank], label_separator=separator, blank_labels="none").labels[1] == ()
+    assert read([cell, str([blank])], label_separator=separator).labels[1] == (blank,)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["none", "sexism"], ["None", "Low", "High"], ["NA", "EU"], ["-", "+"], ["null", "null;crash"]],
+)
+def test_a_label_that_looks_like_a_blank_is_kept_and_told(cells, read):
+    corpus = read(cells)
+    assert (len(corpus), corpus.labels[0]) == (len(cells), (cells[0],))
+    assert corpus.notes[0].startswith(f"read as a label: '{cells[0]}'")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Food, drink;#b", "c"],
+        [";#Food, drink;#b;#", ";#c;#"],
+        ["Food, drink;#12;#b;#3", "c;#4"],
+        ["12;#Food, drink;#3;#b", "4;#c"],
+    ],
+)
+def test_sharepoints_cells(cells, read):
+    assert read(cells).labels == [("Food, drink", "b"), ("c",)]
+
+
+def test_hashtags_are_not_sharepoints(read):
+    assert read(["#a;#b", "#c"]).labels == [("#a", "#b"), ("#c",)]
+
+
+@pytest.mark.parametrize("cell", ['["a\\ud83d"]', "['a\\ud83d']"])
+def test_half_a_character_in_a_list(cell, read):
+    assert read([cell]).labels == [("a?",)]

@@ -147,3 +147,37 @@ def test_half_an_emoji_is_no_error(write):
 )
 def test_table_or_document(name, content, expected, write):
     assert is_table(write(name, content)) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,labels\nwheat rose,a\nTotal,b\nTotal,2\n",
+        "text,a,b\nwheat rose,1,0\nTotal,0,yes\nGrand Total:,1,1\n",
+        "id;text;a;b\n1;wheat rose;1;0\n2;Total;0;1\nSumme;2;10;0,5\n",
+        "id,text,labels\n1,wheat rose,a\n2,Total,b\n,Total: 2 rows,\n",
+    ],
+)
+def test_a_row_of_totals_is_no_document(content, write):
+    corpus = read_corpus(write("a.csv", content))
+    assert (corpus.texts[:], corpus.labels) == (["wheat rose", "Total"], [("a",), ("b",)])
+    assert corpus.notes[-1].startswith("1 row left out as a total of other rows")
+
+
+def test_a_header_inside_a_quoted_text_is_text(write):
+    text = "See the export:\n\nTitel;Inhalt;Kategorien\nOil;it fell;a\nGas;it rose;b"
+    assert read_corpus(write("a.csv", f'text\tlabels\n"{text}"\ta\n')).texts[:] == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'text,"one\nname"\nsome text,0.5\nmore text,1.5\n'),
+        ("a.csv", "text,a,b\n" + "some text,1,0\n" * 9 + 'more text,1,"one\ncell"\n'),
+        ("a.jsonl", json.dumps({"one\nkey" * 999: "some long text", "b": "more long text"})),
+    ],
+    ids=range(3),
+)
+def test_a_message_is_one_short_line_whatever_it_quotes(name, content, write):
+    with pytest.raises(CorpusError, match=r"^.{,200}'one\\n.{,200}$"):
+        read_corpus(write(name, content))

@@ -1,15 +1,17 @@
 """A corpus in the making: readers add documents to it, and it settles their labels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from textcat.corpus.corpus import Corpus
-from textcat.corpus.labels.cells import split_cells
+from textcat.corpus.labels.cells import Splits, split_cells
+from textcat.corpus.labels.placeholders import looks_blank
 from textcat.corpus.labels.spelling import Written, are_vectors, common_spellings
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.texts import Spool, Texts
+from textcat.corpus.wording import counted, quoted, some
 from textcat.errors import CorpusError
 from textcat.parallel import Progress
 
@@ -75,7 +77,9 @@ class CorpusBuilder:
         if all(in_test):
             self.notes.append("every document is marked as a test document, so there is no split")
         used = {name for names in set(labels) for name in names or ()}
-        described = [f"{_some(paths)} as {what}" for what, paths in self._described.items()]
+        described = [
+            f"{some(paths, EXAMPLES)} as {what}" for what, paths in self._described.items()
+        ]
         return Corpus(
             ids=[self.ids[index] for index in kept],
             texts=() if self.matrices else Texts(self.spool, kept),
@@ -99,27 +103,46 @@ class CorpusBuilder:
         for written in uses:
             parts = [split for cell in written.cells if (split := splits[cell]) is not None]
             if parts or written.names or not written.cells or self.options.blank_labels == "none":
-                found[written] = [
-                    n for names in (written.names, *parts) for n in names if n.strip()
-                ]
+                names = chain(written.names, *parts)
+                found[written] = [name for name in names if name.strip()]
         if not self.declared_labels and are_vectors(found.values()):
             how = "numbered from 0 by their places in lists of 0/1"
             found = {w: [str(at) for at, x in enumerate(found[w]) if x == "1"] for w in found}
-        spellings: Counter[str] = Counter()
-        for written, names in found.items():
-            for name in names:
-                spellings[name] += uses[written]
-        chosen, merges = common_spellings(spellings)
-        if self.declared_labels:
-            chosen = {name: name for name in spellings}
-        elif merges:
-            self.notes.append(f"merged labels that differ in case or spacing: {_some(merges, 10)}")
+        chosen = self._spellings(found, uses)
         settled = {w: tuple(dict.fromkeys(map(chosen.__getitem__, found[w]))) for w in found}
+        self._note_placeholders(splits)
         if len(settled) < len(uses):
             for id, written in zip(self.ids, self.labels, strict=True):
                 if written not in settled:
-                    self.count("row", NOT_LABELLED, f"id {id} has '{written.cells[0]}'")
+                    self.count("row", NOT_LABELLED, f"id {id} has {quoted(written.cells[0])}")
         return list(map(settled.get, self.labels)), how
+
+    def _spellings(self, found: dict[Written, list[str]], uses: Counter[Written]) -> dict[str, str]:
+        counts: Counter[str] = Counter()
+        for written, names in found.items():
+            for name in names:
+                counts[name] += uses[written]
+        if self.declared_labels:
+            return {name: name for name in counts}
+        chosen, merges = common_spellings(counts)
+        if merges:
+            self.notes.append(f"merged labels that differ in case or spacing: {some(merges, 10)}")
+        return chosen
+
+    def _note_placeholders(self, splits: Splits) -> None:
+        """Either reading of such a cell may be the wrong one, so each is told with its remedy."""
+        blank = {cell.strip() for cell in splits if splits[cell] is None}
+        kept = {cell.strip() for cell in splits if splits[cell] and looks_blank(cell.strip())}
+        if blank:
+            self.notes.append(
+                f"read as blank: {some(sorted(map(quoted, blank)), 10)}; "
+                f"if one is a label, write it as {[min(blank)]}, or give --label-separator none"
+            )
+        if kept:
+            self.notes.append(
+                f"read as a label: {some(sorted(map(quoted, kept)), 10)}; "
+                "if one means no topic, write [] instead, and if not labelled yet, empty the cell"
+            )
 
     def _matrix(self) -> Any:
         if not self.matrices:
@@ -136,13 +159,3 @@ class CorpusBuilder:
             examples = "; ".join(self._examples[what, happening] + ["..."] * (count > EXAMPLES))
             notes.append(f"{counted(count, what)} {happening}: {examples}")
         return notes
-
-
-def counted(count: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
-
-
-def _some(items: Sequence[str], limit: int = EXAMPLES) -> str:
-    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + rest

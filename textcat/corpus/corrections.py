@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textcat.corpus import review_table
-from textcat.corpus.builder import CorpusBuilder, counted
+from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.extract.documents import read_documents
+from textcat.corpus.labels.placeholders import looks_blank
 from textcat.corpus.labels.spelling import Written, label_key
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.cells import as_flag, as_text
 from textcat.corpus.tables.columns.text_and_id import with_late_keys
 from textcat.corpus.tables.source import Source
 from textcat.corpus.tables.table import open_table
+from textcat.corpus.wording import counted, quoted
 from textcat.errors import CorpusError
 
 
@@ -55,6 +57,7 @@ def _reviewed_rows(path: Path, source: Source, builder: CorpusBuilder) -> dict[s
     columns = source.columns or ()
     ours = {name: columns[at] for name, at in (review_table.find_columns(columns) or {}).items()}
     unescape = str if source.unit == "row" else review_table.unescape_cell
+    known = {label_key(name) for w in set(builder.labels) for name in (*w.names, *w.cells)}
     found: dict[str, Correction] = {}
     for number, (place, record) in enumerate(source.records(), 1):
         where = source.where(path, place)
@@ -63,13 +66,20 @@ def _reviewed_rows(path: Path, source: Source, builder: CorpusBuilder) -> dict[s
         except ValueError as error:
             raise CorpusError(f"{where}: {error}") from None
         row = {name: cells[column] for name, column in ours.items()}
-        labels = tuple(review_table.labels_from_cell(row["labels"]))
+        typed = row["labels"]
+        labels = tuple(review_table.labels_from_cell(typed))
+        known.update(map(label_key, review_table.labels_from_cell(row["predicted"])))
         # An unticked box, or a "no", confirms nothing.
         confirmed = "" if as_flag(row["confirmed"]) is False else row["confirmed"]
-        if not review_table.is_truth(row["predicted"], row["labels"], confirmed):
+        if not review_table.is_truth(row["predicted"], typed, confirmed):
             builder.leave_out("row", "left out as neither corrected nor confirmed", where)
         elif not row["hash"]:
             builder.leave_out("reviewed row", "left out for having no document", where)
+        elif looks_blank(typed) and label_key(typed) not in known:
+            raise CorpusError(
+                f"{where}: {quoted(typed)} may be a new label or stand for none; "
+                'empty the cell if no topic applies, or put "quotes" around the label'
+            )
         else:
             id = row.get("id") or cells.get("id") or f"{path.name}:{number}"
             correction = Correction(labels, id, row.get("source", ""), cells, path, where)
@@ -107,8 +117,9 @@ class Originals:
                 self.sources_read.add((path, columns))
                 self._keep(_texts_in(path, columns))
         if digest not in self.found:
+            named = quoted(name, 1000) if name else "whose source is not given"
             raise CorpusError(
-                f"{correction.where}: its document, {name or 'whose source is not given'}, is gone "
+                f"{correction.where}: its document, {named}, is gone "
                 "or has changed since it was labelled; put it back, or delete the row"
             )
         return self.found[digest]

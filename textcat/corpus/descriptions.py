@@ -10,8 +10,9 @@ import orjson
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.corpus.labels.spelling import label_key
 from textcat.corpus.options import DEFAULTS
-from textcat.corpus.tables.cells import NUMBER, as_text
+from textcat.corpus.tables.cells import NUMBER, as_text, decoded
 from textcat.corpus.tables.formats import open_source, suffix_of
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 HEADING = re.compile(r"\s*(name|title|description|definition|meaning)s?\s*", re.IGNORECASE)
@@ -26,7 +27,7 @@ def read_descriptions(path: Path, labels: Sequence[str]) -> dict[str, str]:
     if len(matches) < 2 or not max(matches):
         raise CorpusError(
             f"{path} describes none of the labels; "
-            f"give it a row for each, such as '{labels[0]}' and then what that means"
+            f"give it a row for each, such as {quoted(labels[0])} and then what that means"
         )
     place = matches.index(max(matches))
     headed = [i for i, cell in enumerate(rows[0]) if i != place and HEADING.fullmatch(cell)]
@@ -54,7 +55,7 @@ def _rows(path: Path) -> list[list[str]]:
     rows = [list(source.columns)] if source.columns and source.has_header else []
     for place, record in source.records():
         try:
-            rows.append([as_text(cell) for cell in source.parse(record).values()])
+            rows.append([decoded(as_text(cell)) for cell in source.parse(record).values()])
         except ValueError as error:
             raise CorpusError(f"{source.where(path, place)}: {error}") from error
     return rows

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from textcat.corpus.labels.literals import listed
+from textcat.corpus.labels.placeholders import blanks_among
 from textcat.corpus.labels.spelling import label_key
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 SEPARATORS = {
@@ -19,8 +21,7 @@ NUMBER_LIST = re.compile(r"\d+(?:[\s,]+\d+)*")
 BRACKETED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
 ANGLED = re.compile(r"(?:<[^<>]+>)+")  # Stack Exchange's tags
 WHOLE_NUMBER = re.compile(r"-?\d+(?:\.0)?")
-# What databases, R, pandas and spreadsheets write for a blank.
-MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
+SHAREPOINT = ";#"
 
 Splits = dict[str, tuple[str, ...] | None]
 """The labels in each cell; None for a cell that stands for a blank."""
@@ -32,13 +33,18 @@ def split_cells(
     """Split distinct cells, and say how. `plural`: their column has a name like "tags"."""
     splits: Splits = {cell: listed(cell.strip()) for cell in cells}
     plain = [cell for cell in cells if splits[cell] is None]
-    if separator is not None:
-        mark = separator.replace("\\t", "\t").replace("\\n", "\n")
-        if mark not in ("", "none"):
-            return splits | _split(plain, re.compile(re.escape(mark))), f"split at {mark!r}"
+    if separator in ("", "none"):
         return splits | {cell: (cell,) for cell in plain}, ""
-    blanks = _stand_ins_for_blank(plain)
+    mark = (separator or "").replace("\\t", "\t").replace("\\n", "\n")
+    between = re.compile(re.escape(mark)) if mark else ANY_SEPARATOR
+    parts = _split(plain, between)
+    blanks = blanks_among(parts, [names for names in splits.values() if names is not None])
     inner = {cell: cell.strip() for cell in plain if cell not in blanks}
+    if mark:
+        return splits | {cell: parts[cell] for cell in inner}, f"split at {mark!r}"
+    if _are_sharepoints(inner.values()):
+        parts = _split(inner, re.compile(SHAREPOINT))
+        return splits | _without_lookup_ids(parts), f"split at {SHAREPOINT!r}"
     if all(map(ANGLED.fullmatch, inner.values())) and any("><" in cell for cell in inner):
         return splits | _split(inner, re.compile("[<>]")), ""
     # pandas writes 2 as 2.0 in a column that has a blank.
@@ -59,15 +65,21 @@ def _split(cells: Iterable[str], separator: re.Pattern[str]) -> dict[str, tuple[
     return {cell: tuple(filter(None, map(str.strip, separator.split(cell)))) for cell in cells}
 
 
-def _stand_ins_for_blank(cells: list[str]) -> set[str]:
-    """Not "null" where it also stands beside other labels, nor "NA" among codes such as "EU"."""
-    found = {cell for cell in cells if cell.strip() in MISSING}
-    if found:
-        others = _split(set(cells) - found, ANY_SEPARATOR).values()
-        names = {name for parts in others for name in parts}
-        codes = {"NA"} if all(name.isupper() for name in names) else set()
-        return {cell for cell in found if cell.strip() not in names | codes}
-    return found
+def _are_sharepoints(cells: Collection[str]) -> bool:
+    """Such as `a;#b`. In `#a;#b` the `#` belongs to the labels."""
+    holders = [cell for cell in cells if SHAREPOINT in cell]
+    alike = all(cell.count(";") == cell.count(SHAREPOINT) for cell in holders)
+    return bool(holders) and alike and not any(cell.startswith("#") for cell in cells)
+
+
+def _without_lookup_ids(parts: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    """SharePoint writes a looked-up value with its number: `a;#1;#b;#2`, or `1;#a;#2;#b`."""
+    several = [split for split in parts.values() if len(split) > 1]
+    if all(len(split) % 2 == 0 for split in several):
+        numbers = [all(id.isdigit() for split in several for id in split[at::2]) for at in (0, 1)]
+        if sum(numbers) == 1:
+            return {cell: split[numbers[0] :: 2] or split for cell, split in parts.items()}
+    return parts
 
 
 def _are_bare_lists(cells: Collection[str], beside_lists: bool) -> bool:
@@ -140,6 +152,6 @@ def _spaces(cells: list[str], plural: bool, source: str) -> list[str]:
 
 def _unclear(source: str, cell: str, mark: str) -> CorpusError:
     return CorpusError(
-        f"{source}: '{cell[:80]}' may be one label or several; "
+        f"{source}: {quoted(cell)} may be one label or several; "
         f"give --label-separator {mark!r} to split such cells, or --label-separator none"
     )

@@ -24,12 +24,13 @@ def listed(cell: str) -> tuple[str, ...] | None:
         return tuple(re.findall("<([^>]+)>", cell))
     if cell.startswith(("[", "{")):
         try:
-            return names_in(json.loads(cell))
+            return tuple(map(_whole, names_in(json.loads(cell))))
         except (ValueError, RecursionError):
             pass
     if PYTHON_LIST.fullmatch(cell):
         items = cell.rpartition("]")[0] if cell.startswith("array") else cell
-        return names_in([_literal(boxed or bare) for boxed, bare in ITEM.findall(items)])
+        values = [_literal(boxed or bare) for boxed, bare in ITEM.findall(items)]
+        return tuple(map(_whole, names_in(values)))
     return None
 
 
@@ -51,6 +52,11 @@ def _name(item: Any) -> str:
     if not isinstance(item, str | int | float):
         raise ValueError('its labels are nested; write them as a flat list, such as ["a", "b"]')
     return str(item)
+
+
+def _whole(name: str) -> str:
+    """An escape may give half a character, which becomes "?"."""
+    return name.encode(errors="replace").decode()
 
 
 def _literal(item: str) -> Any:

@@ -10,6 +10,7 @@ from textcat.corpus.labels.spelling import Written
 from textcat.corpus.layouts.categories import readable_documents
 from textcat.corpus.splits import held_out_side, side_of
 from textcat.corpus.walk import Entry
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 INDEX = "cats.txt"
@@ -55,7 +56,7 @@ def _lines(index: Path, files: dict[str, Entry]) -> list[list[str]]:
         name = name.replace("\\", "/").removeprefix("./")
         if name not in files:
             raise CorpusError(
-                f"{index}, line {number}: there is no file '{name}'; correct the line"
+                f"{index}, line {number}: there is no file {quoted(name)}; correct the line"
             )
         lines.append([name, *labels])
     return lines

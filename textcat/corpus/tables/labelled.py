@@ -3,12 +3,16 @@
 from textcat.corpus.builder import NO_TEXT, NOT_LABELLED, CorpusBuilder
 from textcat.corpus.labels.spelling import Written
 from textcat.corpus.splits import SIDES, Side, held_out_side
-from textcat.corpus.tables.cells import as_text
+from textcat.corpus.tables.cells import as_text, is_total
 from textcat.corpus.tables.columns.labels import LabelColumns, find_label_columns
+from textcat.corpus.tables.columns.profile import COLUMNS_SHOWN
 from textcat.corpus.tables.columns.roles import Role, role_of
 from textcat.corpus.tables.long_form import JOINED, RowJoiner
 from textcat.corpus.tables.table import Row, Table
+from textcat.corpus.wording import quoted, some
 from textcat.errors import CorpusError
+
+TOTAL = "left out as a total of other rows"
 
 
 def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> None:
@@ -26,6 +30,9 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
     for chunk in table.chunks():
         added = []
         for row in layout.parse(chunk):
+            if table.source.is_grid and len(row.text) < 40 and is_total(row.cells):
+                builder.leave_out("row", TOTAL, table.where(row))
+                continue
             labels = _labels(table, row, columns)
             if labels is None and builder.options.blank_labels == "skip":
                 builder.leave_out("row", NOT_LABELLED, table.where(row))
@@ -44,9 +51,9 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
     if layout.feature_columns:
         _declare(table, builder)
     read_as = f"{table.description}, labels from {_named(table, columns)}"
-    if held_out := held_out_side(sides):
+    if split_column and (held_out := held_out_side(sides)):
         builder.in_test[first:] = [side == held_out for side in sides]
-        read_as += f", the split from '{split_column}'"
+        read_as += f", the split from {quoted(split_column)}"
     builder.plural_labels |= columns.plural
     builder.notes += [f"{table.path}: {note}" for note in table.source.notes]
     builder.describe(table.path, read_as)
@@ -88,5 +95,4 @@ def _note_unused(table: Table, others: tuple[str | None, ...], builder: CorpusBu
     layout = table.layout
     used = {*layout.text_columns, *layout.feature_columns, *others, layout.id_column}
     if unused := [table.name(column) for column in table.columns if column not in used]:
-        shown = unused[:12] + ["..."] * (len(unused) > 12)
-        builder.notes.append(f"columns not used: {', '.join(shown)}")
+        builder.notes.append(f"columns not used: {some(unused, COLUMNS_SHOWN)}")

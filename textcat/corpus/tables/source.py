@@ -21,6 +21,7 @@ class Source:
     parse: Callable[[Any], Cells]  # picklable; a ValueError says what is wrong and the fix
     columns: tuple[str, ...] | None = None  # None where each record names its own
     has_header: bool = True
+    is_grid: bool = False  # as people keep by hand, with totals under the rows
     unit: str = "line"  # what a place counts
     notes: tuple[str, ...] = ()
     feature_columns: tuple[str, ...] = ()  # a numeric table's inputs, in place of text

@@ -10,12 +10,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from textcat.corpus.options import DEFAULTS, ReadOptions
-from textcat.corpus.tables.cells import as_text, decoded
+from textcat.corpus.tables.cells import as_text, decoded, is_total
 from textcat.corpus.tables.columns.profile import Profile
 from textcat.corpus.tables.columns.text_and_id import (
     find_id_column,
@@ -24,10 +24,12 @@ from textcat.corpus.tables.columns.text_and_id import (
 )
 from textcat.corpus.tables.formats import open_source
 from textcat.corpus.tables.source import Cells, Place, Source, phrase
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 SAMPLE_ROWS = 500
 CHUNK_CHARACTERS = 8_000_000
+CELL_CHARACTERS = 30  # what a cell costs beside its text
 
 
 class Row(NamedTuple):
@@ -84,9 +86,23 @@ class Layout:
 
     def matrix(self, rows: list[Row]) -> Any:
         """The features of a numeric table's well-formed rows, as a SciPy CSR array."""
-        from textcat.corpus.tables.formats.arff import feature_matrix
+        import numpy as np
+        from scipy import sparse
 
-        return feature_matrix([row.cells for row in rows], self.feature_columns)
+        position = {name: at for at, name in enumerate(self.feature_columns)}
+        starts, columns, values = [0], [], []
+        for row in rows:
+            for name, value in row.cells.items():
+                if name in position and value:
+                    columns.append(position[name])
+                    values.append(value)
+            starts.append(len(columns))
+        places = np.array(columns, np.int32), np.array(starts, np.int32)
+        matrix = sparse.csr_array(
+            (np.array(values, np.float32), *places), (len(rows), len(position))
+        )
+        matrix.sort_indices()
+        return matrix
 
     def where(self, place: Place) -> str:
         """Such as "line 7"."""
@@ -114,16 +130,16 @@ class Table:
         return f"{self.source.format} with text from {text}{ids}"
 
     def name(self, column: str) -> str:
-        return f"'{column}'" if self.source.has_header else f"column {column}"
+        return quoted(column) if self.source.has_header else f"column {column}"
 
     def where(self, row: Row) -> str:
         return self.source.where(self.path, row.place)
 
     def chunks(self, size: int = 1000) -> Iterator[Chunk]:
         """At most `size` rows each; fewer where rows are long."""
-        width = sum(
-            len(as_text(row.get(c))) for row in self.sample for c in self.layout.text_columns
-        )
+        texts = self.layout.text_columns
+        width = sum(len(as_text(row.get(column))) for row in self.sample for column in texts)
+        width += CELL_CHARACTERS * sum(map(len, self.sample))
         size = max(1, min(size, CHUNK_CHARACTERS * len(self.sample) // (width or 1)))
         records, number = self.source.records(), 1
         while batch := list(islice(records, size)):
@@ -147,7 +163,9 @@ def open_table(path: Path, options: ReadOptions = DEFAULTS) -> Table:
 def table_of(path: Path, source: Source, options: ReadOptions) -> Table:
     if source.feature_columns:
         layout = Layout(source.parse, source.unit, (), None, source.feature_columns)
-        return Table(path, source, source.columns or (), [], layout)
+        return Table(
+            path, source, source.columns or (), list(islice(well_formed(source), 10)), layout
+        )
     sample = _first_rows(source)
     if not sample:
         raise CorpusError(_why_no_rows(path, source))
@@ -173,9 +191,15 @@ def well_formed(source: Source) -> Iterator[Cells]:
             yield source.parse(record)
 
 
+def data_rows(source: Source) -> Iterator[Cells]:
+    """The rows to judge columns by."""
+    rows = well_formed(source)
+    return filterfalse(is_total, rows) if source.is_grid else rows
+
+
 def _first_rows(source: Source) -> list[Cells]:
     rows, size = [], 0
-    for cells in islice(well_formed(source), SAMPLE_ROWS):
+    for cells in islice(data_rows(source), SAMPLE_ROWS):
         rows.append(cells)
         size += sum(len(value) for value in cells.values() if type(value) is str)
         if size > CHUNK_CHARACTERS:

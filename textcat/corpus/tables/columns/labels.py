@@ -11,7 +11,8 @@ from textcat.corpus.tables.cells import as_flag, as_text, decoded
 from textcat.corpus.tables.columns.profile import LOOKED_AT, Column, NoSuchColumnError, Profile
 from textcat.corpus.tables.columns.roles import LABEL_ROLES, Role, role_of, words_of
 from textcat.corpus.tables.source import Cells
-from textcat.corpus.tables.table import Table, well_formed
+from textcat.corpus.tables.table import Table, data_rows
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 SPREAD_SAMPLE_ROWS = 2000
@@ -46,15 +47,18 @@ class LabelColumns:
     def _flagged(self, cells: Cells) -> Written | None:
         names, blank = [], True
         for column in self.names:
-            if text := as_text(cells.get(column)):
+            value = cells.get(column)
+            if value == "0":  # nearly every cell
+                blank = False
+            elif text := as_text(value):
                 flag, blank = as_flag(text), False
                 if flag is None:
                     raise ValueError(
-                        f"'{text[:40]}' in the label column '{column}' is not 0 or 1; "
+                        f"{quoted(text, 40)} in the label column {quoted(column)} is not 0 or 1; "
                         "correct it, or name the label columns with --label-column"
                     )
                 if flag:
-                    names.append(column)
+                    names.append(decoded(column))
         return None if blank else Written(tuple(names))
 
 
@@ -175,7 +179,7 @@ def _spread_sample(table: Table) -> list[Cells]:
     """Rows from all over the table, by reservoir sampling."""
     sample: list[Cells] = []
     random = Random(0)
-    for seen, cells in enumerate(well_formed(table.source), 1):
+    for seen, cells in enumerate(data_rows(table.source), 1):
         cells |= {name: as_text(cells.get(name))[:LOOKED_AT] for name in table.layout.text_columns}
         if seen <= SPREAD_SAMPLE_ROWS:
             sample.append(cells)

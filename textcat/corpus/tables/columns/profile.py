@@ -11,6 +11,7 @@ from textcat.corpus.labels.literals import listed
 from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
 from textcat.corpus.tables.columns.roles import hinted_role, role_of
 from textcat.corpus.tables.source import Cells
+from textcat.corpus.wording import quoted, some
 from textcat.errors import CorpusError
 
 # Dates, times, addresses and file names.
@@ -21,6 +22,7 @@ MACHINE_MADE = re.compile(
 # Two characters of a script without spaces count as a word.
 WORD = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\\s\u0e00-\u0eff\u3040-\u9fff]+")
 LOOKED_AT = 300  # characters of a cell
+COLUMNS_SHOWN = 12
 
 
 class NoSuchColumnError(CorpusError):
@@ -130,15 +132,16 @@ class Profile:
             for part in [item] if item.strip().casefold() in known else item.split(","):
                 name = known.get(part) or known.get(part.strip().casefold())
                 if name is None:
-                    raise CorpusError(f"{self.path} has no column '{part}'; {self.choose(option)}")
+                    raise CorpusError(
+                        f"{self.path} has no column {quoted(part)}; {self.choose(option)}"
+                    )
                 found.append(name)
         return tuple(dict.fromkeys(found))
 
     def choose(self, option: str, among: Sequence[Column] = ()) -> str:
         """The end of a message that asks for an option."""
-        columns = among or self.columns
-        if self.has_header:
-            shown = [f"'{column.name}'" for column in columns[:12]]
-        else:
-            shown = [f"{c.name} ('{''.join(c.texts[:1])[:20]}')" for c in columns[:12]]
-        return f"give {option} one of {', '.join(shown + ['...'] * (len(columns) > 12))}"
+        shown = [
+            quoted(c.name) if self.has_header else f"{c.name} ({quoted(''.join(c.texts[:1]), 20)})"
+            for c in among or self.columns
+        ]
+        return f"give {option} one of {some(shown, COLUMNS_SHOWN)}"

@@ -11,6 +11,7 @@ from textcat.corpus.tables.columns.roles import (
     role_of,
     words_of,
 )
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 BODY_ROLES = (Role.BODY, Role.DESCRIPTION, Role.REMARK)
@@ -23,7 +24,7 @@ def find_text_columns(profile: Profile, options: ReadOptions) -> tuple[str, ...]
     if options.text_columns:
         chosen = profile.named(options.text_columns, "--text-column")
         if both := set(chosen) & set(taken):
-            raise CorpusError(f"{profile.path}: '{min(both)}' cannot be both text and labels")
+            raise CorpusError(f"{profile.path}: {quoted(min(both))} cannot be both text and labels")
         return chosen
     if options.id_column:
         taken += profile.named([options.id_column], "--id-column")

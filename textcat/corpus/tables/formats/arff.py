@@ -1,27 +1,38 @@
 """Dense and sparse ARFF, with the labels named by Mulan's XML file or by MEKA's `-C n`."""
 
-import math
+import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+
+import arff
 
 from textcat.corpus.compressed import TextFile
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.splits import SIDES
-from textcat.corpus.tables.cells import as_flag
+from textcat.corpus.tables.cells import as_flag, decoded
 from textcat.corpus.tables.source import Cells, Place, Source
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 START = re.compile(r"(?:\s|%.*\n)*@relation\s", re.IGNORECASE)
 MEKA_COUNT = re.compile(r"(?:^|[\s:])-C\s*(-?\d+)")
-NUMERIC = ("NUMERIC", "REAL", "INTEGER")
+VALUE = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,'"{}]++""")
+ATTRIBUTE = re.compile(
+    rf"@attribute\s++({VALUE.pattern}|[^\s{{]++)\s*+(?:(numeric|real|integer|string)"
+    rf"|\{{((?:\s*+(?:{VALUE.pattern})\s*+(?:,\s*+|(?=\}})))++)\}})",
+    re.IGNORECASE,
+)
+FLOAT32_MAX = 3e38
 
 Attribute = tuple[str, str | list[str]]
 """A name, and a type or the nominal values."""
+
+Values = list[str | None] | dict[int, str | None]
+"""A dense row or a sparse one. None stands for `?`."""
 
 
 def recognises(head: str) -> bool:
@@ -34,29 +45,29 @@ def open_text(file: TextFile, options: ReadOptions) -> Source:
     labels = _label_names(file.path, relation, names, options)
     label_set = set(labels)
     inputs = [(name, kind) for name, kind in attributes if name not in label_set]
-    features = tuple(name for name, kind in inputs if kind in NUMERIC or _is_numeric(kind))
-    is_text = not features and any(kind == "STRING" for _, kind in inputs)
+    features = tuple(name for name, kind in inputs if _is_numeric(kind))
+    is_text = not features and any(kind == "string" for _, kind in inputs)
     other = [name for name, kind in inputs if isinstance(kind, list) and not _is_numeric(kind)]
     if other and not is_text:
         raise CorpusError(
-            f"{file.path}: the attribute '{other[0]}' is neither a number nor a label; "
+            f"{file.path}: the attribute {quoted(other[0])} is neither a number nor a label; "
             "convert it to 0/1 attributes, or name it with --label-column"
         )
 
-    def records() -> Iterator[tuple[Place, str]]:
-        for number, line in file.filled_lines():
-            if number > data_line and not line.lstrip().startswith("%"):
-                yield number, line
-
+    records = partial(_records, file, data_line, len(names))
     parse = RowParser(tuple(attributes), frozenset(features), labels)
     return Source("ARFF", records, parse, names, feature_columns=features, label_columns=labels)
 
 
 def _is_numeric(kind: str | list[str]) -> bool:
-    return isinstance(kind, list) and all(_number(value) is not None for value in kind)
+    if isinstance(kind, str):
+        return kind != "string"
+    return all(_number(value) is not None for value in kind)
 
 
-def _number(value: str) -> float | None:
+def _number(value: str | None) -> float | None:
+    if value is None:
+        return None
     try:
         return float(value)
     except ValueError:
@@ -65,18 +76,55 @@ def _number(value: str) -> float | None:
 
 
 def _read_header(file: TextFile) -> tuple[str, list[Attribute], int]:
-    import arff
-
-    for count, line in enumerate(file.lines(), 1):
-        if line.strip().lower() == "@data":
-            lines = (line.strip().replace("\t", " ") for line in islice(file.lines(), count))
+    """Not by liac-arff, which takes exponential time to refuse a bad list of values."""
+    relation = ""
+    kinds: dict[str, str | list[str]] = {}
+    for number, line in file.filled_lines():
+        keyword = line.split(maxsplit=1)[0].lower()
+        if keyword == "@data" and line.strip().lower() == keyword:
+            return relation, list(kinds.items()), number
+        if keyword == "@relation":
+            relation = line.strip()[len(keyword) :].strip(" \t'\"")
+        elif not keyword.startswith("%"):
             try:
-                header = arff.ArffDecoder().decode(lines)
-            except (arff.ArffException, ValueError, IndexError) as error:
-                reason = str(error) if type(error) is not arff.BadLayout else "a line is misplaced"
-                raise CorpusError(f"{file.path}: bad ARFF header ({reason}); correct it") from error
-            return header["relation"], header["attributes"], count
+                name, kind = _attribute(line.strip())
+                if name in kinds:
+                    raise ValueError(f"{quoted(name)} is declared twice; rename one")
+            except ValueError as error:
+                raise CorpusError(f"{file.path}, line {number}: bad ARFF header: {error}") from None
+            kinds[name] = kind
     raise CorpusError(f"{file.path} has no @data line, so it is cut short or not ARFF; check it")
+
+
+def _attribute(line: str) -> Attribute:
+    found = ATTRIBUTE.fullmatch(line)
+    if not found or not (name := found[1].strip("'\"")).strip():
+        raise ValueError(
+            "write @attribute, a name, then numeric, string or {a,b}; quote whatever holds a space"
+        )
+    values = [value.strip("'\"") for value in VALUE.findall(found[3] or "")]
+    return decoded(name), values or found[2].lower()
+
+
+def _records(file: TextFile, data_line: int, width: int) -> Iterator[tuple[Place, Values | str]]:
+    """Each row's values as strings, or what is wrong with it."""
+    header = ["@relation r", *(f"@attribute {at} string" for at in range(width)), "@data"]
+    waiting: list[str] = []
+    # A reader of liac-arff's takes one form of row, and ends at a bad one.
+    readers: dict[int, Iterator[Values]] = {}
+    for number, line in file.filled_lines():
+        if number <= data_line or (line := line.lstrip()).startswith("%"):
+            continue
+        form = arff.LOD_GEN if line.startswith("{") else arff.DENSE_GEN
+        if form not in readers:
+            lines = chain(header, iter(waiting.pop, None))
+            readers[form] = arff.load(lines, return_type=form)["data"]
+        waiting.append(line)
+        try:
+            yield number, next(readers[form])
+        except (arff.ArffException, ValueError, csv.Error):
+            del readers[form]
+            yield number, f"its values are malformed or do not fit {width} attributes; correct it"
 
 
 def _label_names(
@@ -87,7 +135,7 @@ def _label_names(
     if not wanted and (xml := _xml_beside(path)):
         source, wanted = str(xml), _xml_labels(xml)
     if missing := set(wanted) - set(names):
-        raise CorpusError(f"{path} has no attribute '{min(missing)}', which {source} names")
+        raise CorpusError(f"{path} has no attribute {quoted(min(missing))}, which {source} names")
     if not wanted and (found := MEKA_COUNT.search(relation)):
         count = int(found[1][:12])
         if not 0 < abs(count) < len(names):
@@ -127,51 +175,24 @@ class RowParser:
     @cached_property
     def _unsaid(self) -> Cells:
         """What a sparse row leaves out is zero, or a nominal attribute's first value."""
-        firsts = {
-            name: kind[0] for name, kind in self.attributes if isinstance(kind, list) and kind
-        }
+        firsts = {name: kind[0] for name, kind in self.attributes if isinstance(kind, list)}
         features = {n: _number(firsts[n]) for n in firsts if n in self.features}
-        return {n: v for n, v in features.items() if v} | {n: firsts.get(n, 0) for n in self.labels}
+        labels = {name: firsts.get(name, "0") for name in self.labels}
+        return {name: value for name, value in features.items() if value} | labels
 
-    def __call__(self, line: str) -> Cells:
-        import arff
-
-        try:
-            # liac-arff's public reader stops at the first bad row.
-            values = arff._parse_values(line.strip())
-        except (arff.ArffException, ValueError) as error:
-            raise ValueError("it is not a row of ARFF values; correct it") from error
-        count = len(self.attributes)
-        sparse = isinstance(values, dict)
-        if max(values, default=0) >= count if sparse else len(values) != count:
-            raise ValueError(f"its values do not fit the {count} attributes; correct it")
-        cells = dict(self._unsaid) if sparse else {}
-        for at, value in values.items() if sparse else enumerate(values):
-            name = self.attributes[at][0]
-            cells[name] = _feature(name, value) if name in self.features else value
+    def __call__(self, values: Values | str) -> Cells:
+        if isinstance(values, str):
+            raise ValueError(values)
+        cells = dict(self._unsaid) if isinstance(values, dict) else {}
+        attributes, features = self.attributes, self.features
+        for at, value in values.items() if isinstance(values, dict) else enumerate(values):
+            name = attributes[at][0]
+            if name not in features:
+                cells[name] = value
+            elif (number := _number(value)) is not None and -FLOAT32_MAX < number < FLOAT32_MAX:
+                cells[name] = number
+            else:
+                raise ValueError(
+                    f"{quoted(name)} is {quoted(value or '?')}, not a number; fill it in"
+                )
         return cells
-
-
-def _feature(name: str, value: str | None) -> float:
-    number = None if value is None else _number(value)
-    if number is None or not math.fabs(number) < 3e38:
-        raise ValueError(f"'{name}' is {value or '?'}, not a number; fill it in")
-    return number
-
-
-def feature_matrix(rows: Sequence[Cells], features: Sequence[str]) -> Any:
-    import numpy as np
-    from scipy import sparse
-
-    position = {name: at for at, name in enumerate(features)}
-    starts, columns, values = [0], [], []
-    for cells in rows:
-        for name, value in cells.items():
-            if value and name in position:
-                columns.append(position[name])
-                values.append(value)
-        starts.append(len(columns))
-    arrays = np.array(values, np.float32), np.array(columns, np.int32), np.array(starts, np.int32)
-    matrix = sparse.csr_array(arrays, (len(rows), len(features)))
-    matrix.sort_indices()
-    return matrix

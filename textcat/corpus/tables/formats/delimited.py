@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from textcat.corpus.compressed import MAX_LINE, TextFile
 from textcat.corpus.options import ReadOptions
@@ -52,6 +53,7 @@ def open_text(file: TextFile, options: ReadOptions) -> Source:
         ByColumn(header.columns),
         header.columns,
         has_header=header.cells is not None,
+        is_grid=True,
         notes=header.notes,
     )
 
@@ -82,40 +84,46 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
     return width, counts[width] / (len(rows) or 1)
 
 
+class Merit(NamedTuple):
+    """Of a delimiter, the weightiest first."""
+
+    flawless: bool  # a header on the first line, and every row as wide
+    known_names: int
+    even_share: float  # of rows with the usual width
+    borders: int  # lines in which it stands beside the text
+
+
 def _delimiter(lines: list[str]) -> str:
-    """The one that gives a header of known names, or else rows of even width, or borders the text.
-
-    clevercsv takes the mark between labels, or a text's commas, for the delimiter. It misread 73
-    of 288 small generated tables, and 6 one-column files in the tests; this misread none.
-    """
-
+    """Not by clevercsv, which takes the mark between labels, or a text's commas, for it."""
     borders = Counter(mark for line in lines[:HEAD_ROWS] for mark in _around_text(line))
 
-    def merit(delimiter: str) -> tuple[int, float, int]:
+    def merit(delimiter: str) -> Merit:
         rows = _rows(lines, _dialect(lines, delimiter))
-        tops = [row for row in rows[:TITLE_ROWS] if len(row) > 1]
-        names = max(
-            (len({role_of(c) for c in row if len(c) < 30} - {None}) for row in tops), default=0
-        )
+        known = [_known_names(row) for row in rows[:TITLE_ROWS]] or [0]
         width, share = _usual_width(rows)
+        flawless = known[0] > 0 and share == 1
+        tight = sum(line.count(delimiter) > line.count(f"{delimiter} ") for line in lines)
         if delimiter == "\t":
             share += 0.25  # texts and titles seldom hold tabs
-        elif 2 * sum(line.count(delimiter) > line.count(f"{delimiter} ") for line in lines) < len(
-            rows
-        ):
+        elif 2 * tight < len(rows):
             share = 0  # with a space after it, it is punctuation
-        return (names if names > 1 else 0), (share if width > 1 else 0), borders[delimiter]
+        return Merit(flawless, max(known), share if width > 1 else 0, borders[delimiter])
 
     merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS}
     best = max(merits, key=merits.__getitem__)
-    names, share, _ = merits[best]
     first = next((line.strip().strip('"') for line in lines if line.strip()), "")
     one_column = role_of(first) is not None and not set(first) & set(DELIMITERS)
-    if names or (share > 0.6 and not one_column):
+    if merits[best].known_names or (merits[best].even_share > 0.6 and not one_column):
         return best
     # Rows may leave out their last, blank cells; otherwise this is one column of texts.
     header = [mark for mark in DELIMITERS if any(map(role_of, first.split(mark)[:9]))]
     return next((mark for mark in header if mark in first), "\t")
+
+
+def _known_names(row: list[str]) -> int:
+    """How many kinds of column it names. One alone may be chance."""
+    count = len({role_of(cell) for cell in row if len(cell) < 30} - {None})
+    return count if count > 1 else 0
 
 
 def _around_text(line: str) -> set[str]:

@@ -57,6 +57,7 @@ def open_file(path: Path, options: ReadOptions) -> Source:
         ByColumn(main.header.columns),
         main.header.columns,
         has_header=main.header.cells is not None,
+        is_grid=True,
         unit="row",
         notes=notes,
     )
