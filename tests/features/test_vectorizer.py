@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from textcat import TextcatError, read_corpus
-from textcat.features import tokens
+from textcat.features.chunks import CHUNK_CHARACTERS
 from textcat.features.fitting import FeatureSettings, fit_vectorizer
 from textcat.training.fit import truth_of
 
@@ -70,9 +70,9 @@ def test_inflections_share_a_stem(sample):
     assert rows.any() and (rows == rows[0]).all()
 
 
-def test_a_document_longer_than_a_block_is_counted_whole():
+def test_a_document_longer_than_a_chunk_is_counted_whole():
     vectorizer = fitted(TEXTS, **WORDS_ALONE, weighting="counts", unit_length=False)
-    repeats = tokens.BLOCK_CHARACTERS // 4
+    repeats = CHUNK_CHARACTERS // 4
     for gap in " \n\t":
         long = f"wheat{gap}crop{gap}" * repeats + "oil"
         rows = vectorizer.transform(["oil", long, "", "well"]).rows
@@ -81,6 +81,6 @@ def test_a_document_longer_than_a_block_is_counted_whole():
 
 
 def test_one_long_document_counts_once_toward_min_df():
-    long = "zebra wheat " * (tokens.BLOCK_CHARACTERS // 4)
+    long = "zebra wheat " * (CHUNK_CHARACTERS // 4)
     vectorizer = fitted([*TEXTS, long], **WORDS_ALONE | {"min_df": 2})
     assert vectorizer.transform(["zebra", "wheat"]).known.tolist() == [False, True]

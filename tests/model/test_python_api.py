@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -86,3 +87,10 @@ def test_a_stoplist_path_is_accepted_and_not_given_away(tmp_path):
 def test_labels_and_options_of_the_wrong_kind_are_refused(labels, options):
     with pytest.raises(TextcatError):
         Categorizer.train(["wheat crop", "oil well"], labels, **options)
+
+
+def test_a_pickled_result_holds_its_own_topics_alone(sample_model):
+    first, _ = Categorizer.load(sample_model).classify(["wheat crop", "crude oil"], top=0)
+    stored = pickle.dumps(first)
+    assert pickle.loads(stored) == first and first.labels
+    assert b"crude" not in stored

@@ -9,6 +9,7 @@ import numpy as np
 
 from textcat.corpus.extract.documents import printable_name
 from textcat.errors import CorpusError
+from textcat.features.chunks import Chunk
 from textcat.features.familiarity import Familiarity, word_slots
 from textcat.features.keys import SPREAD, distinct, run_starts
 from textcat.features.lexicon import Lexicon, best_stemmer
@@ -17,7 +18,7 @@ from textcat.features.recipe import WORDS, Recipe, feature_keys, occurrences
 from textcat.features.rows import Rows
 from textcat.features.sample import Sample
 from textcat.features.stoplists import harmless, read_stoplist
-from textcat.features.tokens import Block, Tokens
+from textcat.features.tokens import Tokens
 from textcat.features.vectorizer import Vectorizer
 
 # English is about half SMART words; other languages in the Latin script stay under a third.
@@ -122,14 +123,14 @@ def _recipe(settings: FeatureSettings, long: bool, unspaced: float, alphabetic: 
 def _document_frequencies(
     sample: Sample, lexicon: Lexicon, recipe: Recipe
 ) -> tuple[np.ndarray, np.ndarray]:
-    def once_each(block: Block, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-        counts, keys = occurrences(tokens, lexicon.terms_of(tokens), block.opening, recipe)
-        return _distinct_pairs(block.documents.astype(np.uint32).repeat(counts), keys)
+    def once_each(chunk: Chunk, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        counts, keys = occurrences(tokens, lexicon.terms_of(tokens), chunk.opening, recipe)
+        return _distinct_pairs(chunk.documents.astype(np.uint32).repeat(counts), keys)
 
     if sample.has_split_documents:
         _, keys = _distinct_pairs(*map(np.concatenate, zip(*sample.map(once_each), strict=True)))
     else:
-        keys = np.concatenate(sample.map(lambda block, tokens: once_each(block, tokens)[1]))
+        keys = np.concatenate(sample.map(lambda chunk, tokens: once_each(chunk, tokens)[1]))
     keys.sort()
     firsts = run_starts(keys)
     return keys.take(firsts), np.diff(firsts, append=len(keys))

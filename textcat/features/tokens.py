@@ -1,9 +1,8 @@
-"""Texts to tokens, a block of texts at a time."""
+"""Texts to tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -21,12 +20,10 @@ from textcat.features.characters import (
     fold,
     kinds_for,
 )
-from textcat.features.keys import BASE, run_starts
+from textcat.features.keys import BASE
 from textcat.features.rows import starts_of
 from textcat.loops import loop
 
-# Big enough to hide the cost of each call, small enough to stay in the processor's cache.
-BLOCK_CHARACTERS = 200_000
 NUMBER = np.uint64(ord("0") * int(BASE) % 2**64)
 
 
@@ -132,35 +129,3 @@ def _scan(
         starts[count], ends[count], kinds[count], keys[count] = start, place, kind, key
         count += 1
     return count
-
-
-@dataclass(frozen=True)
-class Block:
-    """Pieces of text that are tokenized together. Only a very long document has several."""
-
-    pieces: list[str]
-    documents: np.ndarray  # the number of each piece's document
-    opening: np.ndarray  # whether each piece is its document's first
-
-
-def blocks(texts: Sequence[str]) -> Iterator[Block]:
-    pieces, documents = list(texts), np.arange(len(texts))
-    if max(map(len, pieces), default=0) > BLOCK_CHARACTERS:
-        split = [list(_pieces(text)) for text in pieces]
-        pieces = [piece for some in split for piece in some]
-        documents = np.repeat(documents, list(map(len, split)))
-    opening = np.diff(documents, prepend=-1) > 0
-    starts = starts_of(np.fromiter(map(len, pieces), np.int64, len(pieces)) + 1)
-    firsts = run_starts(starts[:-1] // BLOCK_CHARACTERS).tolist()
-    for first, last in pairwise([*firsts, len(pieces)]):
-        yield Block(pieces[first:last], documents[first:last], opening[first:last])
-
-
-def _pieces(text: str) -> Iterator[str]:
-    start = 0
-    while len(text) - start > BLOCK_CHARACTERS:
-        end = start + BLOCK_CHARACTERS
-        end = max(text.rfind(gap, end - 1000, end) for gap in " \n\r\t") + 1 or end
-        yield text[start:end]
-        start = end
-    yield text[start:]

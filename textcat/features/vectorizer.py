@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat.features.chunks import chunks
 from textcat.features.familiarity import Familiarity, word_slots
 from textcat.features.keys import KeyIndex
 from textcat.features.lexicon import Lexicon
 from textcat.features.recipe import BLOCK_SHIFT, TAGS, WORDS, Recipe, feature_keys, occurrences
 from textcat.features.rows import Rows, starts_of
-from textcat.features.tokens import blocks, tokenize, word_keys
+from textcat.features.tokens import tokenize, word_keys
 from textcat.loops import expect, loop
 
 # These are features, but a text of nothing else has no word in it.
@@ -64,16 +65,16 @@ class Vectorizer:
         expect(microseconds=3 * sum(map(len, texts)))
         filled, known, strange = np.zeros((3, len(texts)), bool)
         found, counts = [np.zeros(0, np.int32)], np.zeros(len(texts), np.int64)
-        for block in blocks(texts):
-            tokens = tokenize(block.pieces, self.recipe.symbols)
+        for chunk in chunks(texts):
+            tokens = tokenize(chunk.passages, self.recipe.symbols)
             places = self.lexicon.places_of(tokens)
-            filled[block.documents[tokens.counts > 0]] = True
+            filled[chunk.documents[tokens.counts > 0]] = True
             if self.familiarity:
                 odd = self.familiarity.is_strange(word_slots(tokens, places))
-                strange[block.documents[odd & block.opening]] = True
+                strange[chunk.documents[odd & chunk.opening]] = True
             terms = self.lexicon.terms_of(tokens, places)
-            lengths, keys = occurrences(tokens, terms, block.opening, self.recipe)
-            np.add.at(counts, block.documents, lengths)
+            lengths, keys = occurrences(tokens, terms, chunk.opening, self.recipe)
+            np.add.at(counts, chunk.documents, lengths)
             found.append(self.index.find(keys))
 
         columns, starts = np.concatenate(found), starts_of(counts)

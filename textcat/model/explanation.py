@@ -8,15 +8,16 @@ import numpy as np
 
 from textcat.errors import TextcatError
 from textcat.features.characters import fold
+from textcat.features.chunks import passages_of
 from textcat.features.lexicon import STOPPED
 from textcat.features.rows import Rows
-from textcat.features.tokens import NUMBER, blocks, tokenize
+from textcat.features.tokens import NUMBER, tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.model.evaluate import label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Evidence, Result, Topics
+from textcat.model.results import Evidence, Result, Topic
 from textcat.parallel import slices
 
 WORDS_FOR, WORDS_AGAINST = 10, 5
@@ -34,15 +35,16 @@ def explain(
     """The result of `classify` with evidence for each topic, and for the labels in `why`."""
     wanted = find_labels(model, why)
     prediction = model.predict([text], policy, jobs=1)
-    result = model.results(prediction, policy.top)[0]
+    result = prediction.results(model.label_array, policy.top)[0]
     if not result.topics:
         return result
     shown = [model.labels.index(topic.label) for topic in result.topics]
     labels = np.array(list(dict.fromkeys(shown + wanted)))
-    topics = list(Topics(model.topics(prediction, np.zeros_like(labels), labels)[1]))
+    table = prediction.topics(model.label_array, np.zeros_like(labels), labels)
+    topics = [Topic(**row) for row in table.rows]
     unlikely = prediction.scores[0, labels] < UNLIKELY
     # In a very long text, each topic is explained by the passage that supports it most.
-    passages = [piece for block in blocks([text]) for piece in block.pieces]
+    passages = list(passages_of(text))
     best = np.zeros(len(labels), int)
     if len(passages) > 1:
         best = _strengths(model, model.features(passages).rows, labels, unlikely).argmax(axis=0)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,39 +17,26 @@ from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Features, Vectorizer
 from textcat.learners.fitted.scorer import Scorer
-from textcat.model.assignment import Limits, assign, passing_first
+from textcat.model.assignment import Limits, assign
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Result, Topics
+from textcat.model.prediction import (
+    EMPTY,
+    OK,
+    UNFAMILIAR,
+    UNKNOWN,
+    UNSURE,
+    UNSURE_OF_NONE,
+    Prediction,
+)
+from textcat.model.results import Result
 from textcat.model.review import TrackRecord
 from textcat.parallel import slices, thread_map
 
 BATCH_DOCUMENTS = 1000
 BATCH_TO_ENCODE = 200
 BATCH_SCORES = 1_000_000
-DECIMALS = 6
-
-OK, EMPTY, UNKNOWN, UNFAMILIAR, UNSURE, UNSURE_OF_NONE = range(6)
-VERDICTS = np.array(
-    [
-        ("ok", None),
-        ("empty", "it has no words"),
-        ("review", "the model knows none of its words"),
-        ("review", "it is unlike the documents that the model was trained on"),
-        ("review", "its topics are not sure enough for the precision asked for"),
-        ("review", "no topic reached its threshold, but one may apply"),
-    ]
-)
 
 Outcome = TypeVar("Outcome")
-
-
-class Prediction(NamedTuple):
-    """Each is documents by labels, but `verdicts`."""
-
-    scores: np.ndarray
-    assigned: np.ndarray
-    thresholds: np.ndarray
-    verdicts: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +53,10 @@ class Model:
     @property
     def reads_text(self) -> bool:
         return isinstance(self.featurizer, Vectorizer)
+
+    @cached_property
+    def label_array(self) -> np.ndarray:
+        return np.array(self.labels, object)
 
     def check_parts(self) -> None:
         """Raise ValueError unless the scorer takes the features and gives the labels."""
@@ -94,17 +85,17 @@ class Model:
     def predict(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
     ) -> Prediction:
-        parts = self.in_batches(lambda batch: self._predict(batch, policy), inputs, jobs)
+        parts = self._in_batches(lambda batch: self._predict(batch, policy), inputs, jobs)
         return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
 
     def classify(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
     ) -> list[Result]:
         def classify_batch(batch: Inputs) -> list[Result]:
-            return self.results(self._predict(batch, policy), policy.top)
+            return self._predict(batch, policy).results(self.label_array, policy.top)
 
         with _collector_paused():
-            return list(chain.from_iterable(self.in_batches(classify_batch, inputs, jobs)))
+            return list(chain.from_iterable(self._in_batches(classify_batch, inputs, jobs)))
 
     def precision_note(self, precision: float) -> str:
         return self._track_record().outlook(precision)
@@ -114,7 +105,7 @@ class Model:
         documents = BATCH_TO_ENCODE if self.embedding else BATCH_DOCUMENTS
         return max(min(documents, BATCH_SCORES // len(self.labels)), 1)
 
-    def in_batches(
+    def _in_batches(
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
     ) -> list[Outcome]:
         parts = slices(len(inputs), self.batch_size) or [slice(0, 0)]
@@ -136,38 +127,6 @@ class Model:
         verdicts[~features.filled] = EMPTY
         assigned[~features.known] = False
         return Prediction(scores, assigned, cuts, verdicts)
-
-    def results(self, prediction: Prediction, top: int) -> list[Result]:
-        counts = prediction.assigned.sum(axis=1)
-        shown = np.clip(counts, min(top, len(self.labels)), None)
-        shown[(prediction.verdicts == EMPTY) | (prediction.verdicts == UNKNOWN)] = 0
-        order = passing_first(prediction.scores, prediction.assigned, int(shown.max(initial=0)))
-        documents, places = np.nonzero(np.arange(order.shape[1]) < shown[:, None])
-        names, topics = self.topics(prediction, documents, order[documents, places])
-
-        ends = np.cumsum(shown)
-        starts = (ends - shown).tolist()
-        statuses, reasons = VERDICTS[prediction.verdicts].T.tolist()
-        labels = map(names.__getitem__, map(slice, starts, (ends - shown + counts).tolist()))
-        shown_topics = map(Topics, map(topics.__getitem__, map(slice, starts, ends.tolist())))
-        return list(map(Result._make, zip(statuses, labels, shown_topics, reasons, strict=True)))
-
-    def topics(
-        self, prediction: Prediction, documents: np.ndarray, labels: np.ndarray
-    ) -> tuple[list[str], list[dict[str, Any]]]:
-        """The name and the JSON topic of each of these cells."""
-        scores, assigned, cuts = (array[documents, labels] for array in prediction[:3])
-        scores, cuts = (array.astype(np.float64).round(DECIMALS) for array in (scores, cuts))
-        # Neither rounding nor a tie may blur the rule that a topic is assigned above its threshold.
-        just_under = (scores - 10.0**-DECIMALS).round(DECIMALS)
-        cuts = np.where(assigned, np.minimum(cuts, just_under), np.maximum(cuts, scores))
-        names = self._names.take(labels).tolist()
-        cells = zip(names, scores.tolist(), cuts.tolist(), strict=True)
-        return names, [{"label": name, "score": s, "threshold": cut} for name, s, cut in cells]
-
-    @cached_property
-    def _names(self) -> np.ndarray:
-        return np.array(self.labels, object)
 
     def _track_record(self) -> TrackRecord:
         if self.record is None:

@@ -1,7 +1,11 @@
 """What a model says about one document."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 Status = Literal["ok", "review", "empty", "skipped", "error"]
 
@@ -25,21 +29,38 @@ class Topic(NamedTuple):
         return row
 
 
+@dataclass
+class TopicTable:
+    """The topics of a batch's results, in columns."""
+
+    labels: list[str]
+    scores: np.ndarray
+    thresholds: np.ndarray
+
+    @cached_property
+    def rows(self) -> list[dict[str, Any]]:
+        cells = zip(self.labels, self.scores.tolist(), self.thresholds.tolist(), strict=True)
+        return [{"label": name, "score": score, "threshold": cut} for name, score, cut in cells]
+
+
 class Topics(Sequence[Topic]):
-    """Reads like a list of Topic, but holds their JSON: making an object for every topic of every
-    document would take as long as the network does.
+    """Reads like a list of Topic, but is a span of a table: making an object for every topic of
+    every document would take as long as the network does.
     """
 
-    __slots__ = ("rows",)
+    __slots__ = ("_size", "_start", "_table")
 
-    def __init__(self, rows: list[dict[str, Any]]) -> None:
-        self.rows = rows
+    def __init__(self, table: TopicTable, start: int, size: int) -> None:
+        self._table, self._start, self._size = table, start, size
+
+    def as_json(self) -> list[dict[str, Any]]:
+        return self._table.rows[self._start : self._start + self._size]
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self._size
 
     def __iter__(self) -> Iterator[Topic]:
-        return (Topic(*row.values()) for row in self.rows)
+        return (Topic(**row) for row in self.as_json())
 
     def __getitem__(self, index: Any) -> Any:
         return list(self)[index]
@@ -50,6 +71,10 @@ class Topics(Sequence[Topic]):
     def __repr__(self) -> str:
         return repr(list(self))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy must not carry other documents' topics with it."""
+        return list, (list(self),)
+
 
 class Result(NamedTuple):
     status: Status
@@ -59,7 +84,7 @@ class Result(NamedTuple):
 
     def as_json(self, id: object = None) -> dict[str, Any]:
         status, labels, topics, reason = self
-        rows = topics.rows if type(topics) is Topics else [topic.as_json() for topic in topics]
+        rows = topics.as_json() if type(topics) is Topics else [topic.as_json() for topic in topics]
         if reason is None:
             return {"id": id, "status": status, "labels": labels, "topics": rows}
         return {"id": id, "status": status, "labels": labels, "reason": reason, "topics": rows}

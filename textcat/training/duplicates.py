@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from textcat.features.chunks import chunks
 from textcat.features.inputs import Inputs
 from textcat.features.keys import SPREAD, mixed
 from textcat.features.rows import Rows
-from textcat.features.tokens import blocks, tokenize
+from textcat.features.tokens import tokenize
 from textcat.parallel import slices
 
 
@@ -18,9 +19,9 @@ def duplicate_groups(inputs: Inputs) -> np.ndarray:
             cells = rows.columns.astype(np.uint64) << np.uint64(32) | rows.values.view(np.uint32)
             sums[part] = _run_sums(cells * SPREAD, rows.starts)
     else:
-        for block in blocks(inputs):
-            tokens = tokenize(block.pieces)
-            np.add.at(sums, block.documents, _run_sums(tokens.keys, tokens.firsts))
+        for chunk in chunks(inputs):
+            tokens = tokenize(chunk.passages)
+            np.add.at(sums, chunk.documents, _run_sums(tokens.keys, tokens.firsts))
     return np.unique(sums, return_inverse=True)[1]
 
 
