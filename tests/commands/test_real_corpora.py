@@ -1,4 +1,7 @@
-"""The promised figures that are not benchmarks: calibration, estimates, evidence and review."""
+"""The promised figures that are not benchmarks: calibration, estimates, evidence and review.
+
+`pytest -s` prints those that the docs quote.
+"""
 
 import random
 import re
@@ -34,6 +37,11 @@ def trained(split):
 
 def share(results, condition):
     return np.mean([bool(condition(result)) for result in results])
+
+
+def shown(name, fraction):
+    print(f"\n{name}: {100 * fraction:.1f}", end=" ")
+    return fraction
 
 
 def is_handled(result):
@@ -90,7 +98,8 @@ def test_the_best_evidence_matters_more_than_tfidf_or_random_words(trained, spli
         after = model.classify(variants, top=len(model.labels))
         scores = [sum(t.score for t in each.topics if t.label == topic.label) for each in after]
         drops.append(topic.score - np.array(scores))
-    by_evidence, by_tfidf, by_chance = np.mean(drops, axis=0)
+    names = ("fall without the evidence", "without TF-IDF's words", "without random words")
+    by_evidence, by_tfidf, by_chance = map(shown, names, np.mean(drops, axis=0))
     assert by_evidence > by_tfidf and by_evidence >= 5 * by_chance
 
 
@@ -105,14 +114,15 @@ def test_the_precision_asked_for_is_kept(trained, split, name, asked, kept, hand
     right = [
         label in true for result, true in answers if is_handled(result) for label in result.labels
     ]
-    assert np.mean(right) >= kept
-    assert share(results, is_handled) >= handled
+    assert shown(f"{name}: precision", np.mean(right)) >= kept
+    assert shown(f"{name}: ok with a topic", share(results, is_handled)) >= handled
 
 
 def test_a_reuters_model_doubts_cooking_but_not_its_own_stories(trained, split):
     model = trained("reuters")
-    assert share(model.classify(split("cooking")[1].texts), is_handled) < 0.1
-    assert share(model.classify(split("reuters")[1].texts), is_flagged) < 0.03
+    titles, stories = (model.classify(split(name)[1].texts) for name in ("cooking", "reuters"))
+    assert shown("cooking titles ok with a topic", share(titles, is_handled)) < 0.1
+    assert shown("own stories flagged", share(stories, is_flagged)) < 0.03
 
 
 @pytest.mark.parametrize(
@@ -132,5 +142,6 @@ def test_length_is_not_what_makes_a_text_unfamiliar(trained, split):
     stories = split("reuters")[1].texts
     headlines = [text for text in stories if "\n" not in text.strip()]
     assert len(headlines) > 150
-    assert share(trained("reuters").classify(headlines), is_flagged) < 0.1
-    assert share(trained("cooking").classify(stories), is_flagged) >= 0.9
+    short, foreign = trained("reuters").classify(headlines), trained("cooking").classify(stories)
+    assert shown("headlines flagged", share(short, is_flagged)) < 0.1
+    assert shown("stories flagged by the cooking model", share(foreign, is_flagged)) >= 0.9
