@@ -1,7 +1,9 @@
 import operator
 import os
+import signal
 from contextlib import closing
 from itertools import count
+from multiprocessing.connection import Connection
 
 import pytest
 
@@ -36,3 +38,18 @@ def test_a_task_error_reaches_the_caller():
 def test_a_dead_worker_is_a_clear_error():
     with pytest.raises(TextcatError, match="worker process was killed"):
         list(map_tasks(operator.call, os._exit, [1, 1], jobs=2))
+
+
+def die_while_answering(_, dies):
+    def send_half(self, data):
+        os.write(self.fileno(), data[: len(data) // 2])
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    if dies:
+        Connection._send = send_half
+    return bytes(1000)
+
+
+def test_a_worker_killed_in_the_middle_of_an_answer_is_a_clear_error():
+    with pytest.raises(TextcatError, match="worker process was killed"):
+        list(map_tasks(die_while_answering, None, [False, True, False], jobs=2))

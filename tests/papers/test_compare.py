@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import distributed
 import numpy as np
@@ -6,8 +8,9 @@ import pytest
 from scipy.stats import ttest_rel
 
 from textcat.corpus.read import read_corpus
-from textcat.jobs import compare
-from textcat.jobs.compare import TIMES, Dataset, compare_learners
+from textcat.jobs import cross_validation
+from textcat.jobs.compare import compare_learners
+from textcat.jobs.cross_validation import TIMES, Dataset
 from textcat.training.settings import choose_settings
 
 OPTIONS = ("--learners", "bpmll,svm,mlrs", "--folds", 3, "--json")
@@ -79,8 +82,8 @@ def test_markdown(textcat, small_yeast):
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
-        (["--learners", "svm,forest"], 2, "'forest' is not one of bpmll"),
-        (["--learners", ""], 2, "is not one of"),
+        (["--learners", "svm,forest"], 2, "no learner 'forest'; choose from bpmll"),
+        (["--learners", ""], 2, "choose from"),
         (["--json", "--markdown"], 2, "only one"),
         (["--folds", 61], 1, "lower --folds"),
     ],
@@ -91,16 +94,32 @@ def test_bad_requests(textcat, small_yeast, words, status, message):
 
 def test_nothing_is_fitted_on_a_test_fold_or_on_its_duplicates(sample, monkeypatch):
     corpus = read_corpus(sample).take([*range(30), *range(30)])
-    dataset, fit_model, seen = Dataset.of(corpus, 3, seed=0), compare.fit_model, []
+    dataset, fit_model, seen = Dataset.of(corpus, 3, seed=0), cross_validation.fit_model, []
 
     def watched(inputs, *rest, **options):
         if "names" in options:
             seen.append(set(inputs))
         return fit_model(inputs, *rest, **options)
 
-    monkeypatch.setattr(compare, "fit_model", watched)
+    monkeypatch.setattr(cross_validation, "fit_model", watched)
     compare_learners(dataset, {"mlrs": choose_settings(learner="mlrs")}, jobs=1)
     assert len(seen) == 3
     for fold, trained_on in enumerate(seen):
         tested_on = set(dataset.part(dataset.sides(fold)[1])[0])
         assert trained_on == set(corpus.texts) - tested_on
+
+
+def test_nothing_is_imported_on_the_clock(sample):
+    # Enough documents for the judge that scikit-learn trains.
+    code = f"""
+import sys
+from textcat import read_corpus
+from textcat.jobs import cross_validation as job
+from textcat.training.settings import choose_settings
+seen = []
+job.perf_counter = lambda: seen.append(set(sys.modules)) or 0
+dataset = job.Dataset.of(read_corpus({str(sample)!r}).take([*range(100)] * 12), 2, 0, False)
+job.cross_validate({{"": dataset}}, [job.Entry("", "bpmll", choose_settings())], jobs=1)
+print(*seen[-1] - seen[0])
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

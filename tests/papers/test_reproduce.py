@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from textcat.evaluation.metrics import PAPER_METRICS
-from textcat.jobs.compare import means
+from textcat.jobs.figures import means
 from textcat.jobs.reproduce.experiments import Request
 from textcat.jobs.reproduce.published import read_published
 from textcat.jobs.reproduce.tables import reproduce_tables
@@ -68,7 +68,7 @@ def test_bad_requests(textcat, small_yeast, sample, tmp_path):
     assert "Reuters-21578" in textcat("reproduce", "reuters", small_yeast, status=1).stderr
     assert "does not exist" in textcat("reproduce", "yeast", tmp_path / "gone", status=1).stderr
     done = textcat("reproduce", "yeast", small_yeast, "--plots", small_yeast, status=1)
-    assert "cannot make the folder" in done.stderr
+    assert "File exists; choose another place" in done.stderr
     assert not done.stdout
 
 
@@ -109,3 +109,7 @@ def test_reuters_is_as_good_as_published(data):
     assert measured["average_precision"] >= 0.9668
     assert measured["one_error"] <= 0.0577
     assert measured["hamming_loss"] <= 0.0266
+
+
+def test_the_wrong_data_for_reuters_is_named(textcat, small_yeast):
+    assert "is not Reuters-21578" in textcat("reproduce", "reuters", small_yeast, status=1).stderr

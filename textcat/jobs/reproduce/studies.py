@@ -8,7 +8,9 @@ import numpy as np
 
 from textcat.evaluation.metrics import PAPER_METRICS, Tally
 from textcat.features.rows import Rows
-from textcat.jobs.compare import Dataset, gather, means, run_tasks
+from textcat.jobs.cross_validation import Dataset
+from textcat.jobs.figures import gather, means
+from textcat.jobs.workers.mapping import run_tasks
 from textcat.learners.backprop import BPMLL, Descent
 from textcat.parallel import Progress, one_blas_thread
 from textcat.training.fit import fit_model, truth_of

@@ -5,16 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from textcat.evaluation.metrics import PAPER_METRICS
-from textcat.jobs.compare import (
-    Comparison,
-    Dataset,
-    Entry,
-    Figures,
-    cross_validate,
-    deviations,
-    gather,
-    means,
-)
+from textcat.jobs.compare import Comparison
+from textcat.jobs.cross_validation import Dataset, Entry, cross_validate
+from textcat.jobs.figures import Figures, deviations, gather, means
 from textcat.jobs.reproduce.experiments import Request
 from textcat.jobs.reproduce.published import read_published
 from textcat.parallel import Progress, no_progress

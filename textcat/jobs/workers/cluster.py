@@ -3,15 +3,14 @@
 import logging
 import pickle
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Any, cast
 
 from textcat.errors import TextcatError
 from textcat.installation import require_extra
-from textcat.jobs.workers.pool import Pool
+from textcat.jobs.workers.pool import Pool, Work
 
 require_extra("cluster", "distributed")
 
@@ -22,10 +21,10 @@ CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 
 
-class Work(distributed.WorkerPlugin):
+class Plugin(distributed.WorkerPlugin):
     """As a plugin it reaches each worker once, late ones too; Dask drops and resends plain data."""
 
-    def __init__(self, work: Callable[[Any], Any]) -> None:
+    def __init__(self, work: Work) -> None:
         self.pickled = pickle.dumps(work)
 
     def setup(self, worker: distributed.Worker) -> None:
@@ -34,13 +33,13 @@ class Work(distributed.WorkerPlugin):
 
 
 @contextmanager
-def cluster_pool(function: Callable[[Any, Any], Any], shared: Any, address: str) -> Iterator[Pool]:
+def cluster_pool(work: Work, address: str) -> Iterator[Pool]:
     for logger in ("distributed", "distributed.client"):  # failures are raised instead
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     name = f"textcat-{uuid.uuid4().hex}"
     with _connect(address) as client:
         try:
-            client.register_plugin(Work(partial(function, shared)), name=name)
+            client.register_plugin(Plugin(work), name=name)
             yield Pool(
                 lambda task: client.submit(_run, name, pickle.dumps(task), pure=False),
                 lambda: max(1, client.scheduler_info()["total_threads"]),
@@ -76,5 +75,5 @@ def _connect(address: str) -> distributed.Client:
 
 def _run(name: str, task: bytes) -> Any:
     # Tasks come pickled, or Dask would search every list in them for futures.
-    work = cast(Work, distributed.get_worker().plugins[name])
-    return work.run(pickle.loads(task))
+    plugin = cast(Plugin, distributed.get_worker().plugins[name])
+    return plugin.run(pickle.loads(task))

@@ -1,13 +1,14 @@
 """Map tasks in order, in this process, on local processes or on a Dask cluster."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import AbstractContextManager, closing
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from textcat.jobs.workers.pool import Pool
-from textcat.parallel import core_count
+from textcat.parallel import Progress, core_count, counting
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -37,21 +38,21 @@ def map_tasks(
     A task's exception is raised here, and lost workers raise TextcatError. To stop the workers
     at once when leaving early, wrap the call in `contextlib.closing`.
     """
-    tasks = iter(tasks)
+    work, tasks = partial(function, shared), iter(tasks)
     opening: AbstractContextManager[Pool]
     if scheduler:
         from textcat.jobs.workers.cluster import cluster_pool
 
-        opening = cluster_pool(function, shared, scheduler)
+        opening = cluster_pool(work, scheduler)
     else:
         first = list(islice(tasks, core_count(jobs)))
         workers, tasks = len(first), chain(first, tasks)
         if workers <= 1:
-            yield from (function(shared, task) for task in tasks)
+            yield from map(work, tasks)
             return
         from textcat.jobs.workers.local import local_pool
 
-        opening = local_pool(function, shared, workers)
+        opening = local_pool(work, workers)
     with opening as pool:
         running: deque[Any] = deque()
         for task in tasks:
@@ -61,3 +62,22 @@ def map_tasks(
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def run_tasks(
+    function: Callable[[Shared, Task], Outcome],
+    shared: Shared,
+    tasks: Sequence[Task],
+    activity: str,
+    jobs: int | None,
+    progress: Progress,
+    scheduler: str | None = None,
+) -> list[Outcome]:
+    """All of a few tasks of unequal length, so no worker waits for another's to be collected."""
+    advance, outcomes = counting(progress, activity, len(tasks)), []
+    running = map_tasks(function, shared, tasks, jobs=jobs, scheduler=scheduler, ahead=len(tasks))
+    with closing(running):
+        for outcome in running:
+            outcomes.append(outcome)
+            advance(1)
+    return outcomes

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+Work = Callable[[Any], Any]  # a task to its outcome
+
 
 class Pool(NamedTuple):
     submit: Callable[[Any], Any]  # a task to a future

@@ -1,0 +1,126 @@
+"""Training and testing learners fold by fold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.corpus.corpus import Corpus
+from textcat.errors import CorpusError
+from textcat.evaluation.folds import assign_folds
+from textcat.features.inputs import Inputs, inputs_of, take_inputs
+from textcat.features.rows import Rows
+from textcat.jobs.figures import Figures, gather
+from textcat.jobs.workers.mapping import run_tasks
+from textcat.model.evaluate import tally_model
+from textcat.parallel import Progress, no_progress, one_blas_thread
+from textcat.training.duplicates import duplicate_groups
+from textcat.training.fit import fit_model
+from textcat.training.settings import Settings
+from textcat.training.train import check_learnable
+
+TIMES = ("train_seconds", "test_seconds")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A corpus dealt into folds, with nothing that a worker would have to read from a file."""
+
+    inputs: Inputs
+    labels: Sequence[tuple[str, ...]]
+    names: tuple[str, ...]
+    fold_of: np.ndarray
+
+    @classmethod
+    def of(cls, corpus: Corpus, folds: int, seed: int, group_duplicates: bool = True) -> "Dataset":
+        check_learnable(corpus.label_names)
+        inputs = inputs_of(corpus)
+        inputs = inputs if isinstance(inputs, Rows) else list(inputs)
+        groups = duplicate_groups(inputs) if group_duplicates else None
+        fold_of = assign_folds(len(corpus), folds, seed, groups)
+        if (distinct := len(np.unique(fold_of))) < folds:
+            raise CorpusError(
+                f"{folds} folds need {folds} different documents, and the corpus has {distinct}; "
+                "add documents, or lower --folds"
+            )
+        return cls(inputs, list(corpus.labels), corpus.label_names, fold_of)
+
+    @property
+    def folds(self) -> int:
+        return int(self.fold_of.max()) + 1
+
+    def sides(self, fold: int) -> tuple[np.ndarray, np.ndarray]:
+        """The documents to train on, and those to test on."""
+        return np.flatnonzero(self.fold_of != fold), np.flatnonzero(self.fold_of == fold)
+
+    def part(self, chosen: np.ndarray) -> tuple[Inputs, list[tuple[str, ...]]]:
+        return take_inputs(self.inputs, chosen), [self.labels[index] for index in chosen.tolist()]
+
+
+class Entry(NamedTuple):
+    """A learner on a data set."""
+
+    dataset: str
+    name: str
+    settings: Settings
+
+
+def cross_validate(
+    datasets: Mapping[str, Dataset],
+    entries: Sequence[Entry],
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+) -> list[Figures]:
+    """Each entry's metrics and TIMES, fold by fold. Only the times depend on who runs them."""
+    # Fold by fold, so that a learner which refuses the corpus does so early.
+    trials = sorted(
+        (fold, place)
+        for place, entry in enumerate(entries)
+        for fold in range(datasets[entry.dataset].folds)
+    )
+    tasks = [(entries[place], fold) for fold, place in trials]
+    if not scheduler:
+        for entry in entries:
+            _warm_up(entry, datasets[entry.dataset])  # forked workers start warm
+    outcomes = run_tasks(_run_fold, datasets, tasks, "Cross-validating", jobs, progress, scheduler)
+    by_entry: list[list[dict[str, float]]] = [[] for _ in entries]
+    for (_, place), figures in zip(trials, outcomes, strict=True):
+        by_entry[place].append(figures)
+    return list(map(gather, by_entry))
+
+
+def _run_fold(datasets: Mapping[str, Dataset], task: tuple[Entry, int]) -> dict[str, float]:
+    entry, fold = task
+    dataset = datasets[entry.dataset]
+    training, test = map(dataset.part, dataset.sides(fold))
+    _warm_up(entry, dataset)
+    start = perf_counter()
+    try:
+        model = fit_model(*training, entry.settings, names=dataset.names, jobs=1)
+    except CorpusError as error:
+        raise CorpusError(f"{entry.name}, fold {fold + 1}: {error}") from None
+    trained = perf_counter()
+    with one_blas_thread():
+        figures = tally_model(model, *test, jobs=1)[1].overall()
+    del figures["documents"]
+    return figures | dict(zip(TIMES, (trained - start, perf_counter() - trained), strict=True))
+
+
+_warm: set[tuple[str, bool]] = set()
+
+
+def _warm_up(entry: Entry, dataset: Dataset) -> None:
+    """Import and compile before the clock starts, or a worker's first fold would pay for it."""
+    numeric = isinstance(dataset.inputs, Rows)
+    if (entry.name, numeric) in _warm:
+        return
+    inputs = Rows.from_dense(np.tile(np.eye(2), (4, 1))) if numeric else ["xa xb", "xc xd"] * 4
+    labels = [["a"], ["b"]] * 4
+    tally_model(fit_model(inputs, labels, entry.settings, jobs=1), inputs, labels, jobs=1)
+    if entry.settings.staged:
+        import_module("sklearn.neural_network")  # the judge of a larger corpus
+    _warm.add((entry.name, numeric))
