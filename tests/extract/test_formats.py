@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textcat.corpus.extract import limits
+from textcat.corpus.extract.catalog import FORMATS
 from textcat.corpus.extract.decode import encoding_of
 from textcat.corpus.extract.documents import (
-    FORMATS,
     documents_from_bytes,
     read_documents,
     read_files,

@@ -242,7 +242,7 @@ def test_a_replaced_output_keeps_its_permissions(label, folder, tmp_path):
     ("source", "out", "message"),
     [
         ("gone", "out.csv", "does not exist"),
-        ("in", "out.txt", ".jsonl, .csv, .xlsx"),
+        ("in", "out.txt", ".jsonl, .csv or .xlsx"),
         ("in", "gone/out.csv", "cannot write"),
         ("in", "in/a.txt/out.csv", "cannot write"),
     ],

@@ -109,6 +109,12 @@ def cut_short(path, by):
     path.write_bytes(path.read_bytes()[:-by])
 
 
+def misspell(path, word):
+    """Its third occurrence."""
+    *before, after = path.read_bytes().split(word, 3)
+    path.write_bytes(word.join(before) + word.upper() + after)
+
+
 CHANGES = {
     "nothing": (lambda root: None, 4),
     "file added": (lambda root: (root / "1a.txt").write_text("oil"), 2),
@@ -116,6 +122,7 @@ CHANGES = {
     "file edited": (lambda root: (root / "1.txt").write_text("oil"), 1),
     "last files removed": (lambda root: [(root / f"{n}.txt").unlink() for n in (3, 4, 5)], 3),
     "journal torn": (lambda root: cut_short(root / "out.jsonl.textcat-journal", 1), 3),
+    "journal damaged": (lambda root: misspell(root / "out.jsonl.textcat-journal", b"tally"), 2),
     "draft torn": (lambda root: cut_short(root / "out.jsonl.textcat-draft", 9), 3),
     "draft lost": (lambda root: (root / "out.jsonl.textcat-draft").unlink(), 0),
 }

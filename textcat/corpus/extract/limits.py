@@ -1,4 +1,4 @@
-"""How much one document may cost. docs/labelling.md states these."""
+"""How much one document may cost. The manual states these."""
 
 from typing import TYPE_CHECKING
 

@@ -54,11 +54,11 @@ class LabelJob:
     def readings(self) -> list[str]:
         """What each table is being read as."""
         tables = [given for given in self.inputs if isinstance(given, Table)]
-        return [
-            f"{table.path}: {line}"
-            for table in tables
-            for line in (table.description, *table.source.notes)
-        ]
+        lines = []
+        for table in tables:
+            lines.append(f"Reading {table.path} as {table.description}")
+            lines += [f"{table.path}: {note}" for note in table.source.notes]
+        return lines
 
     def run(self, progress: Progress = no_progress) -> Tally:
         if self.request.target == STANDARD_OUTPUT:

@@ -1,1 +1,1 @@
-"""One module a format, each with `read(data: bytes)`; `documents.FORMATS` lists them."""
+"""One module a format, each with `read(data: bytes)`; `catalog.FORMATS` lists them."""

@@ -15,6 +15,9 @@ OUTPUTS = {".jsonl": "jsonl.JsonLines", ".csv": "csv.Csv", ".xlsx": "xlsx.Xlsx"}
 def output_for(target: Path, inputs: Sequence[Input]) -> Output:
     extension = ".jsonl" if target == STANDARD_OUTPUT else target.suffix.lower()
     if extension not in OUTPUTS:
-        raise OutputError(f"cannot tell what to write to {target}; end it in {', '.join(OUTPUTS)}")
+        *others, last = OUTPUTS
+        raise OutputError(
+            f"cannot tell what to write to {target}; end its name in {', '.join(others)} or {last}"
+        )
     module, name = OUTPUTS[extension].split(".")
     return getattr(import_module(f"{__package__}.{module}"), name)(inputs)
