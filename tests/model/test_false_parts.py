@@ -42,11 +42,23 @@ FALSE_PARTS = {
     "featurizer.keys": lambda keys: keys.astype(np.int64),
     "featurizer.familiarity.rarities": lambda rarities: rarities[:1],
     "labels": lambda labels: labels[:1],
+    "featurizer.recipe.lead_length": lambda _: "forty",
+    "featurizer.recipe.symbols": lambda _: np.ones(2),
+    "limits": lambda _: None,
+    "limits.most": lambda _: 1.5,
 }
 
 
 @pytest.mark.parametrize("part", FALSE_PARTS)
 def test_parts_that_do_not_fit_are_refused_on_loading(sample_model, tmp_path, part):
     save_model(changed(load_model(sample_model), part, FALSE_PARTS[part]), tmp_path / "false")
+    with pytest.raises(TextcatError, match="damaged"):
+        load_model(tmp_path / "false")
+
+
+@pytest.mark.parametrize("name", ["Popen", "Scorer", "Shapes", "os.system", ""])
+def test_only_a_models_own_classes_are_built(sample_model, tmp_path, name):
+    stranger = dataclasses.make_dataclass(name, [])()
+    save_model(changed(load_model(sample_model), "scorer", lambda _: stranger), tmp_path / "false")
     with pytest.raises(TextcatError, match="damaged"):
         load_model(tmp_path / "false")

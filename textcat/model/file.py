@@ -1,12 +1,14 @@
 """The model file: safetensors, with one JSON description of how its arrays make a model.
 
-Loading builds only the dataclasses listed here, so a file can never run code.
+Loading builds only the dataclasses in CLASSES and FITTED, so a file can never run code.
 """
 
 import dataclasses
 import mmap
+import re
 import zlib
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
@@ -17,7 +19,6 @@ import orjson
 from textcat.atomic import bears, check_replaceable, replacing
 from textcat.errors import ModelError
 from textcat.features.rows import Rows
-from textcat.learners.catalog import FITTED
 from textcat.learners.fitted.scorer import Scorer
 from textcat.model.model import Model
 
@@ -26,7 +27,9 @@ FORMAT = 1
 SIGNATURE = b'{"__metadata__":{"textcat":'
 LONGEST_HEADER = 100_000_000
 
-CLASSES = FITTED | {
+# Any other class is a learner's, such as RuleTree in FITTED's rule_tree.py.
+FITTED = "textcat.learners.fitted"
+CLASSES = {
     "Model": "textcat.model.model",
     "Limits": "textcat.model.assignment",
     "Familiarity": "textcat.features.familiarity",
@@ -43,9 +46,6 @@ CLASSES = FITTED | {
     "ReluNetwork": "textcat.learners.fitted.network",
     "Witnesses": "textcat.learners.fitted.signs",
     "LinearPath": "textcat.learners.fitted.signs",
-    "LabelPairs": "textcat.learners.fitted.label_pairs",
-    "LabelNames": "textcat.learners.fitted.label_names",
-    "DecisionStage": "textcat.learners.fitted.decision_stage",
     "LabelCorrections": "textcat.learners.fitted.decision_stage",
     "Judge": "textcat.learners.fitted.decision_stage",
 }
@@ -168,7 +168,7 @@ def _build(described: Any, arrays: Arrays) -> Any:
         return arrays[described["array"]]
     if "json" in described:
         return described["json"]
-    kind = getattr(import_module(CLASSES[described["class"]]), described["class"])
+    kind = _class_named(described["class"])
     parts = {name: _build(item, arrays) for name, item in described["fields"].items()}
     for field in dataclasses.fields(kind):
         if field.name in parts and not _fits(parts[field.name], field.type):
@@ -177,6 +177,14 @@ def _build(described: Any, arrays: Arrays) -> Any:
     if isinstance(built, Rows):
         built.check()
     return built
+
+
+def _class_named(name: str) -> Any:
+    module = CLASSES.get(name) or f"{FITTED}.{'_'.join(re.findall('[A-Z][a-z0-9]*', name)).lower()}"
+    kind = getattr(import_module(module), name, None) if find_spec(module) else None
+    if not (dataclasses.is_dataclass(kind) and kind.__module__ == module):
+        raise ValueError(f"textcat knows no part named {name}")
+    return kind
 
 
 def _fits(value: Any, declared: Any) -> bool:
