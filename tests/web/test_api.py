@@ -1,5 +1,6 @@
 import http.client
 import json
+import resource
 import runpy
 import socket
 import subprocess
@@ -252,3 +253,13 @@ def test_a_port_in_use_gets_one_line(server, textcat, sample_model):
     port = server.client.base_url.port
     done = textcat("serve", "-m", sample_model, "--port", port, status=1)
     assert done.stderr == f"error: port {port} is in use; choose another with --port\n"
+
+
+def test_it_needs_neither_its_models_file_nor_room_on_disk(serving, sample_model, tmp_path):
+    model = tmp_path / "model.textcat"
+    model.write_bytes(sample_model.read_bytes())
+    with serving(model) as server:
+        model.write_bytes(b"")  # as `cp` does first
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+        upload = {"file": ("a.txt", b"Wheat exports rose." + b" " * 2**21)}
+        assert "wheat" in server.client.post("/classify/file", files=upload).json()[0]["labels"]

@@ -155,3 +155,14 @@ def test_findings_gathered_in_blocks_are_those_of_the_whole():
     )
     ranked = sorted(((*pair, n) for pair, n in pairs.items()), key=lambda row: (-row[2], row))
     assert findings.confusions() == ranked[:CONFUSIONS]
+
+
+def test_a_figure_far_above_the_held_out_one_is_doubted(textcat, tmp_path):
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in random.choice(list("bcdfgklmnp"), (600, 6))]
+    rows = [f"{' '.join(random.choice(words, 30))},{'ab'[n % 2]}" for n in range(240)]
+    for name, some in {"all": rows[:120], "seen": rows[:110], "new": rows[120:]}.items():
+        (tmp_path / f"{name}.csv").write_text("\n".join(["text,label", *some]))
+    textcat("train", "all.csv", "--learner", "svm", cwd=tmp_path)
+    assert "far above" in textcat("evaluate", "seen.csv", cwd=tmp_path).stderr
+    assert "far above" not in textcat("evaluate", "new.csv", cwd=tmp_path).stderr

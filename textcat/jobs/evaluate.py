@@ -13,6 +13,9 @@ from textcat.model.model import Model
 from textcat.model.policy import Policy
 from textcat.parallel import Progress
 
+# On this many documents, under this share of the held-out error is too good to be true.
+TELLING_DOCUMENTS, SUSPECT_ERROR = 100, 1 / 3
+
 
 class Evaluation(NamedTuple):
     overall: dict[str, float]
@@ -35,10 +38,9 @@ def evaluate_corpus(
     watch: Callable[[Graded], None] | None = None,
 ) -> Evaluation:
     """`watch` is shown each block of documents as it is graded."""
-    inputs = inputs_of(corpus)
     names, _ = label_numbers(model, corpus.labels)
     tally = Tally(len(names))
-    for block in grade(model, inputs, corpus.labels, policy, jobs, progress):
+    for block in grade(model, inputs_of(corpus), corpus.labels, policy, jobs, progress):
         tally.add(block.truth, block.scores, block.assigned)
         if watch:
             watch(block)
@@ -53,11 +55,25 @@ def evaluate_corpus(
     if unknown := names[known:]:
         listed = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
         notes.append(f"Topics that the model does not know count as missed: {listed}")
-    trained = model.about.get("corpus", {})
-    if trained.get("documents") == len(corpus) and trained["fingerprint"] == fingerprint(
-        inputs, corpus.labels
-    ):
-        notes.append("The model was trained on these very documents: new ones will score lower.")
+    overall = tally.overall()
+    if doubt := _doubt_of_novelty(model, corpus, overall["micro_f1"]):
+        notes.append(doubt)
     order = sorted(range(len(names)), key=lambda label: -support[label])
     per_topic = {names[i]: {metric: values[i] for metric, values in columns.items()} for i in order}
-    return Evaluation(tally.overall(), per_topic, notes)
+    return Evaluation(overall, per_topic, notes)
+
+
+def _doubt_of_novelty(model: Model, corpus: Corpus, micro_f1: float) -> str | None:
+    """A note if the model was, or seems to have been, trained on this corpus."""
+    trained = model.about.get("corpus", {})
+    if trained.get("documents") == len(corpus) and trained["fingerprint"] == fingerprint(
+        inputs_of(corpus), corpus.labels
+    ):
+        return "The model was trained on these very documents: new ones will score lower."
+    expected = (model.about.get("held_out") or {}).get("micro_f1", 1)
+    if len(corpus) >= TELLING_DOCUMENTS and 1 - micro_f1 < SUSPECT_ERROR * (1 - expected):
+        return (
+            f"This is far above the model's held-out micro-F1 of {expected:.2f}: "
+            "if it was trained on these documents, new ones will score lower."
+        )
+    return None

@@ -7,12 +7,14 @@ import orjson
 from fastapi import FastAPI, Query, Request, Response, UploadFile
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
+from starlette.formparsers import MultiPartParser
 
 from textcat.errors import TextcatError
 from textcat.installation import __version__
 from textcat.jobs import report
 from textcat.jobs.describe import describe_model
 from textcat.model.model import Model
+from textcat.web.limits import MAX_UPLOAD
 from textcat.web.schema import Answer, Document, Options, Question, Refusal
 from textcat.web.service import Service
 
@@ -32,6 +34,8 @@ QUESTION = {
 
 
 def create_app(model: Model) -> FastAPI:
+    # An upload is read whole anyway, so it need never touch a disk, which may be full.
+    MultiPartParser.spool_max_size = MAX_UPLOAD
     app = FastAPI(
         title="textcat",
         version=__version__,

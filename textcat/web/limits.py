@@ -1,4 +1,4 @@
-"""How much one request may cost. docs/serving.md states these."""
+"""How much one request may cost. The manual states these."""
 
 from fastapi import HTTPException
 
