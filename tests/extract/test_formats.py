@@ -155,6 +155,7 @@ READABLE = {
     "both.eml": (mail("wheat rose", "<p>wheat rose</p>"), "Récolte wheat rose"),
     "html.EML": (mail(html="<style>x</style>blé", charset="latin-1"), "Récolte blé"),
     "blank-plain.eml": (mail(" ", "<p>wheat</p>"), "Récolte wheat"),
+    "padded.eml": (mail("wheat rose").replace(b"\n", b" \r\n"), "Récolte wheat rose"),
     "no-charset.eml": (f"Subject: Blé\n\n{FRENCH}".encode(), f"Blé {FRENCH}"),
     "article.001": (b"wheat", "wheat"),
 }

@@ -11,9 +11,9 @@ from textcat.corpus.extract.formats.html import visible_text
 
 
 def read(data: bytes) -> list[Extracted]:
-    message = email.message_from_bytes(
-        data.removeprefix(codecs.BOM_UTF8), policy=email.policy.default
-    )
+    # `email` leaves a body undecoded if a space follows the name of its transfer encoding.
+    lines = (line.rstrip(b" \t") for line in data.removeprefix(codecs.BOM_UTF8).splitlines())
+    message = email.message_from_bytes(b"\n".join(lines), policy=email.policy.default)
     bodies = (_text_of(message.get_body([form])) for form in ("plain", "html"))
     body = next((text for text in bodies if text.strip()), "")
     return [Extracted(f"{message.get('subject', '')}\n\n{body}".strip())]
