@@ -177,3 +177,7 @@ def test_first_accent_after_a_megabyte(name, encoding, write, documents):
     first, second, *rest = TEXT_FILES[name].splitlines(keepends=True)
     content = first + (second if name == "a.csv" else first) * 30_000 + second + "".join(rest)
     assert documents(write(name, content.encode(encoding)))[-5:] == EXPECTED[1:]
+
+
+def test_a_sheet_that_repeats_its_header(write, documents):
+    assert documents(write("a.xlsx", workbook(joined=grid() * 2))) == EXPECTED * 2

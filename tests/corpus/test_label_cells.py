@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from textcat.corpus.descriptions import read_descriptions
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.read import read_corpus
 from textcat.errors import CorpusError
@@ -125,7 +126,7 @@ def test_a_mark_that_keeps_joining_other_labels_is_asked_about(mark, read):
     assert read(cells[:4]).labels[3] == (cells[3],)
 
 
-@pytest.mark.parametrize("blank", ["None", "-", "—", "?", "n/a", "N/a", "n.a.", "NULL", "NA"])
+@pytest.mark.parametrize("blank", ["None", "-", "—", "?", "n/a", "N/a", "n.a.", "#REF!", "NA"])
 @pytest.mark.parametrize(("cell", "separator"), [("a;b", None), ("a/b", "/"), ("['a', 'b']", None)])
 def test_a_stand_in_for_blank_is_no_label(blank, cell, separator, read):
     corpus = read([cell, blank], label_separator=separator)
@@ -165,3 +166,8 @@ def test_hashtags_are_not_sharepoints(read):
 @pytest.mark.parametrize("cell", ['["a\\ud83d"]', "['a\\ud83d']"])
 def test_half_a_character_in_a_list(cell, read):
     assert read([cell]).labels == [("a?",)]
+
+
+def test_descriptions_that_are_all_blank_are_refused(write):
+    with pytest.raises(CorpusError, match="describes none"):
+        read_descriptions(write("a.csv", "label,description\na,\nb,\n"), ["a", "b"])

@@ -87,6 +87,11 @@ def test_a_line_past_the_limit_is_refused(write, monkeypatch):
         read_corpus(write("a.jsonl.gz", gzip.compress(GOOD.encode() + b" " * 2**21)))
 
 
+def test_a_compression_bomb_is_refused(write):
+    with pytest.raises(CorpusError, match="unpacks to over 500 times its size"):
+        read_corpus(write("a.csv.gz", gzip.compress(b"\n" * 2**20) * 99))
+
+
 def test_a_pipe_is_refused_without_waiting(tmp_path):
     os.mkfifo(tmp_path / "a.csv")
     with pytest.raises(CorpusError, match="not a regular file"):

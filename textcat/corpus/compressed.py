@@ -1,9 +1,10 @@
 """Open files that may be gzipped or archived, with a limit on what they unpack to."""
 
+import gzip
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BytesIO, TextIOWrapper
+from io import BufferedReader, BytesIO, RawIOBase, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,7 +16,28 @@ from textcat.errors import CorpusError
 MAX_IN_MEMORY = 512 * MB  # for formats that are read whole
 MAX_LINE = 64 * MB
 MAX_MEMBERS = 100_000
+MAX_RATIO = 500  # text packs some 4 to 1, and one byte repeated 1,000 to 1
+ANY_RATIO_BELOW = 16 * MB
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
+
+
+class _Unzipped(RawIOBase):
+    """A gzip file's content, counted as it comes: the sizes that a file declares may be false."""
+
+    def __init__(self, packed: IO[bytes], path: Path) -> None:
+        self.packed, self.path = packed, path
+        self.content = gzip.GzipFile(fileobj=packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self.content.readinto1(buffer)
+        if self.content.tell() > max(MAX_RATIO * self.packed.tell(), ANY_RATIO_BELOW):
+            raise CorpusError(
+                f"{self.path} unpacks to over {MAX_RATIO} times its size; if it should, unpack it"
+            )
+        return size
 
 
 @contextmanager
@@ -23,14 +45,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The content of a file, unzipped if it is gzipped. Errors in reading name the file."""
     try:
         with path.open("rb") as file:
-            if file.peek(2)[:2] != b"\x1f\x8b":
-                yield file
-                return
-            import gzip
-
-            unzipped: Any = gzip.open(file)  # noqa: SIM115
-            with unzipped:
-                yield unzipped
+            is_zipped = file.peek(2)[:2] == b"\x1f\x8b"
+            yield BufferedReader(_Unzipped(file, path), 2**16) if is_zipped else file
     except (OSError, EOFError, zlib.error) as error:
         if reason := getattr(error, "strerror", None):
             raise CorpusError(f"cannot read {path}: {reason}") from error
@@ -80,14 +96,15 @@ def archive_members(path: Path, wanted: Callable[[str], bool]) -> dict[str, byte
 
 
 class _Limited:
-    """Counts the bytes that come out of a file, whatever sizes it declares."""
+    """A file that is to be held in memory."""
 
     def __init__(self, file: IO[bytes], path: Path) -> None:
-        self.file, self.path = file, path
+        self.file, self.path, self.size = file, path, 0
 
     def read(self, size: int = MB) -> bytes:
         block = self.file.read(size)
-        if self.file.tell() > MAX_IN_MEMORY:
+        self.size += len(block)
+        if self.size > MAX_IN_MEMORY:
             raise too_large(self.path, MAX_IN_MEMORY)
         return block
 

@@ -24,12 +24,17 @@ def read_descriptions(path: Path, labels: Sequence[str]) -> dict[str, str]:
     rows = _rows(path)
     columns = zip_longest(*rows, fillvalue="")
     matches = [sum(label_key(cell) in names for cell in column) for column in columns]
-    if len(matches) < 2 or not max(matches):
+    described = _described(rows, matches.index(max(matches)), names) if any(matches) else {}
+    if not described:
         raise CorpusError(
             f"{path} describes none of the labels; "
             f"give it a row for each, such as {quoted(labels[0])} and then what that means"
         )
-    place = matches.index(max(matches))
+    return described
+
+
+def _described(rows: list[list[str]], place: int, names: dict[str, str]) -> dict[str, str]:
+    """`place` is the column of labels, and `names` has each label under its key."""
     headed = [i for i, cell in enumerate(rows[0]) if i != place and HEADING.fullmatch(cell)]
     described: dict[str, str] = {}
     for row in (row for row in rows if len(row) > place):

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 # What databases, R, pandas, spreadsheets and people write for a blank.
-BLANK = re.compile(r"NA|None|NULL|null|NaN|nan|<NA>|\\N|(?i:#?n/a|n\.a\.)|[-–—]+|\?+|\.")
+BLANK = re.compile(
+    r"NA|None|NULL|null|NaN|nan|<NA>|\\N|(?i:#?n/a|n\.a\.)|#(?:REF!|VALUE!|NAME\?)|[-–—]+|\?+|\."
+)
 # As often a class, or a finding that no topic applies.
 DOUBTFUL = re.compile(r"none|null|nan?|nil|tbd|undefined|unlabell?ed|untagged", re.IGNORECASE)
 

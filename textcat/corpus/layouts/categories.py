@@ -50,7 +50,8 @@ def read(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
                 id = printable_name(document.id_in(entry.name))
                 builder.add(id, document.text.strip(), Written((category,)), in_test)
             else:
-                builder.labels[first] = Written((*builder.labels[first].names, category))
+                if category not in (names := builder.labels[first].names):
+                    builder.labels[first] = Written((*names, category))
                 builder.count("file", "merged with another of the same content", name)
     if not categories:
         raise CorpusError(f"{root} has no folders of documents; make a folder for each category")

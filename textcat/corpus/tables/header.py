@@ -1,8 +1,9 @@
 """Where a grid's header is, if it has one, and its rows as cells by name."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 from textcat.corpus.options import ReadOptions
@@ -22,9 +23,10 @@ class Header(NamedTuple):
     cells: list[str] | None  # as written; None where there is no header
     rows_above: int = 0
 
-    @property
-    def rows_before_data(self) -> int:
-        return self.rows_above + (self.cells is not None)
+    def data(self, records: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+        """The rows below the header. Tables that were joined repeat it."""
+        below = islice(records, self.rows_above + (self.cells is not None), None)
+        return (record for record in below if record[1] != self.cells)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -117,11 +119,11 @@ def _vote(cell: str, column: Column) -> int:
 
 def _distinct(cells: list[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
+    copies: dict[str, int] = {}
     for number, cell in enumerate(cells, 1):
         name = base = cell or f"column {number}"
-        copy = 1
         while name in names:
-            copy += 1
-            name = f"{base} ({copy})"
+            copies[base] = copies.get(base, 1) + 1
+            name = f"{base} ({copies[base]})"
         names[name] = None
     return tuple(names)

@@ -70,8 +70,8 @@ def _labels(table: Table, row: Row, columns: LabelColumns) -> Written | None:
 
 
 def _split_column(table: Table, labels: LabelColumns) -> str | None:
-    names = [name for name in table.columns if name not in labels.names]
-    return next((name for name in names if role_of(name) is Role.SPLIT), None)
+    named = (name for name in table.columns if role_of(name) is Role.SPLIT)
+    return next((name for name in named if name not in labels.names), None)
 
 
 def _declare(table: Table, builder: CorpusBuilder) -> None:

@@ -17,7 +17,7 @@ class RowJoiner:
         self, table: Table, label_columns: tuple[str, ...], builder: CorpusBuilder
     ) -> None:
         self.builder = builder
-        self.others = [name for name in table.columns if name not in label_columns]
+        self.others = [name for name in table.columns if name != label_columns[0]]
         # Ids that repeat may not have been taken for the table's own.
         ids = [name for name in self.others if is_id_name(name) or name in PANDAS_INDEX]
         id_column = table.layout.id_column or next(iter(ids), None)

@@ -67,10 +67,8 @@ def find_label_columns(table: Table, options: ReadOptions) -> LabelColumns:
         return LabelColumns(table.source.label_columns, are_flags=True)
     profile = Profile(table.path, table.columns, table.sample, table.source.has_header)
     taken = (*table.layout.text_columns, table.layout.id_column)
-    if not options.label_columns:
-        free = [column for column in profile.columns if column.name not in taken]
-        if plain := _called_labels(free):
-            return _as_cells(plain)
+    if not options.label_columns and (plain := _called_labels(profile.besides(taken))):
+        return _as_cells(plain)
     # Tables are often sorted by label, or labelled only in part, so the first rows mislead.
     profile = Profile(
         table.path, table.all_columns(), _spread_sample(table), table.source.has_header
@@ -81,7 +79,7 @@ def find_label_columns(table: Table, options: ReadOptions) -> LabelColumns:
         if len(chosen) > 1 and all(column.is_flag or not column.values for column in chosen):
             return LabelColumns(names, are_flags=True)
         return _as_cells(chosen)
-    return _guess(profile, [column for column in profile.columns if column.name not in taken])
+    return _guess(profile, profile.besides(taken))
 
 
 def _called_labels(columns: list[Column]) -> list[Column]:
@@ -134,7 +132,7 @@ def _guess(profile: Profile, columns: list[Column]) -> LabelColumns:
 def _flags(columns: list[Column]) -> list[Column]:
     """Label columns are written alike, so a few of true and false among many of 0/1 are none."""
     flags = [column for column in columns if column.is_flag]
-    worded = [c for c in flags if any(t.isalpha() and as_flag(t) is False for t in c.texts)]
+    worded = {c for c in flags if any(t.isalpha() and as_flag(t) is False for t in c.texts)}
     return [c for c in flags if c not in worded] if len(flags) >= 4 * len(worded) else flags
 
 

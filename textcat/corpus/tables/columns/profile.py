@@ -1,6 +1,7 @@
 """What the columns of a table look like, from a sample of its rows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -120,10 +121,20 @@ class Profile:
     ) -> None:
         self.path = path
         self.has_header = has_header
-        self.columns = [Column(name, (row.get(name) for row in sample)) for name in names]
+        values = defaultdict(list)
+        for row in sample:
+            for name, value in row.items():
+                values[name].append(value)
+        self.columns = [Column(name, values[name]) for name in names]
 
-    def named(self, wanted: Iterable[str], option: str) -> tuple[str, ...]:
+    def besides(self, names: Iterable[str | None]) -> list[Column]:
+        taken = set(names)
+        return [column for column in self.columns if column.name not in taken]
+
+    def named(self, wanted: Sequence[str], option: str) -> tuple[str, ...]:
         """The columns that a user named: exactly, in another case, or by number."""
+        if not wanted:
+            return ()
         names = [column.name for column in self.columns]
         known = {str(number): name for number, name in enumerate(names, 1)}
         known |= {name.casefold(): name for name in reversed(names)} | {n: n for n in names}

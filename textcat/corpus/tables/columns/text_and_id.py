@@ -28,7 +28,7 @@ def find_text_columns(profile: Profile, options: ReadOptions) -> tuple[str, ...]
         return chosen
     if options.id_column:
         taken += profile.named([options.id_column], "--id-column")
-    free = [column for column in profile.columns if column.name not in taken]
+    free = profile.besides(taken)
     usable = [column for column in free if _may_be_text(column)]
     titles = _titles(usable, free, labels_named=bool(options.label_columns))
     bodies = _bodies(profile, [column for column in usable if column not in titles], titles)
@@ -108,8 +108,7 @@ def _only_one(profile: Profile, columns: list[Column]) -> list[Column]:
 def find_id_column(profile: Profile, options: ReadOptions, texts: tuple[str, ...]) -> str | None:
     if options.id_column:
         return profile.named([options.id_column], "--id-column")[0]
-    taken = texts + profile.named(options.label_columns, "--label-column")
-    free = [column for column in profile.columns if column.name not in taken]
+    free = profile.besides(texts + profile.named(options.label_columns, "--label-column"))
     if named := [column for column in free if words_of(column.name) == ["id"]]:
         return named[0].name
     unique = [c for c in free if c.is_unique and c.words == 1 and not (c.is_list or c.is_flag)]

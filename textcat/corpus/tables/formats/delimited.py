@@ -12,7 +12,7 @@ from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.columns.roles import role_of
 from textcat.corpus.tables.formats.quoting import Dialect, Record, cut_records
 from textcat.corpus.tables.header import HEAD_ROWS, TITLE_ROWS, ByColumn, find_header
-from textcat.corpus.tables.source import Place, Source
+from textcat.corpus.tables.source import Source
 from textcat.errors import CorpusError
 
 DELIMITERS = "\t;,|"  # in the order in which they are less likely to be part of a text
@@ -42,14 +42,9 @@ def open_text(file: TextFile, options: ReadOptions) -> Source:
         raise CorpusError(f"{file.path}: {head[0] if head else 'it has no rows; fill it'}")
     header = find_header([row if isinstance(row, list) else [row] for row in head], options)
 
-    def records() -> Iterator[tuple[Place, list[str] | str]]:
-        # Files that were joined repeat their header.
-        data = islice(all_records(), header.rows_before_data, None)
-        return (record for record in data if record[1] != header.cells)
-
     return Source(
         "TSV" if dialect.delimiter == "\t" and dialect.width > 1 else "CSV",
-        records,
+        lambda: header.data(all_records()),
         ByColumn(header.columns),
         header.columns,
         has_header=header.cells is not None,

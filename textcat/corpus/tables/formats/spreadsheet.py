@@ -46,7 +46,7 @@ def open_file(path: Path, options: ReadOptions) -> Source:
     def records() -> Iterator[tuple[Place, list[Any]]]:
         for sheet in alike:
             order = [sheet.keys.index(key) for key in main.keys]
-            for number, row in islice(_rows(sheet.content), sheet.header.rows_before_data, None):
+            for number, row in sheet.header.data(_rows(sheet.content)):
                 place = f"sheet '{sheet.name}', row {number}" if len(sheets) > 1 else number
                 yield place, row if sheet is main else [row[at] for at in order]
 
@@ -78,7 +78,7 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
             raise
         except Exception as error:  # zipfile and calamine each have many
             raise CorpusError(
-                f"{path} is damaged, password-protected or no spreadsheet ({error}); "
+                f"{path} is damaged, password-protected, too large or no spreadsheet ({error}); "
                 "save it again as XLSX or CSV"
             ) from error
 
@@ -97,5 +97,5 @@ def _rows(content: Any) -> Iterator[tuple[int, list[Any]]]:
     if content.start is None:
         return
     for number, row in enumerate(content.iter_rows(), 1):
-        if any(map(as_text, row)):
+        if row.count("") < len(row) and any(map(as_text, row)):
             yield number, list(map(plain_number, row))
