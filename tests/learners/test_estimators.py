@@ -3,6 +3,7 @@
 import dataclasses
 import subprocess
 import sys
+from pkgutil import iter_modules
 
 import numpy as np
 import pytest
@@ -17,7 +18,8 @@ from threadpoolctl import threadpool_limits
 
 from textcat.errors import CorpusError, TextcatError
 from textcat.features.rows import Rows
-from textcat.learners.catalog import FITTED, LEARNERS, make_estimator
+from textcat.learners import fitted as package
+from textcat.learners.catalog import LEARNERS, make_estimator
 from textcat.learners.fitted import blocks
 
 COUNTS, LABELS = make_multilabel_classification(
@@ -106,9 +108,8 @@ def test_it_works_in_a_pipeline_and_a_grid_search(name):
     assert search.predict(COUNTS[300:]).shape == NEW_Y.shape
 
 
-def test_the_fitted_form_is_listed_and_checks_its_shapes(learner):
+def test_the_fitted_form_checks_its_shapes(learner):
     fitted = learner.fitted_
-    assert FITTED[type(fitted).__name__] == type(fitted).__module__
     for field, value in vars(fitted).items():
         if isinstance(value, np.ndarray):
             for damaged in (value[..., None], None):
@@ -120,9 +121,8 @@ def test_the_fitted_form_is_listed_and_checks_its_shapes(learner):
 
 
 def test_fitted_forms_import_no_trainer():
-    code = (
-        f"import sys, textcat.learners.catalog, {', '.join(FITTED.values())}; print(*sys.modules)"
-    )
+    forms = [found.name for found in iter_modules(package.__path__, f"{package.__name__}.")]
+    code = f"import sys, textcat.learners.catalog, {', '.join(forms)}; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "sklearn", "numba"} & set(modules)
 

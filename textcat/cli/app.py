@@ -72,7 +72,7 @@ def main() -> None:
             flush_results()
     except BrokenPipeError:
         sys.exit(1)  # the reader has what it wanted
-    except (TextcatError, OSError, MemoryError) as error:
+    except (TextcatError, OSError, MemoryError, ImportError) as error:
         note(f"error: {explained(error)}")
         sys.exit(2 if isinstance(error, OptionError) else 1)
     finally:
@@ -82,6 +82,8 @@ def main() -> None:
 def explained(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "out of memory; lower --jobs, or use a machine with more"
+    if isinstance(error, ImportError):
+        return f"cannot load a library ({error}); allow more memory, or install textcat again"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

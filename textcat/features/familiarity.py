@@ -9,6 +9,7 @@ import numpy as np
 from textcat.features.keys import run_starts
 from textcat.features.lexicon import Lexicon
 from textcat.features.rows import Rows, ranges, starts_of
+from textcat.features.shapes import check_shapes, require
 from textcat.features.tokens import NUMBER, Tokens
 
 # Texts of a kind open alike, so an opening word is judged against the openings of others.
@@ -47,6 +48,10 @@ class Familiarity:
     rarities: np.ndarray  # for each slot; 0 for numbers and everyday words
     lengths: np.ndarray
     cuts: np.ndarray  # the highest ordinary mean rarity at each of those lengths
+
+    def __post_init__(self) -> None:
+        sizes = check_shapes(self, rarities="slots", lengths="lengths", cuts="lengths")
+        require(sizes["lengths"], "familiarity has no cuts")
 
     @classmethod
     def fit(cls, parts: Sequence[Slots], lexicon: Lexicon) -> Self | None:

@@ -9,6 +9,7 @@ import numpy as np
 import Stemmer
 
 from textcat.features.keys import KeyIndex
+from textcat.features.shapes import check_shapes, require
 from textcat.features.tokens import Tokens, word_keys
 
 STOPPED = np.uint64(0)
@@ -24,10 +25,9 @@ class Lexicon:
     stemmer: str | None  # a Snowball language; None leaves other words as they are
 
     def __post_init__(self) -> None:
-        if self.words.shape != self.terms.shape or self.words.dtype != np.uint64:
-            raise ValueError("the lexicon's words and terms do not fit together")
-        if self.stemmer not in (None, *Stemmer.algorithms()):
-            raise ValueError(f"PyStemmer has no stemmer for {self.stemmer}")
+        check_shapes(self, words="words", terms="words")
+        require(self.words.dtype == self.terms.dtype == np.uint64, "the lexicon holds no keys")
+        require(self.stemmer in (None, *Stemmer.algorithms()), f"PyStemmer lacks {self.stemmer}")
 
     @classmethod
     def of(cls, words: Sequence[str], stopped: Sequence[str], stemmer: str | None) -> Self:

@@ -14,6 +14,7 @@ from textcat.features.keys import KeyIndex
 from textcat.features.lexicon import Lexicon
 from textcat.features.recipe import BLOCK_SHIFT, TAGS, WORDS, Recipe, feature_keys, occurrences
 from textcat.features.rows import Rows, starts_of
+from textcat.features.shapes import require
 from textcat.features.tokens import tokenize, word_keys
 from textcat.loops import expect, loop
 
@@ -41,8 +42,7 @@ class Vectorizer:
         fit &= self.idf is None or self.idf.shape == self.keys.shape
         if self.familiarity:
             fit &= len(self.familiarity.rarities) == 2 * len(self.lexicon.words) + 2
-        if not fit:
-            raise ValueError("the vocabulary's parts do not fit together")
+        require(fit, "the vocabulary's parts do not fit together")
 
     @property
     def width(self) -> int:

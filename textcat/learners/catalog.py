@@ -19,16 +19,6 @@ LEARNERS = {
     "svm": "textcat.learners.svm:BinarySVM",
 }
 
-FITTED = {
-    "ThresholdFunction": "textcat.learners.fitted.threshold_function",
-    "TanhNetworks": "textcat.learners.fitted.tanh_networks",
-    "RuleTree": "textcat.learners.fitted.rule_tree",
-    "KernelMachine": "textcat.learners.fitted.kernel_machine",
-    "RoughNeighbours": "textcat.learners.fitted.rough_neighbours",
-    "Hyperplanes": "textcat.learners.fitted.hyperplanes",
-}
-"""The module of each fitted class that a model file may name."""
-
 
 def check_learner(name: str) -> None:
     if name not in LEARNERS:

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from textcat.features.shapes import check_shapes
+
 POINTS = 400
 
 
@@ -15,6 +17,9 @@ class PrecisionCurve:
     confidences: np.ndarray  # falling
     precisions: np.ndarray
     shares: np.ndarray
+
+    def __post_init__(self) -> None:
+        check_shapes(self, confidences="points", precisions="points", shares="points")
 
     @classmethod
     def of(cls, confidences: np.ndarray, right: np.ndarray, said: np.ndarray, total: int) -> Self:

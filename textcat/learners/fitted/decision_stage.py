@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat.features.rows import Rows
+from textcat.features.shapes import check_shapes, require
 from textcat.learners.fitted.ranking import sigmoid
-from textcat.learners.fitted.shapes import check_shapes, require
 from textcat.learners.fitted.signs import Witnesses
 from textcat.parallel import slices
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat.features.rows import Rows
+from textcat.features.shapes import check_shapes, require
 from textcat.learners.fitted.blocks import exact_dot, in_blocks
-from textcat.learners.fitted.shapes import check_shapes, require
 from textcat.learners.fitted.threshold_function import ThresholdFunction
 
 

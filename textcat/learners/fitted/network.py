@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.learners.fitted.shapes import check_shapes, require
+from textcat.features.shapes import check_shapes, require
 from textcat.learners.fitted.weights import WeightTable
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textcat.features.rows import Rows
+from textcat.features.shapes import check_shapes, require
 from textcat.learners.fitted.blocks import exact_dot, in_blocks
-from textcat.learners.fitted.shapes import check_shapes, require
 
 # Keeps a share such as 1/10 from missing 1 - 0.9 by a rounding error.
 SLACK = 1e-6

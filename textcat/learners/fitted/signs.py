@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.features.rows import Rows
+from textcat.features.shapes import require
 from textcat.learners.fitted.label_names import LabelNames, name_signs
 from textcat.learners.fitted.label_pairs import LabelPairs, pair_signs
 from textcat.learners.fitted.network import ReluNetwork
 from textcat.learners.fitted.ranking import best_labels, sigmoid
-from textcat.learners.fitted.shapes import require
 from textcat.learners.fitted.weights import WeightTable
 
 

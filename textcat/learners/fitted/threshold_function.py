@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textcat.learners.fitted.shapes import check_shapes
+from textcat.features.shapes import check_shapes
 
 
 @dataclass(frozen=True)

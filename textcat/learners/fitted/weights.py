@@ -8,7 +8,7 @@ import numpy as np
 
 from textcat.errors import ModelError
 from textcat.features.rows import Rows
-from textcat.learners.fitted.shapes import check_shapes, require
+from textcat.features.shapes import check_shapes, require
 from textcat.loops import compiled, wants_compiled
 from textcat.parallel import slices
 

@@ -1,12 +1,8 @@
-"""Checks that a fitted form's arrays fit together, since they may come from a damaged file."""
+"""Checks that a model's arrays fit together, since they may come from a damaged file."""
 
 import numpy as np
 
 from textcat.features.rows import Rows
-
-
-def shape_of(matrix: np.ndarray | Rows) -> tuple[int, ...]:
-    return (len(matrix), matrix.width) if isinstance(matrix, Rows) else matrix.shape
 
 
 def check_shapes(fitted: object, **axes_of_fields: str) -> dict[str, int]:
@@ -15,7 +11,7 @@ def check_shapes(fitted: object, **axes_of_fields: str) -> dict[str, int]:
     for field, names in axes_of_fields.items():
         value, axes = getattr(fitted, field), names.split()
         require(isinstance(value, np.ndarray | Rows), f"{field} is not an array")
-        shape = shape_of(value)
+        shape = (len(value), value.width) if isinstance(value, Rows) else value.shape
         require(len(shape) == len(axes), f"{field} does not have {len(axes)} axes")
         for axis, size in zip(axes, shape, strict=True):
             wanted = sizes.setdefault(axis, size)
