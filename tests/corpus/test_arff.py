@@ -77,9 +77,11 @@ def test_rows_with_unknown_labels_stream(write):
         (arff("", "x", "@attribute '' real\n"), "line 3: bad ARFF header"),
         (arff("", "x", LABELS * 2), "line 5: .*'z' is declared twice"),
         (arff("", "x: -C -2", "@attribute c {?,1}\n" + LABELS), "'c' is neither"),
+        (arff("1", "x", ""), "line 4: bad ARFF header"),
+        (arff("{}", "x: -C -2", "@attribute c {inf,1}\n" + LABELS), "'c' is neither"),
         (arff(DENSE).partition("@data")[0], "no @data line"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_bad_files(content, message, write):
     with pytest.raises(CorpusError, match=f"a.arff.*{message}"):

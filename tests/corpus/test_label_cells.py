@@ -161,6 +161,7 @@ def test_sharepoints_cells(cells, read):
 
 def test_hashtags_are_not_sharepoints(read):
     assert read(["#a;#b", "#c"]).labels == [("#a", "#b"), ("#c",)]
+    assert read(["a;#b", "c;d"]).labels == [("a", "#b"), ("c", "d")]
 
 
 @pytest.mark.parametrize("cell", ['["a\\ud83d"]', "['a\\ud83d']"])

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corpus import Corpus
-from textcat.corpus.corrections import apply_corrections
 from textcat.corpus.layouts import nltk_index, reuters, survey, tables
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.review_table import find_columns
@@ -122,7 +121,10 @@ def _read_parts(parts: list[Part], builder: CorpusBuilder, numbered_apart: bool)
     if strays and not builder.documents_read and not corrections:
         raise strays[0]
     _hold_out_by_name(spans, builder)
-    apply_corrections(corrections, builder)
+    if corrections:
+        from textcat.corpus.corrections import apply_corrections
+
+        apply_corrections(corrections, builder)
 
 
 def _hold_out_by_name(spans: list[tuple[Part, int, int]], builder: CorpusBuilder) -> None:

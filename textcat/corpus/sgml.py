@@ -12,7 +12,7 @@ OPENING = re.compile(r"<REUTERS(?=[\s>])")
 CLOSING = "</REUTERS>"
 ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
 TOPIC = re.compile(r"<D>([^<]*)</D>")
-CONTROLS = dict.fromkeys([*range(9), 0x0B, *range(0x0E, 0x20), 0x7F])
+CONTROLS = bytes([*range(9), 0x0B, *range(0x0E, 0x20), 0x7F])
 # html.unescape raises on a reference with thousands of digits.
 OVERLONG_REFERENCE = re.compile(r"&#\d{9,};?")
 
@@ -84,4 +84,4 @@ def _plain(markup: str) -> str:
     markup = markup.removesuffix("&#3;")  # ends every body, so most then need no unescaping
     if "&" in markup:
         markup = html.unescape(OVERLONG_REFERENCE.sub("", markup))
-    return markup.translate(CONTROLS).strip()
+    return markup.encode().translate(None, CONTROLS).decode().strip()  # quicker than on a str

@@ -37,11 +37,10 @@ def split_cells(
         return splits | {cell: (cell,) for cell in plain}, ""
     mark = (separator or "").replace("\\t", "\t").replace("\\n", "\n")
     between = re.compile(re.escape(mark)) if mark else ANY_SEPARATOR
-    parts = _split(plain, between)
-    blanks = blanks_among(parts, [names for names in splits.values() if names is not None])
+    blanks = blanks_among(plain, between, filter(None, splits.values()))
     inner = {cell: cell.strip() for cell in plain if cell not in blanks}
     if mark:
-        return splits | {cell: parts[cell] for cell in inner}, f"split at {mark!r}"
+        return splits | _split(inner, between), f"split at {mark!r}"
     if _are_sharepoints(inner.values()):
         parts = _split(inner, re.compile(SHAREPOINT))
         return splits | _without_lookup_ids(parts), f"split at {SHAREPOINT!r}"
@@ -67,9 +66,9 @@ def _split(cells: Iterable[str], separator: re.Pattern[str]) -> dict[str, tuple[
 
 def _are_sharepoints(cells: Collection[str]) -> bool:
     """Such as `a;#b`. In `#a;#b` the `#` belongs to the labels."""
-    holders = [cell for cell in cells if SHAREPOINT in cell]
-    alike = all(cell.count(";") == cell.count(SHAREPOINT) for cell in holders)
-    return bool(holders) and alike and not any(cell.startswith("#") for cell in cells)
+    return any(SHAREPOINT in cell for cell in cells) and all(
+        cell.count(";") == cell.count(SHAREPOINT) and not cell.startswith("#") for cell in cells
+    )
 
 
 def _without_lookup_ids(parts: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:

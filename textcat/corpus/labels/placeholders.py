@@ -1,7 +1,7 @@
 """Cells such as `NULL` and `-`, which may stand for a blank or be a label."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 # What databases, R, pandas, spreadsheets and people write for a blank.
 BLANK = re.compile(
@@ -15,12 +15,14 @@ def looks_blank(cell: str) -> bool:
     return bool(BLANK.fullmatch(cell) or DOUBTFUL.fullmatch(cell))
 
 
-def blanks_among(parts: Mapping[str, Sequence[str]], lists: Iterable[Sequence[str]]) -> set[str]:
-    """Which cells stand for a blank, given each one's would-be labels and the corpus's lists."""
-    found = {cell for cell in parts if BLANK.fullmatch(cell.strip())}
+def blanks_among(
+    cells: Sequence[str], separator: re.Pattern[str], lists: Iterable[Sequence[str]]
+) -> set[str]:
+    """Which of these cells stand for a blank. `lists` are the cells that were written as lists."""
+    found = {cell for cell in cells if BLANK.fullmatch(cell.strip())}
     if not found:
         return found
-    bare = {name for cell in parts.keys() - found for name in parts[cell]}
+    bare = {name.strip() for cell in set(cells) - found for name in separator.split(cell)} - {""}
     listed = {name for names in lists for name in names}
     return {cell for cell in found if not _is_label(cell.strip(), bare, listed)}
 

@@ -1,7 +1,6 @@
 """What one cell holds."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 YES = "1 true yes y x ✓ ✔ ja oui sí si sim wahr vrai verdadero vero waar"
@@ -10,12 +9,6 @@ FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(NO.split(), False)
 DECIMAL_FLAG = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
 UNDECODED = re.compile("[\ud800-\udfff]")
 NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
-TOTAL = re.compile(
-    r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|somme|suma|totale"
-    r"|totaal|total (?:général|general|geral)|итого|всего|合计|总计|合計|総計|합계)"
-    r"[\s\d:.,%]*(?:(?:rows|records|items|documents|count)[\s\d:.,%]*)?",
-    re.IGNORECASE,
-)
 
 
 def as_text(value: Any) -> str:
@@ -41,13 +34,6 @@ def as_flag(text: str) -> bool | None:
     if word not in FLAGS and (decimal := DECIMAL_FLAG.fullmatch(word)):
         word = decimal[1]
     return FLAGS.get(word)
-
-
-def is_total(cells: Mapping[str, Any]) -> bool:
-    """Whether a row is a word such as "Total", and after it nothing but numbers."""
-    filled = filter(None, map(as_text, cells.values()))
-    first = next(filled, "")
-    return bool(TOTAL.match(first) and TOTAL.fullmatch(" ".join([first, *filled])))
 
 
 def decoded(text: str) -> str:

@@ -3,7 +3,7 @@
 from textcat.corpus.builder import NO_TEXT, NOT_LABELLED, CorpusBuilder
 from textcat.corpus.labels.spelling import Written
 from textcat.corpus.splits import SIDES, Side, held_out_side
-from textcat.corpus.tables.cells import as_text, is_total
+from textcat.corpus.tables.cells import as_text
 from textcat.corpus.tables.columns.labels import LabelColumns, find_label_columns
 from textcat.corpus.tables.columns.profile import COLUMNS_SHOWN
 from textcat.corpus.tables.columns.roles import Role, role_of
@@ -30,7 +30,7 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
     for chunk in table.chunks():
         added = []
         for row in layout.parse(chunk):
-            if table.source.is_grid and len(row.text) < 40 and is_total(row.cells):
+            if len(row.text) < 40 and table.source.is_total(row.cells):
                 builder.leave_out("row", TOTAL, table.where(row))
                 continue
             labels = _labels(table, row, columns)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from textcat.corpus.options import DEFAULTS, ReadOptions
-from textcat.corpus.tables.cells import as_text, decoded, is_total
+from textcat.corpus.tables.cells import as_text, decoded
 from textcat.corpus.tables.columns.profile import Profile
 from textcat.corpus.tables.columns.text_and_id import (
     find_id_column,
@@ -191,15 +191,9 @@ def well_formed(source: Source) -> Iterator[Cells]:
             yield source.parse(record)
 
 
-def data_rows(source: Source) -> Iterator[Cells]:
-    """The rows to judge columns by."""
-    rows = well_formed(source)
-    return filterfalse(is_total, rows) if source.is_grid else rows
-
-
 def _first_rows(source: Source) -> list[Cells]:
     rows, size = [], 0
-    for cells in islice(data_rows(source), SAMPLE_ROWS):
+    for cells in islice(filterfalse(source.is_total, well_formed(source)), SAMPLE_ROWS):
         rows.append(cells)
         size += sum(len(value) for value in cells.values() if type(value) is str)
         if size > CHUNK_CHARACTERS:

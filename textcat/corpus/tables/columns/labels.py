@@ -1,6 +1,7 @@
 """Which columns hold the labels, and the labels of one row."""
 
 from dataclasses import dataclass
+from itertools import filterfalse
 from random import Random
 
 from textcat.corpus.labels.literals import names_in
@@ -11,7 +12,7 @@ from textcat.corpus.tables.cells import as_flag, as_text, decoded
 from textcat.corpus.tables.columns.profile import LOOKED_AT, Column, NoSuchColumnError, Profile
 from textcat.corpus.tables.columns.roles import LABEL_ROLES, Role, role_of, words_of
 from textcat.corpus.tables.source import Cells
-from textcat.corpus.tables.table import Table, data_rows
+from textcat.corpus.tables.table import Table, well_formed
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
@@ -175,12 +176,11 @@ def _several(profile: Profile, columns: list[Column]) -> CorpusError:
 
 def _spread_sample(table: Table) -> list[Cells]:
     """Rows from all over the table, by reservoir sampling."""
-    sample: list[Cells] = []
+    sample: dict[int, Cells] = {}
     random = Random(0)
-    for seen, cells in enumerate(data_rows(table.source), 1):
-        cells |= {name: as_text(cells.get(name))[:LOOKED_AT] for name in table.layout.text_columns}
-        if seen <= SPREAD_SAMPLE_ROWS:
-            sample.append(cells)
-        elif (place := int(random.random() * seen)) < SPREAD_SAMPLE_ROWS:
-            sample[place] = cells
-    return sample
+    for seen, cells in enumerate(well_formed(table.source)):
+        place = seen if seen < SPREAD_SAMPLE_ROWS else int(random.random() * (seen + 1))
+        if place < SPREAD_SAMPLE_ROWS:
+            texts = table.layout.text_columns
+            sample[place] = cells | {name: as_text(cells.get(name))[:LOOKED_AT] for name in texts}
+    return list(filterfalse(table.source.is_total, sample.values()))

@@ -26,7 +26,6 @@ ATTRIBUTE = re.compile(
     rf"|\{{((?:\s*+(?:{VALUE.pattern})\s*+(?:,\s*+|(?=\}})))++)\}})",
     re.IGNORECASE,
 )
-FLOAT32_MAX = 3e38
 
 Attribute = tuple[str, str | list[str]]
 """A name, and a type or the nominal values."""
@@ -65,14 +64,14 @@ def _is_numeric(kind: str | list[str]) -> bool:
     return all(_number(value) is not None for value in kind)
 
 
-def _number(value: str | None) -> float | None:
-    if value is None:
-        return None
+def _number(value: str) -> float | None:
+    """None unless the value is a yes, a no, or a number that float32 holds."""
     try:
-        return float(value)
+        number = float(value)
     except ValueError:
         flag = as_flag(value)
         return None if flag is None else float(flag)
+    return number if -3e38 < number < 3e38 else None
 
 
 def _read_header(file: TextFile) -> tuple[str, list[Attribute], int]:
@@ -81,7 +80,7 @@ def _read_header(file: TextFile) -> tuple[str, list[Attribute], int]:
     kinds: dict[str, str | list[str]] = {}
     for number, line in file.filled_lines():
         keyword = line.split(maxsplit=1)[0].lower()
-        if keyword == "@data" and line.strip().lower() == keyword:
+        if kinds and line.strip().lower() == "@data":
             return relation, list(kinds.items()), number
         if keyword == "@relation":
             relation = line.strip()[len(keyword) :].strip(" \t'\"")
@@ -189,7 +188,7 @@ class RowParser:
             name = attributes[at][0]
             if name not in features:
                 cells[name] = value
-            elif (number := _number(value)) is not None and -FLOAT32_MAX < number < FLOAT32_MAX:
+            elif value and (number := _number(value)) is not None:
                 cells[name] = number
             else:
                 raise ValueError(

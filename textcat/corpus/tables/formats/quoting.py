@@ -46,14 +46,13 @@ def _quoted_record(
     except csv.Error:
         cells = []
     taken = feed.taken
-    bare = line.rstrip("\r\n").split("\t")
-    if dialect.delimiter == "\t" and len(bare) == dialect.width:
+    if dialect.delimiter == "\t" and line.count("\t") + 1 == dialect.width:
         # Two stray quotes must not swallow the whole rows between them.
         swallowed = len(taken) > 1 and dialect.width > 1
         swallowed &= all(row.count("\t") + 1 == dialect.width for row in taken if row.strip())
         if swallowed or not cells:
             feed.give_back()
-            return bare, 1
+            return line.rstrip("\r\n").split("\t"), 1
     if not cells:
         feed.give_back()
         return BAD_QUOTE, 1
