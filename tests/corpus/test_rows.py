@@ -7,7 +7,7 @@ import pickle
 
 import pytest
 
-from textcat.corpus import compressed
+from textcat.corpus import text_file
 from textcat.corpus.read import read_corpus
 from textcat.corpus.tables.formats import is_table
 from textcat.corpus.tables.table import open_table
@@ -82,7 +82,7 @@ def test_bad_tables(name, content, message, write):
 
 
 def test_a_line_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(compressed, "MAX_LINE", compressed.MB)
+    monkeypatch.setattr(text_file, "MAX_LINE", text_file.MB)
     with pytest.raises(CorpusError, match="over the limit of 1 MB"):
         read_corpus(write("a.jsonl.gz", gzip.compress(GOOD.encode() + b" " * 2**21)))
 

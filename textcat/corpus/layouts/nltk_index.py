@@ -5,10 +5,10 @@ from io import StringIO
 from pathlib import Path
 
 from textcat.corpus.builder import NOT_LABELLED, CorpusBuilder
-from textcat.corpus.compressed import TextFile
 from textcat.corpus.labels.spelling import Written
 from textcat.corpus.layouts.categories import readable_documents
 from textcat.corpus.splits import held_out_side, side_of
+from textcat.corpus.text_file import TextFile
 from textcat.corpus.walk import Entry
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError

@@ -3,9 +3,9 @@
 from importlib import import_module
 from pathlib import Path
 
-from textcat.corpus.compressed import TextFile
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.source import Source
+from textcat.corpus.text_file import TextFile
 from textcat.errors import CorpusError
 
 # Each module here has `open_file(path, options) -> Source`.

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import arff
 
-from textcat.corpus.compressed import TextFile
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.splits import SIDES
 from textcat.corpus.tables.cells import as_flag, decoded
 from textcat.corpus.tables.source import Cells, Place, Source
+from textcat.corpus.text_file import TextFile
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from textcat.corpus.compressed import MAX_LINE, TextFile
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.columns.roles import role_of
 from textcat.corpus.tables.formats.quoting import Dialect, Record, cut_records
 from textcat.corpus.tables.header import HEAD_ROWS, TITLE_ROWS, ByColumn, find_header
 from textcat.corpus.tables.source import Source
+from textcat.corpus.text_file import MAX_LINE, TextFile
 from textcat.errors import CorpusError
 
 DELIMITERS = "\t;,|"  # in the order in which they are less likely to be part of a text

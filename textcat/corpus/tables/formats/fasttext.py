@@ -2,9 +2,9 @@
 
 import re
 
-from textcat.corpus.compressed import TextFile
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.source import Cells, Source
+from textcat.corpus.text_file import TextFile
 
 MARK = "__label__"
 LABEL = re.compile(rf"(?<!\S){MARK}(\S+)[ \t]*")

@@ -8,9 +8,10 @@ from typing import IO, Any
 
 import orjson
 
-from textcat.corpus.compressed import MAX_LINE, MB, TextFile
+from textcat.corpus.extract.limits import MB
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.source import Cells, Place, Source
+from textcat.corpus.text_file import MAX_LINE, TextFile
 from textcat.errors import CorpusError
 
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')

@@ -8,7 +8,8 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-from textcat.corpus.compressed import MB, too_large
+from textcat.corpus.compressed import too_large
+from textcat.corpus.extract.limits import MB
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.cells import as_text, plain_number
 from textcat.corpus.tables.columns.roles import role_of
