@@ -44,6 +44,10 @@ FALSE_PARTS = {
     "labels": lambda labels: labels[:1],
     "featurizer.recipe.lead_length": lambda _: "forty",
     "featurizer.recipe.symbols": lambda _: np.ones(2),
+    "featurizer.familiarity.cuts": lambda cuts: cuts[1:],
+    "featurizer.lexicon.terms": lambda terms: terms.astype(np.float64),
+    "record.topics.shares": lambda shares: shares[1:],
+    "record.topics.confidences": lambda confidences: confidences[None],
     "limits": lambda _: None,
     "limits.most": lambda _: 1.5,
 }
