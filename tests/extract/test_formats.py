@@ -156,6 +156,7 @@ READABLE = {
     "html.EML": (mail(html="<style>x</style>blé", charset="latin-1"), "Récolte blé"),
     "blank-plain.eml": (mail(" ", "<p>wheat</p>"), "Récolte wheat"),
     "padded.eml": (mail("wheat rose").replace(b"\n", b" \r\n"), "Récolte wheat rose"),
+    "nul-charset.eml": (b"Content-Type: text/plain; charset=a\0\n\nwheat", "wheat"),
     "no-charset.eml": (f"Subject: Blé\n\n{FRENCH}".encode(), f"Blé {FRENCH}"),
     "article.001": (b"wheat", "wheat"),
 }
@@ -184,6 +185,7 @@ UNREADABLE = {
     "deep.html": (b"<DIV>" * 10_001, "error", "nested"),
     "deep.odt": (odt("<text:span>" * 2000 + "</text:span>" * 2000), "error", "nested"),
     "binary.rtf": (BINARY, "error", "damaged"),
+    "undivided.eml": (b"Subject: a\nContent-Type: multipart/mixed\n\nwheat", "error", "boundary"),
     "binary.eml": (BINARY, "error", "binary"),
     "binary.txt": (BINARY, "error", "binary"),
     "binary": (BINARY, "skipped", "binary"),
@@ -268,3 +270,17 @@ def test_any_damage_gives_text_or_a_reason(data, extension, place, noise):
     assert documents
     for document in documents:
         assert bool(document.text.encode()) == (document.status == "ok") != bool(document.reason)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        b"Content-Type: text/plain; charset*",
+        b"Content-Type: text/plain; charset*0*=a\0''b",
+        b"Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: multipart/related",
+    ],
+)
+def test_a_header_that_trips_the_mail_parser_costs_one_file(header):
+    [document] = documents_from_bytes(header + b"\n\nwheat", "a.eml")
+    # Which of these it reads depends on the version of Python.
+    assert document.text == "wheat" or "damaged" in document.reason

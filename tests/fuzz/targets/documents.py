@@ -1,6 +1,8 @@
 """The first byte chooses among text, HTML, mail, ODT's XML, and the journal of `label`."""
 
+import email
 import io
+import traceback
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -53,12 +55,12 @@ def check(data):
     if mode == 4:
         resume(data)
         return
-    # In use, whatever these raise becomes a row that calls the file damaged. That is right only
-    # for XML that does not parse: any bytes are some page, or some mail.
     try:
         [document] = (text, html, eml, odt)[mode].read(zipped(data) if mode == 3 else data)
-    except (SyntaxError, LookupError, ValueError):
-        if mode == 3:
+    except Exception as error:
+        # In use, any error calls the file damaged. That is right only if a library rejected it.
+        last = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+        if last.name == "ElementTree.py" or last.is_relative_to(Path(email.__file__).parent):
             return
         raise
     document.text.encode()  # no undecoded bytes

@@ -6,7 +6,7 @@ import email.policy
 from email.message import Message
 
 from textcat.corpus.extract.decode import decode_text
-from textcat.corpus.extract.extracted import Extracted
+from textcat.corpus.extract.extracted import Extracted, failed
 from textcat.corpus.extract.formats.html import visible_text
 
 
@@ -16,7 +16,14 @@ def read(data: bytes) -> list[Extracted]:
     message = email.message_from_bytes(b"\n".join(lines), policy=email.policy.default)
     bodies = (_text_of(message.get_body([form])) for form in ("plain", "html"))
     body = next((text for text in bodies if text.strip()), "")
+    if not body and any(map(_is_undivided, message.walk())):
+        return [failed("it is damaged: the boundary between its parts is missing")]
     return [Extracted(f"{message.get('subject', '')}\n\n{body}".strip())]
+
+
+def _is_undivided(part: Message) -> bool:
+    content = part.get_payload(decode=True)  # None, once it is divided
+    return part.get_content_maintype() == "multipart" and bool(content)
 
 
 def _text_of(part: Message | None) -> str:
@@ -25,6 +32,6 @@ def _text_of(part: Message | None) -> str:
         return ""
     try:
         text = content.decode(part.get_content_charset("ascii"))
-    except (LookupError, UnicodeError):  # the mail names no charset, or a wrong one
+    except (LookupError, ValueError):  # the mail names no charset, or a wrong one
         text = decode_text(content)
     return visible_text(text) if part.get_content_subtype() == "html" else text
