@@ -58,10 +58,10 @@ def _draft(path: Path) -> Iterator[Path]:
     with writing(path):
         if target.exists() and not target.is_file():
             raise OutputError(f"cannot write {path}: it is not a regular file; name a file")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise OutputError(f"cannot write {path}: it is read-only; choose another name")
         draft.touch(exist_ok=False)
         try:
+            if target.exists() and not os.access(target, os.W_OK):
+                raise OutputError(f"cannot write {path}: it is read-only; choose another name")
             yield draft
         finally:
             draft.unlink(missing_ok=True)
