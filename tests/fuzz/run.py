@@ -89,5 +89,5 @@ if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in targets:
         sys.exit(f"{__doc__}\nTargets: {', '.join(targets)}")
     # Left open for the whole run, since textcat imports lazily.
-    with atheris.instrument_imports(include=["textcat"]):
+    with atheris.instrument_imports(include=["textcat", "email"]):
         fuzz(sys.argv[1], sys.argv[2:])

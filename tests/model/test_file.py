@@ -1,3 +1,4 @@
+import json
 import random
 import re
 
@@ -39,11 +40,21 @@ def test_a_saved_model_answers_as_before(categorizer, texts, tmp_path):
     assert load_file(tmp_path / "first")
 
 
-def test_a_loaded_model_outlives_its_files_replacement(categorizer, load, saved, texts, tmp_path):
+def test_a_loaded_model_outlives_a_copy_over_its_file(default, load, saved, texts, tmp_path):
     loaded = load(saved)
-    before = loaded.classify(texts)
-    categorizer.save(tmp_path / "bad.textcat")
-    assert loaded.classify(texts) == before
+    (tmp_path / "bad.textcat").write_bytes(bytes(len(saved)))
+    assert loaded.classify(texts) == default.classify(texts)
+
+
+def test_damaged_weights_are_refused_by_name(textcat, load, saved, stories, tmp_path):
+    header = json.loads(saved[8 : header_end(saved)])
+    first, last = header["model.scorer.witnesses.network.inputs.codes"]["data_offsets"]
+    # Not the last row, which even a lazy load tries out.
+    start, size = header_end(saved) + first, (last - first) * 9 // 10
+    with pytest.raises(TextcatError, match=r"bad\.textcat is damaged"):
+        load(saved[:start] + bytes(size) + saved[start + size :])
+    done = textcat("classify", stories / "oil.txt", "-m", tmp_path / "bad.textcat", status=1)
+    assert "bad.textcat is damaged" in done.stderr and not done.stdout
 
 
 def test_the_file_holds_no_training_text(saved, corpus):
@@ -61,7 +72,7 @@ def test_a_truncated_model_is_refused(load, saved):
             load(saved[:size])
 
 
-def test_a_flipped_bit_never_changes_an_answer(load, saved, corpus, default):
+def test_a_flipped_bit_is_always_refused_or_harmless(load, saved, corpus, default):
     rng, texts = random.Random(0), corpus.texts[:20]
     expected, refused = default.classify(texts), 0
     for place in rng.sample(range(header_end(saved)), 150) + rng.sample(range(len(saved)), 50):

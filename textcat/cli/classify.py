@@ -1,5 +1,7 @@
 """`textcat classify`."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,29 +46,25 @@ def classify(
       echo "Wheat exports rose" | textcat classify - --json
     """
     from textcat.categorizer import Categorizer
-    from textcat.corpus.extract.documents import read_files
-    from textcat.model.results import Result
+    from textcat.learners.fitted.weights import DamagedWeightsError
+    from textcat.model.file import damaged, load_model
 
-    categorizer = Categorizer.load(model)
+    categorizer = Categorizer(load_model(model, lazily=True))
     if precision is not None:
         note(categorizer.precision_note(precision))
-    documents, failed, first = read_files(files), False, True
-    while batch := list(islice(documents, BATCH)):
-        results = iter(
-            categorizer.classify(
-                [document.text for _, document in batch if document.status == "ok"],
-                top=top,
-                threshold=threshold,
-                min_labels=min_labels,
-                max_labels=max_labels,
-                precision=precision,
-                explain=explain,
-                why=why or (),
-            )
-        )
-        for name, document in batch:
-            read = document.status == "ok"
-            result = next(results) if read else Result(document.status, [], [], document.reason)
+    answer = partial(
+        categorizer.classify,
+        top=top,
+        threshold=threshold,
+        min_labels=min_labels,
+        max_labels=max_labels,
+        precision=precision,
+        explain=explain,
+        why=why or (),
+    )
+    failed, first = False, True
+    try:
+        for name, result in results_of(files, answer):
             if as_json:
                 print_json(result.as_json(name))
             elif result.status != "error":
@@ -75,8 +73,24 @@ def classify(
             if result.status == "error":
                 note(f"error: {name}: {result.reason}")
                 failed = True
+    except DamagedWeightsError as error:
+        raise damaged(model, error) from error
     if failed:
         raise Exit(1)
+
+
+def results_of(
+    files: list[str], answer: Callable[[list[str]], list["Result"]]
+) -> Iterator[tuple[str, "Result"]]:
+    from textcat.corpus.extract.documents import read_files
+    from textcat.model.results import Result
+
+    documents = read_files(files)
+    while batch := list(islice(documents, BATCH)):
+        results = iter(answer([document.text for _, document in batch if document.status == "ok"]))
+        for name, document in batch:
+            read = document.status == "ok"
+            yield name, next(results) if read else Result(document.status, [], [], document.reason)
 
 
 def show(name: str, result: "Result", first: bool) -> None:

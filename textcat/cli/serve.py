@@ -29,8 +29,7 @@ def serve(
     from textcat.model.file import load_model
     from textcat.web.server import Server
 
-    # A server runs for long, and `cp` may write into its model's file meanwhile.
-    loaded = load_model(model, mapped=False)
+    loaded = load_model(model)
     if not loaded.reads_text:
         raise ModelError(f"{model} reads numeric rows, not text; apply it with `textcat label`")
     if loaded.embedding:

@@ -4,7 +4,6 @@ Loading builds only the dataclasses in CLASSES and FITTED, so a file can never r
 """
 
 import dataclasses
-import mmap
 import re
 import zlib
 from importlib import import_module
@@ -20,6 +19,7 @@ from textcat.atomic import bears, check_replaceable, replacing
 from textcat.errors import ModelError
 from textcat.features.rows import Rows
 from textcat.learners.fitted.scorer import Scorer
+from textcat.learners.fitted.weights import WeightTable
 from textcat.model.model import Model
 
 FORMAT = 1
@@ -80,25 +80,30 @@ def save_model(model: Model, path: Path) -> None:
         draft.write_bytes(save(arrays, {"textcat": _json(description).decode()}))
 
 
-def load_model(path: Path, mapped: bool = True) -> Model:
-    """Mapped arrays stay in the file until they are used, so nothing may write into that file."""
+def load_model(path: Path, lazily: bool = False) -> Model:
+    """`lazily` reads and checks weights only when they are used. That is for a short run alone,
+    since nothing may write into the file meanwhile.
+    """
     try:
         if not is_model(path):
             problem = "is not a textcat model" if path.exists() else "does not exist"
             raise ModelError(f"{path} {problem}; run `textcat train` or name a model with -m")
-        with path.open("rb") as file:
-            # Nothing writes to it, but read-only arrays would have every loop compiled anew.
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        # Mapped copy-on-write, because read-only arrays would have every loop compiled anew.
+        content = np.memmap(path, mode="c") if lazily else np.fromfile(path, np.uint8)
     except OSError as error:
         raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
     try:
-        return _parse(content if mapped else bytearray(content), path)
+        return _parse(content.data, path, lazily)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
-        fault = " ".join(str(error)[:200].split())
-        raise ModelError(f"{path} is damaged ({fault}); restore it or train again") from error
+        raise damaged(path, error) from error
 
 
-def _parse(content: mmap.mmap | bytearray, path: Path) -> Model:
+def damaged(path: Path, error: Exception) -> ModelError:
+    fault = " ".join(str(error)[:200].split())
+    return ModelError(f"{path} is damaged ({fault}); restore it or train again")
+
+
+def _parse(content: memoryview, path: Path, lazily: bool) -> Model:
     start = 8 + int.from_bytes(content[:8], "little")
     if start > min(len(content), LONGEST_HEADER):
         raise ValueError("it is cut short")
@@ -119,7 +124,7 @@ def _parse(content: mmap.mmap | bytearray, path: Path) -> Model:
     checksum = description.pop("checksum")
     if checksum != _checksum(description, arrays):
         raise ValueError("its checksum is wrong")
-    model = dataclasses.replace(_build(description["model"], arrays), identity=checksum)
+    model = dataclasses.replace(_build(description["model"], arrays, lazily), identity=checksum)
     model.check_parts()
     return model
 
@@ -159,9 +164,9 @@ def _describe(value: Any, name: str, arrays: Arrays, unchecked: list[str]) -> An
     return value
 
 
-def _build(described: Any, arrays: Arrays) -> Any:
+def _build(described: Any, arrays: Arrays, lazily: bool) -> Any:
     if isinstance(described, list):
-        return tuple(_build(item, arrays) for item in described)
+        return tuple(_build(item, arrays, lazily) for item in described)
     if not isinstance(described, dict):
         return described
     if "array" in described:
@@ -169,12 +174,12 @@ def _build(described: Any, arrays: Arrays) -> Any:
     if "json" in described:
         return described["json"]
     kind = _class_named(described["class"])
-    parts = {name: _build(item, arrays) for name, item in described["fields"].items()}
+    parts = {name: _build(item, arrays, lazily) for name, item in described["fields"].items()}
     for field in dataclasses.fields(kind):
         if field.name in parts and not _fits(parts[field.name], field.type):
             raise ValueError(f"its {field.name} is of the wrong type")
     built = kind(**parts)
-    if isinstance(built, Rows):
+    if isinstance(built, Rows) or (isinstance(built, WeightTable) and not lazily):
         built.check()
     return built
 

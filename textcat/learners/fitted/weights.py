@@ -6,11 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from textcat.errors import ModelError
 from textcat.features.rows import Rows
 from textcat.features.shapes import check_shapes, require
 from textcat.loops import compiled, wants_compiled
 from textcat.parallel import slices
+
+
+class DamagedWeightsError(ValueError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class WeightTable:
 
     def product(self, rows: Rows) -> np.ndarray:
         require(rows.width == len(self), "the features and their weights differ in number")
-        self._check(rows.columns)
+        self.check(rows.columns)
         product = np.zeros((len(rows), self.codes.shape[1]), np.float32)
         arrays = (rows.starts, rows.columns, rows.values, self.codes, self.scales, product)
         if wants_compiled(len(rows.columns) * self.width / 500 + 20 * len(rows)):
@@ -58,15 +61,16 @@ class WeightTable:
             _product_in_numpy(*arrays)
         return product[:, : self.width]
 
-    def _check(self, needed: np.ndarray) -> None:
+    def check(self, needed: np.ndarray | None = None) -> None:
+        """Compare these rows, or all, with their checksums."""
         if self._checked.all():
             return
-        if len(needed) > len(self):
+        if needed is None or len(needed) > len(self):
             needed = np.arange(len(self))
         for part in slices(len(needed), 4096):
             rows = needed[part][~self._checked.take(needed[part])]
             if (_checksums(self.codes.take(rows, axis=0)) != self.checksums.take(rows)).any():
-                raise ModelError("the model's weights are damaged; restore it or train again")
+                raise DamagedWeightsError("a checksum of its weights is wrong")
             self._checked[rows] = True
 
 
