@@ -24,10 +24,11 @@ def classify(model: str, rows: str, test: str) -> None:
 def learn(learner: str, corpus: str) -> None:
     """The learner alone, on one core, on the paper's features."""
     from textcat.learners.catalog import make_estimator
-    from textcat.parallel import no_progress, one_blas_thread
+    from textcat.parallel import one_blas_thread
+    from textcat.progress import no_progress
     from textcat.training.fit import label_names, truth_of
+    from textcat.training.options import choose_settings
     from textcat.training.prepare import prepare
-    from textcat.training.settings import choose_settings
 
     texts, labels = read_rows(corpus)
     names, settings = label_names(labels), choose_settings("paper", keep_top=PAPER_WORDS)

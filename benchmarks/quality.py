@@ -17,7 +17,8 @@ from textcat import ReadOptions, read_corpus
 from textcat.corpus.corpus import Corpus
 from textcat.evaluation.metrics import Tally
 from textcat.model.evaluate import grade, label_numbers
-from textcat.training.settings import Settings, choose_settings
+from textcat.training.options import choose_settings
+from textcat.training.settings import Settings
 from textcat.training.train import train_model
 
 CORPORA = ("reuters", "goemotions", "cooking", "banking")

@@ -35,7 +35,7 @@ class Categorizer:
 
         `options` are those of `textcat train`, such as `seed=1` or `optimize="macro"`.
         """
-        from textcat.training.settings import choose_settings
+        from textcat.training.options import choose_settings
         from textcat.training.train import train_model
 
         settings, texts = choose_settings(preset, **options), _texts(texts)
@@ -107,8 +107,8 @@ def _texts(texts: Iterable[str]) -> Sequence[str]:
 
 def _labels(labels: Iterable[Iterable[str] | str], count: int) -> list[list[str]]:
     """Spellings that differ only in case or space become the commonest one, as in a file."""
-    from textcat.corpus.extract.documents import printable_name
     from textcat.corpus.labels.spelling import are_vectors, common_spellings
+    from textcat.corpus.wording import printable_name
 
     found = []
     for number, some in enumerate(labels):

@@ -1,4 +1,4 @@
-"""How many cores to use, and running work on them."""
+"""Cutting work into parts, and running them on the cores."""
 
 import os
 import threading
@@ -10,33 +10,19 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-Progress = Callable[[str, int, int | None], None]
-"""Told what is being done, how much of it is done, and the total if that is known."""
+MOST_CELLS = 1 << 21
 
 _limiting = threading.Lock()
 _limits: list[Any] = []
 
 
-def no_progress(activity: str, done: int, total: int | None) -> None:
-    pass
-
-
-def counting(progress: Progress, activity: str, total: int) -> Callable[[int], None]:
-    """A function by which any thread adds to the work done."""
-    done, lock = 0, threading.Lock()
-
-    def advance(amount: int) -> None:
-        nonlocal done
-        with lock:
-            done += amount
-            progress(activity, done, total)
-
-    advance(0)
-    return advance
-
-
 def slices(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def slices_of_matrix(count: int, width: int) -> list[slice]:
+    """Of rows that take `width` cells each, so that memory stays bounded. There is at least one."""
+    return slices(count, MOST_CELLS // max(width, 1) + 1) or [slice(0, 0)]
 
 
 def core_count(jobs: int | None = None) -> int:

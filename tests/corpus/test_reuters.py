@@ -123,5 +123,5 @@ def test_unpacking_stops_at_the_limit(name, content, write, monkeypatch):
 
 
 def test_subset_is_only_for_reuters(write):
-    with pytest.raises(CorpusError, match="--subset is for Reuters"):
+    with pytest.raises(CorpusError, match="is not Reuters-21578"):
         read_corpus(write("a.csv", "text,label\na b,c\n"), options=ReadOptions(subset="apte90"))

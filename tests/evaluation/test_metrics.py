@@ -63,7 +63,7 @@ def test_a_labels_figures_are_those_of_the_documents_that_carry_it():
 def test_blocks_add_up_to_the_whole(monkeypatch):
     truth, scores, assigned = random_case(4)
     whole = tally_of(truth, scores, assigned).overall()
-    monkeypatch.setattr(metrics, "BLOCK_CELLS", 20)
+    monkeypatch.setattr("textcat.parallel.MOST_CELLS", 20)
     tally = Tally(truth.shape[1])
     for block in (slice(0, 1), slice(1, 1), slice(1, None)):
         tally.add(truth[block], scores[block], assigned[block])

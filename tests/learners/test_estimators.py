@@ -20,7 +20,6 @@ from textcat.errors import CorpusError, TextcatError
 from textcat.features.rows import Rows
 from textcat.learners import fitted as package
 from textcat.learners.catalog import LEARNERS, make_estimator
-from textcat.learners.fitted import blocks
 
 COUNTS, LABELS = make_multilabel_classification(
     400, 100, n_classes=5, n_labels=1, length=20, allow_unlabeled=False, random_state=0
@@ -69,7 +68,7 @@ def test_the_batch_does_not_change_a_result(learner, monkeypatch):
 
     singly = np.vstack([outcome(row[None]) for row in NEW_X[:20]])
     np.testing.assert_allclose(outcome(NEW_X)[:20], singly, rtol=0, atol=1e-5)
-    monkeypatch.setattr(blocks, "BLOCK_CELLS", 2000)
+    monkeypatch.setattr("textcat.parallel.MOST_CELLS", 2000)
     np.testing.assert_allclose(outcome(NEW_X)[:20], singly, rtol=0, atol=1e-5)
 
 

@@ -11,7 +11,7 @@ from textcat.corpus.read import read_corpus
 from textcat.jobs import cross_validation
 from textcat.jobs.compare import compare_learners
 from textcat.jobs.cross_validation import TIMES, Dataset
-from textcat.training.settings import choose_settings
+from textcat.training.options import choose_settings
 
 OPTIONS = ("--learners", "bpmll,svm,mlrs", "--folds", 3, "--json")
 
@@ -115,7 +115,7 @@ def test_nothing_is_imported_on_the_clock(sample):
 import sys
 from textcat import read_corpus
 from textcat.jobs import cross_validation as job
-from textcat.training.settings import choose_settings
+from textcat.training.options import choose_settings
 seen = []
 job.perf_counter = lambda: seen.append(set(sys.modules)) or 0
 dataset = job.Dataset.of(read_corpus({str(sample)!r}).take([*range(100)] * 12), 2, 0, False)

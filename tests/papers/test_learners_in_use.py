@@ -14,7 +14,7 @@ from textcat.learners.catalog import LEARNERS, make_estimator
 from textcat.learners.mlrs import MLRS
 from textcat.model.file import load_model, save_model
 from textcat.training.fit import fit_model, truth_of
-from textcat.training.settings import choose_settings
+from textcat.training.options import choose_settings
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -9,7 +9,7 @@ from textcat.jobs.figures import means
 from textcat.jobs.reproduce.experiments import Request
 from textcat.jobs.reproduce.published import read_published
 from textcat.jobs.reproduce.tables import reproduce_tables
-from textcat.parallel import no_progress
+from textcat.progress import no_progress
 from textcat.training.fit import fit_model
 
 IN_THE_PAPER = ["bpmll", "boostexter", "adtboost", "ranksvm", "basicbp"]

@@ -6,7 +6,7 @@ import pytest
 from textcat import Categorizer
 from textcat.features.rows import Rows
 from textcat.model.file import load_model
-from textcat.training.settings import choose_settings
+from textcat.training.options import choose_settings
 from textcat.training.train import train_model
 
 LABELS = [["a"], ["b"], ["c"], ["a", "c"]] * 10

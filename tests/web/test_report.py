@@ -135,7 +135,7 @@ def test_calibration_error_is_that_of_the_raw_scores():
     assert calibration_error(counts.bands(probabilities=True)) == pytest.approx(expected, abs=5e-4)
 
 
-def test_findings_gathered_in_blocks_are_those_of_the_whole():
+def test_findings_gathered_in_batches_are_those_of_the_whole():
     chance = np.random.default_rng(0)
     scores = chance.normal(size=(9000, 6))
     truth, assigned = chance.random(scores.shape) < 0.3, scores > 0.5

@@ -1,6 +1,5 @@
 """The command line's entry: which commands there are, and how they end."""
 
-import errno
 import gc
 import os
 import sys
@@ -9,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from textcat.atomic import NO_ROOM
 from textcat.cli.help import Command
 from textcat.cli.streams import flush_results, open_streams
 from textcat.cli.terminal import note
@@ -86,7 +86,7 @@ def explained(error: Exception) -> str:
         return f"cannot load a library ({error}); allow more memory, or install textcat again"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
         # Every other file is written by code that names it.
         return (
             f"{error.strerror}; make room for standard output, "

@@ -49,7 +49,7 @@ def inspect(
 
 
 def show_corpus(facts: dict[str, Any]) -> None:
-    for line in (facts["description"], *facts["notes"]):
+    for line in (f"Read {facts['description']}", *facts["notes"]):
         say(line)
     counts = {
         "documents read": facts["documents"],

@@ -22,6 +22,6 @@ def read_aloud(paths: list[Path], options: ReadOptions) -> "Corpus":
 
     with progress_bar() as progress:
         corpus = read_corpus(*paths, options=options, progress=progress)
-    for line in (corpus.description, *corpus.notes):
+    for line in (f"Read {corpus.description}", *corpus.notes):
         note(line)
     return corpus

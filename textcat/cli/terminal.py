@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import orjson
 
 from textcat.cli.streams import discard
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 
 # Controls, direction overrides, and the stand-ins for bytes of a file name that is not UTF-8.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

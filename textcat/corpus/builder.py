@@ -13,7 +13,7 @@ from textcat.corpus.options import ReadOptions
 from textcat.corpus.texts import Spool, Texts
 from textcat.corpus.wording import counted, quoted, some
 from textcat.errors import CorpusError
-from textcat.parallel import Progress
+from textcat.progress import Progress
 
 NOT_LABELLED = "left out as not labelled yet (--blank-labels none reads them as having no topic)"
 NO_TEXT = "left out for having no text"

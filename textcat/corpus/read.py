@@ -18,7 +18,7 @@ from textcat.corpus.tables.labelled import read_table
 from textcat.corpus.tables.source import Source
 from textcat.corpus.tables.table import table_of
 from textcat.errors import CorpusError
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 
 
 class Part(NamedTuple):
@@ -45,7 +45,10 @@ def read_corpus(
         if sgml:
             reuters.read_files(sgml, builder)
         elif options.subset:
-            raise CorpusError(f"--subset is for Reuters-21578, which {source} is not; drop it")
+            raise CorpusError(
+                f"{source} is not Reuters-21578, so has no subset '{options.subset}'; "
+                "name that collection's folder or archive"
+            )
         _read_parts(parts, builder, numbered_apart=len(parts) + len(sgml) > 1)
     except OSError as error:
         raise CorpusError(

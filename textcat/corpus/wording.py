@@ -1,5 +1,6 @@
 """Counts, lists and the user's own words, as messages give them."""
 
+import os
 from collections.abc import Sequence
 
 
@@ -16,3 +17,8 @@ def some(items: Sequence[str], limit: int) -> str:
 def quoted(text: str, limit: int = 80) -> str:
     """Part of one line, whatever the text holds."""
     return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def printable_name(name: str) -> str:
+    """A file name as valid Unicode: a byte that is not UTF-8 becomes `\\xNN`."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Multi-label metrics, added up a block of documents at a time.
+"""Multi-label metrics, added up a batch of documents at a time.
 
 Ties count against the ranking, as in scikit-learn: a label's rank is the number of labels that
 score at least as high. So no figure depends on the order of the labels.
@@ -10,16 +10,13 @@ wrong order. A ratio with nothing to count is 0.
 
 import numpy as np
 
-from textcat.parallel import slices
+from textcat.parallel import slices_of_matrix
 
 RANKING_METRICS = ("one_error", "coverage", "ranking_loss", "average_precision")
 SET_METRICS = ("accuracy", "example_f1")
 PAPER_METRICS = ("hamming_loss", *RANKING_METRICS)
 LOSSES = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
 """The metrics for which lower is better."""
-
-# Scores compared at once while ranking.
-BLOCK_CELLS = 1 << 20
 
 
 class Tally:
@@ -31,7 +28,7 @@ class Tally:
         self._label_sums = {name: np.zeros(label_count) for name in self._sums}
 
     def add(self, truth: np.ndarray, scores: np.ndarray, assigned: np.ndarray) -> None:
-        """Count a block. Each argument is documents by labels; scores may hold -inf."""
+        """Count a batch. Each argument is documents by labels; scores may hold -inf."""
         truth, assigned = np.asarray(truth, bool), np.asarray(assigned, bool)
         count, label_count = len(truth), len(self._support)
         if not truth.shape == scores.shape == assigned.shape == (count, label_count):
@@ -125,7 +122,7 @@ def _ranking_metrics(
 
 def _ranks(scores: np.ndarray, documents: np.ndarray, labels: np.ndarray) -> np.ndarray:
     ranks = np.empty(len(documents), np.int64)
-    for block in slices(len(ranks), BLOCK_CELLS // (scores.shape[1] + 1) + 1):
-        own = scores[documents[block], labels[block]]
-        ranks[block] = (scores[documents[block]] >= own[:, None]).sum(axis=1, dtype=np.int32)
+    for part in slices_of_matrix(len(ranks), scores.shape[1]):
+        own = scores[documents[part], labels[part]]
+        ranks[part] = (scores[documents[part]] >= own[:, None]).sum(axis=1, dtype=np.int32)
     return ranks

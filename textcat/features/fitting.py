@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.corpus.extract.documents import printable_name
+from textcat.corpus.wording import printable_name
 from textcat.errors import CorpusError
 from textcat.features.chunks import Chunk
 from textcat.features.familiarity import Familiarity, word_slots

@@ -46,8 +46,8 @@ def harmless(stoplist: Sequence[str], words: Sequence[str], sample: Sample) -> l
 def _telling_words(presence: Rows, truth: Rows, is_stop_word: np.ndarray) -> np.ndarray:
     """The columns of the stop words that are among the best signs of some label."""
     count = len(presence)
-    words = np.bincount(presence.columns, minlength=presence.width) / count
-    labels = np.bincount(truth.columns, minlength=truth.width) / count
+    words = presence.column_counts() / count
+    labels = truth.column_counts() / count
     both = (truth.to_scipy().T @ presence.to_scipy()).tocoo()
     word, label = words[both.col], labels[both.row]
     spread = np.sqrt(word * (1 - word) * label * (1 - label))

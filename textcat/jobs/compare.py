@@ -7,7 +7,7 @@ from typing import Any
 from textcat.evaluation.significance import PairedTest, paired_tests, total_order
 from textcat.jobs.cross_validation import TIMES, Dataset, Entry, cross_validate
 from textcat.jobs.figures import Figures, deviations, means
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 from textcat.training.settings import Settings
 
 

@@ -16,7 +16,8 @@ from textcat.features.rows import Rows
 from textcat.jobs.figures import Figures, gather
 from textcat.jobs.workers.mapping import run_tasks
 from textcat.model.evaluate import tally_model
-from textcat.parallel import Progress, no_progress, one_blas_thread
+from textcat.parallel import one_blas_thread
+from textcat.progress import Progress, no_progress
 from textcat.training.duplicates import duplicate_groups
 from textcat.training.fit import fit_model
 from textcat.training.settings import Settings

@@ -11,7 +11,7 @@ from textcat.model.evaluate import Graded, grade, label_numbers
 from textcat.model.fingerprint import fingerprint
 from textcat.model.model import Model
 from textcat.model.policy import Policy
-from textcat.parallel import Progress
+from textcat.progress import Progress
 
 # On this many documents, under this share of the held-out error is too good to be true.
 TELLING_DOCUMENTS, SUSPECT_ERROR = 100, 1 / 3

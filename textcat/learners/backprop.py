@@ -12,7 +12,8 @@ from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range,
 from textcat.learners.fitted.tanh_networks import TanhNetworks
 from textcat.learners.fitted.threshold_function import ThresholdFunction
 from textcat.learners.thresholds import MOST_LABELS, fit_threshold
-from textcat.parallel import Progress, thread_map
+from textcat.parallel import thread_map
+from textcat.progress import Progress
 
 FEWEST_UNITS = 8
 INITIAL_WEIGHT = 0.1
@@ -121,5 +122,5 @@ class Descent:
         input_weights, hidden_bias, output_weights, output_bias = self.layers
         at_zero = ThresholdFunction(np.zeros(self.labels.width), 0.0)
         networks = TanhNetworks(input_weights, hidden_bias, output_weights, output_bias, at_zero)
-        threshold = fit_threshold(lambda block: networks.scores(self.rows.part(block)), self.labels)
+        threshold = fit_threshold(lambda part: networks.scores(self.rows.part(part)), self.labels)
         return replace(networks, threshold=threshold)

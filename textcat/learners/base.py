@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from textcat.errors import CorpusError
 from textcat.features.rows import Rows
 from textcat.learners.fitted.scorer import Scorer
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 
 Range = dict[str, Any]
 """Arguments of scikit-learn's `check_scalar`."""

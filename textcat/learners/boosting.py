@@ -9,7 +9,7 @@ from textcat.features.rows import Rows, starts_of
 from textcat.learners.base import COUNT, POSITIVE, Learner, Range, check_limit
 from textcat.learners.boosting_kernels import best_split, reweigh, weigh
 from textcat.learners.fitted.rule_tree import RuleTree
-from textcat.parallel import Progress
+from textcat.progress import Progress
 
 # Boosting keeps a weight for every pair of a document and a label.
 MOST_PAIRS = 50_000_000

@@ -11,7 +11,7 @@ from textcat.features.rows import Rows
 from textcat.learners.base import COUNT, NOT_NEGATIVE, Learner, Range, check_limit
 from textcat.learners.fitted.rough_neighbours import RoughNeighbours
 from textcat.learners.storage import squared_lengths, stored
-from textcat.parallel import Progress
+from textcat.progress import Progress
 
 # Each new document is compared with all of them, so cross-validating costs their square.
 MOST_DOCUMENTS = 100_000

@@ -7,12 +7,12 @@ import numpy as np
 
 from textcat.features.rows import Rows, starts_of
 from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range, check_limit
-from textcat.learners.fitted.blocks import blocks
 from textcat.learners.fitted.kernel_machine import KernelMachine, polynomial_kernel
 from textcat.learners.ranksvm_kernels import ascend
 from textcat.learners.storage import squared_lengths, stored
 from textcat.learners.thresholds import MOST_LABELS, fit_threshold
-from textcat.parallel import Progress
+from textcat.parallel import slices_of_matrix
+from textcat.progress import Progress
 
 # The kernel matrix takes 4 bytes for each pair of documents; a pass may read it once per label.
 MOST_DOCUMENTS = 15_000
@@ -49,9 +49,9 @@ class RankSVM(Learner):
         check_limit(count, most, f"documents with {labels.width:,} labels")
         gamma = 1 / float(squared_lengths(rows).mean() or 1)
         vectors, gram = stored(rows.to_scipy().T), np.empty((count, count), np.float32)
-        for block in blocks(count, count):
-            progress("Comparing documents", block.start, count)
-            gram[block] = polynomial_kernel(rows.part(block), vectors, gamma, self.degree)
+        for part in slices_of_matrix(count, count):
+            progress("Comparing documents", part.start, count)
+            gram[part] = polynomial_kernel(rows.part(part), vectors, gamma, self.degree)
 
         weights, scores = self._solve(gram, labels, progress)
         support = np.flatnonzero(weights.any(axis=1))
@@ -60,7 +60,7 @@ class RankSVM(Learner):
             weights=weights[support],
             gamma=gamma,
             degree=int(self.degree),
-            threshold=fit_threshold(lambda block: scores[block].astype(np.float64), labels),
+            threshold=fit_threshold(lambda part: scores[part].astype(np.float64), labels),
         )
 
     def _solve(

@@ -14,7 +14,7 @@ from textcat.features.rows import Rows
 from textcat.learners.base import POSITIVE, Learner, Range
 from textcat.learners.fitted.hyperplanes import Hyperplanes
 from textcat.learners.storage import stored
-from textcat.parallel import Progress
+from textcat.progress import Progress
 
 # liblinear has one random generator for the whole process, which threads would scramble.
 LIBLINEAR = Lock()

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.learners.fitted.blocks import blocks
 from textcat.learners.fitted.threshold_function import ThresholdFunction
+from textcat.parallel import slices_of_matrix
 
 # The fit holds a matrix of labels by labels.
 MOST_LABELS = 10_000
@@ -35,11 +35,11 @@ def fit_threshold(scores_of: Callable[[slice], np.ndarray], labels: Rows) -> Thr
     """Least squares from scores to best cuts. `scores_of` scores some of the documents."""
     size = labels.width + 1
     products, targets = np.zeros((size, size)), np.zeros(size)
-    for block in blocks(len(labels), size):
-        scores = scores_of(block)
+    for part in slices_of_matrix(len(labels), size):
+        scores = scores_of(part)
         terms = np.hstack([scores, np.ones((len(scores), 1))])
         products += terms.T @ terms
-        targets += best_cuts(scores, labels.part(block).to_dense() > 0) @ terms
+        targets += best_cuts(scores, labels.part(part).to_dense() > 0) @ terms
     products[np.diag_indices(labels.width)] += RIDGE * len(labels)
     solution = np.linalg.solve(products, targets)
     return ThresholdFunction(solution[:-1], float(solution[-1]))

@@ -10,7 +10,8 @@ from textcat.features.rows import Rows
 from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range
 from textcat.learners.fitted.network import ReluNetwork
 from textcat.learners.variant import NetworkSettings, Weights, side_by_side, train_network
-from textcat.parallel import Progress, thread_map
+from textcat.parallel import thread_map
+from textcat.progress import Progress
 
 SHARE: Range = {"target_type": Real, "min_val": 0, "max_val": 1, "include_boundaries": "left"}
 

@@ -11,7 +11,8 @@ from textcat.evaluation.metrics import Tally
 from textcat.features.inputs import Inputs, slice_inputs
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.parallel import Progress, core_count, no_progress, slices
+from textcat.parallel import core_count, slices
+from textcat.progress import Progress, no_progress
 
 
 class Graded(NamedTuple):

@@ -14,7 +14,8 @@ from textcat.learners.catalog import make_estimator
 from textcat.learners.fitted.scorer import Scorer
 from textcat.model.assignment import Limits
 from textcat.model.model import Model
-from textcat.parallel import Progress, no_progress, one_blas_thread
+from textcat.parallel import one_blas_thread
+from textcat.progress import Progress, no_progress
 from textcat.training.held_out import HeldOut
 from textcat.training.prepare import Prepared, encode, prepare
 from textcat.training.search import search

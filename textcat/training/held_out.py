@@ -7,7 +7,7 @@ import numpy as np
 from textcat.evaluation.metrics import RANKING_METRICS, Tally
 from textcat.features.rows import Rows
 from textcat.model.review import PrecisionCurve, TrackRecord, confidence
-from textcat.parallel import slices
+from textcat.parallel import slices_of_matrix
 
 
 class HeldOut(NamedTuple):
@@ -25,7 +25,7 @@ class HeldOut(NamedTuple):
     def metrics(self, truth: Rows) -> dict[str, float]:
         """All of `evaluate`'s but those that need the rank of every label."""
         tally = Tally(truth.width)
-        for part in slices(len(self.documents), 1_000_000 // truth.width + 1):
+        for part in slices_of_matrix(len(self.documents), truth.width):
             true = truth.take(self.documents[part]).to_dense() > 0
             scores, assigned = np.full(true.shape, -np.inf, np.float32), np.zeros_like(true)
             np.put_along_axis(scores, self.labels[part], self.scores[part], axis=1)

@@ -11,7 +11,8 @@ from textcat.learners.fitted.signs import LinearPath
 from textcat.learners.fitted.weights import WeightTable
 from textcat.learners.margin_kernel import count_columns, solve_margin
 from textcat.learners.variant import fold_shares
-from textcat.parallel import Progress, counting, thread_map
+from textcat.parallel import thread_map
+from textcat.progress import Progress, counting
 from textcat.training.prepare import Prepared
 from textcat.training.settings import StageSettings
 

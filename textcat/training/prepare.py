@@ -15,7 +15,8 @@ from textcat.features.recipe import BLOCK_NAMES
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Vectorizer
-from textcat.parallel import Progress, counting, slices, thread_map
+from textcat.parallel import slices, thread_map
+from textcat.progress import Progress, counting
 from textcat.training.duplicates import duplicate_groups
 from textcat.training.settings import Settings
 

@@ -11,7 +11,7 @@ from textcat.features.recipe import GRAMS, LEAD
 from textcat.features.rows import Rows
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.variant import NetworkSettings
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 from textcat.training.prepare import Encoded, Prepared, prepare
 from textcat.training.settings import Settings, StageSettings
 from textcat.training.stage import StageTrainer

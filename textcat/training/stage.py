@@ -9,7 +9,8 @@ from textcat.learners.fitted.network import ReluNetwork
 from textcat.learners.fitted.ranking import best_labels
 from textcat.learners.fitted.signs import LinearPath, Witnesses, blend
 from textcat.learners.variant import Weights, side_by_side, train_network
-from textcat.parallel import Progress, counting, slices, thread_map
+from textcat.parallel import slices, thread_map
+from textcat.progress import Progress, counting
 from textcat.training.decision import HeldOutSigns, Staged, decide
 from textcat.training.held_out import is_true
 from textcat.training.label_facts import NameCounts, label_pairs

@@ -13,8 +13,9 @@ from textcat.installation import __version__
 from textcat.model.assignment import passing_first
 from textcat.model.evaluate import tally_model
 from textcat.model.fingerprint import fingerprint
-from textcat.model.model import BATCH_SCORES, Model
-from textcat.parallel import Progress, counting, no_progress, slices, thread_map
+from textcat.model.model import Model
+from textcat.parallel import slices_of_matrix, thread_map
+from textcat.progress import Progress, counting, no_progress
 from textcat.training.fit import Labels, fit, fit_learner, label_names, truth_of
 from textcat.training.held_out import HeldOut
 from textcat.training.prepare import Prepared
@@ -78,7 +79,7 @@ def cross_validate(
         kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         scorer = fit_learner(data.take(kept), settings, 1, no_progress)
         parts = []
-        for part in slices(len(held), BATCH_SCORES // data.truth.width + 1):
+        for part in slices_of_matrix(len(held), data.truth.width):
             scores = scorer.scores(data.rows.take(held[part]))
             assigned = scores > scorer.thresholds(scores)
             best = passing_first(scores, assigned, KEPT_LABELS)

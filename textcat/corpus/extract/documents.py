@@ -12,6 +12,7 @@ from textcat.corpus.extract import limits
 from textcat.corpus.extract.catalog import BY_EXTENSION, SKIPPED, TEXT, extension_of, format_of
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.corpus.extract.extracted import Extracted, failed, skipped
+from textcat.corpus.wording import printable_name
 from textcat.errors import TextcatError
 
 _HEAD = 65536
@@ -23,11 +24,6 @@ def read_files(names: Iterable[str | Path]) -> Iterator[tuple[str, Extracted]]:
         documents = _read_stream(sys.stdin.buffer, "") if name == "-" else read_documents(name)
         for document in documents:
             yield printable_name(document.id_in(name)), document
-
-
-def printable_name(name: str) -> str:
-    """A file name as valid Unicode: a byte that is not UTF-8 becomes `\\xNN`."""
-    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
 def read_documents(path: str | Path) -> list[Extracted]:

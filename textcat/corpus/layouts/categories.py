@@ -5,13 +5,13 @@ from hashlib import blake2b
 from pathlib import Path
 
 from textcat.corpus.builder import CorpusBuilder
-from textcat.corpus.extract.documents import printable_name, read_documents
+from textcat.corpus.extract.documents import read_documents
 from textcat.corpus.extract.extracted import Extracted
 from textcat.corpus.labels.spelling import Written
 from textcat.corpus.layouts import tables
 from textcat.corpus.splits import held_out_side, side_of
 from textcat.corpus.walk import Entry
-from textcat.corpus.wording import counted
+from textcat.corpus.wording import counted, printable_name
 from textcat.errors import CorpusError
 
 

@@ -14,7 +14,8 @@ from textcat.features.encoder import layout, sources
 from textcat.features.encoder.graph import IN_GRAPH, POOLINGS, Graph, unit_rows
 from textcat.features.encoder.windows import Splitter
 from textcat.installation import require_extra
-from textcat.parallel import Progress, counting, no_progress, slices, thread_map
+from textcat.parallel import slices, thread_map
+from textcat.progress import Progress, counting, no_progress
 
 # A longer text is sampled: this many windows, spread over it.
 MOST_WINDOWS = 8

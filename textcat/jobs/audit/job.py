@@ -9,7 +9,7 @@ from textcat.jobs.audit.copies import find_conflicts, find_copies, find_leaks
 from textcat.jobs.audit.findings import Audit, Finding
 from textcat.jobs.audit.mislabels import find_mislabels
 from textcat.jobs.audit.rare import find_rare_labels
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 from textcat.training.fit import fit, label_names, truth_of
 from textcat.training.settings import Settings
 from textcat.training.train import check_learnable

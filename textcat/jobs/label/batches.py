@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from textcat.corpus.extract.documents import printable_name, read_documents
+from textcat.corpus.extract.documents import read_documents
 from textcat.corpus.extract.extracted import Extracted
 from textcat.corpus.review_table import row_source
+from textcat.corpus.wording import printable_name
 from textcat.features.inputs import Inputs
 from textcat.features.rows import Rows
 from textcat.model.results import Result

@@ -21,7 +21,7 @@ from textcat.jobs.label.work import Labeller, Piece, label_batch
 from textcat.jobs.workers.mapping import map_tasks
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)

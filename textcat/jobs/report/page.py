@@ -18,7 +18,7 @@ from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.model.evaluate import label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import Policy
-from textcat.parallel import Progress
+from textcat.progress import Progress
 
 FOLDER = Path(__file__).parent
 SIGNATURE = "<!doctype html><!-- textcat report -->"

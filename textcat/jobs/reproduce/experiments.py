@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, get_args
 from textcat.corpus.corpus import Corpus
 from textcat.corpus.options import ReadOptions, Subset
 from textcat.corpus.read import read_corpus
-from textcat.errors import CorpusError, TextcatError
+from textcat.errors import CorpusError
 from textcat.jobs.cross_validation import Dataset
-from textcat.parallel import Progress
-from textcat.training.settings import Settings, choose_settings
+from textcat.progress import Progress
+from textcat.training.options import choose_settings
+from textcat.training.settings import Settings
 
 YEAST_ATTRIBUTES, YEAST_LABELS = 103, 14
 
@@ -51,18 +52,11 @@ def _read_yeast(path: Path, progress: Progress) -> dict[str, Corpus]:
 
 
 def _read_reuters(path: Path, progress: Progress) -> dict[str, Corpus]:
-    try:
-        return {
-            subset: read_corpus(path, options=ReadOptions(subset=subset), progress=progress)
-            for subset in get_args(Subset)
-            if subset.startswith("first")
-        }
-    except TextcatError as error:
-        if not str(error).startswith("--subset is for"):  # which the user never gave
-            raise
-        raise CorpusError(
-            f"{path} is not Reuters-21578; name its folder or archive, or use textcat compare"
-        ) from None
+    return {
+        subset: read_corpus(path, options=ReadOptions(subset=subset), progress=progress)
+        for subset in get_args(Subset)
+        if subset.startswith("first")
+    }
 
 
 EXPERIMENTS = {

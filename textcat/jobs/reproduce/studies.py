@@ -12,7 +12,8 @@ from textcat.jobs.cross_validation import Dataset
 from textcat.jobs.figures import gather, means
 from textcat.jobs.workers.mapping import run_tasks
 from textcat.learners.backprop import BPMLL, Descent
-from textcat.parallel import Progress, one_blas_thread
+from textcat.parallel import one_blas_thread
+from textcat.progress import Progress
 from textcat.training.fit import fit_model, truth_of
 from textcat.training.settings import Settings
 

@@ -10,7 +10,7 @@ from textcat.jobs.cross_validation import Dataset, Entry, cross_validate
 from textcat.jobs.figures import Figures, deviations, gather, means
 from textcat.jobs.reproduce.experiments import Request
 from textcat.jobs.reproduce.published import read_published
-from textcat.parallel import Progress, no_progress
+from textcat.progress import Progress, no_progress
 
 MEAN = "mean"
 

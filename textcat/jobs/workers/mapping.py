@@ -8,7 +8,8 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from textcat.jobs.workers.pool import Pool
-from textcat.parallel import Progress, core_count, counting
+from textcat.parallel import core_count
+from textcat.progress import Progress, counting
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")

@@ -6,7 +6,7 @@ import numpy as np
 
 from textcat.features.rows import Rows
 from textcat.features.shapes import check_shapes
-from textcat.learners.fitted.blocks import exact_dot
+from textcat.learners.fitted.batches import exact_dot
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from textcat.features.rows import Rows
 from textcat.features.shapes import check_shapes, require
-from textcat.learners.fitted.blocks import exact_dot, in_blocks
+from textcat.learners.fitted.batches import exact_dot, in_batches
 from textcat.learners.fitted.threshold_function import ThresholdFunction
 
 
@@ -25,10 +25,10 @@ class KernelMachine:
         require(len(self.threshold.weights) == sizes["labels"], "the threshold has other labels")
 
     def scores(self, rows: Rows) -> np.ndarray:
-        def score(block: Rows) -> np.ndarray:
-            return polynomial_kernel(block, self.vectors, self.gamma, self.degree) @ self.weights
+        def score(part: Rows) -> np.ndarray:
+            return polynomial_kernel(part, self.vectors, self.gamma, self.degree) @ self.weights
 
-        return in_blocks(score, rows, len(self.weights))
+        return in_batches(score, rows, len(self.weights))
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         return self.threshold(scores)

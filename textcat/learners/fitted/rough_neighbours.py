@@ -6,7 +6,7 @@ import numpy as np
 
 from textcat.features.rows import Rows
 from textcat.features.shapes import check_shapes, require
-from textcat.learners.fitted.blocks import exact_dot, in_blocks
+from textcat.learners.fitted.batches import exact_dot, in_batches
 
 # Keeps a share such as 1/10 from missing 1 - 0.9 by a rounding error.
 SLACK = 1e-6
@@ -43,12 +43,12 @@ class RoughNeighbours:
         require(1 <= self.neighbours <= sizes["documents"], "neighbours is out of range")
 
     def scores(self, rows: Rows) -> np.ndarray:
-        return in_blocks(self._score_block, rows, max(len(self.labels), self.labels.width))
+        return in_batches(self._score_batch, rows, max(len(self.labels), self.labels.width))
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         return np.full(1, 0.5)
 
-    def _score_block(self, rows: Rows) -> np.ndarray:
+    def _score_batch(self, rows: Rows) -> np.ndarray:
         nearness = self._neighbourhoods(rows)
         inclusion = self._label_shares(replace(nearness, values=np.ones_like(nearness.values)))
         evidence = self._label_shares(nearness)

@@ -6,7 +6,7 @@ import numpy as np
 
 from textcat.features.rows import Rows
 from textcat.features.shapes import check_shapes, require
-from textcat.learners.fitted.blocks import in_blocks
+from textcat.learners.fitted.batches import in_batches
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class RuleTree:
         require(earlier.all(), "a rule hangs from a node that is not above it")
 
     def scores(self, rows: Rows) -> np.ndarray:
-        return in_blocks(self._add_votes, rows, len(self.votes))
+        return in_batches(self._add_votes, rows, len(self.votes))
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         return np.zeros(1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from textcat.features.rows import Rows
 from textcat.features.shapes import check_shapes, require
-from textcat.learners.fitted.blocks import in_blocks
+from textcat.learners.fitted.batches import in_batches
 from textcat.learners.fitted.threshold_function import ThresholdFunction
 
 
@@ -32,7 +32,7 @@ class TanhNetworks:
         require(len(self.threshold.weights) == sizes["labels"], "the threshold has other labels")
 
     def scores(self, rows: Rows) -> np.ndarray:
-        return in_blocks(self._mean_output, rows, max(self.output_weights.shape))
+        return in_batches(self._mean_output, rows, max(self.output_weights.shape))
 
     def thresholds(self, scores: np.ndarray) -> np.ndarray:
         return self.threshold(scores)
