@@ -147,6 +147,13 @@ def test_it_says_what_it_read_as_what(table):
     assert corpus.notes == ["columns not used: 'by'"]
 
 
+@pytest.mark.parametrize("name", ["Ticket #", "Case#", "#", "Ticket No.", "Case number"])
+def test_a_numbering_column_holds_the_ids(write, name):
+    rows = f"{name},text,C#,F#\n1041,wheat rose,1,0\n1042,oil fell,0,1\n"
+    corpus = read_corpus(write("a.csv", rows))
+    assert (corpus.ids, corpus.labels) == (["1041", "1042"], [("C#",), ("F#",)])
+
+
 def test_one_hot_labels_may_have_any_name(write, documents):
     path = write(
         "a.csv", "id,text,class,title,7\n1,one text,1,0,0\n2,two texts,0,1,1\n3,x y,0,0,0\n"

@@ -20,8 +20,6 @@ def test_reuters(data):
         "UNPROC": 737,
         "ModApte training": 9_603,
         "ModApte test": 3_299,
-        "labelled training": 7_775,
-        "labelled test": 3_019,
     }
     assert sizes(corpus) == (7_775, 3_019, 118)
     assert corpus.texts[0].startswith("BAHIA COCOA REVIEW\nShowers continued")

@@ -92,9 +92,10 @@ def test_bad_files(name, content, message, write):
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-8-sig", "utf-16"])
-def test_a_file_saved_in_another_encoding(encoding, write):
-    markup = story(1, "corn", "<TEXT><BODY>Prices in Zürich rose</BODY></TEXT>").decode("latin-1")
-    assert read_corpus(write("a.sgm", markup.encode(encoding))).texts[0] == "Prices in Zürich rose"
+@pytest.mark.parametrize("text", ["Prices in Zürich rose", "Tromsø", "São Tomé", "Þórshöfn"])
+def test_a_file_saved_in_another_encoding(encoding, text, write):
+    markup = story(1, "corn", f"<TEXT><BODY>{text}</BODY></TEXT>").decode("latin-1")
+    assert read_corpus(write("a.sgm", markup.encode(encoding))).texts[0] == text
 
 
 def test_an_archives_paths_lead_nowhere(write, tmp_path, textcat):

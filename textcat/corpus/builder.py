@@ -156,6 +156,10 @@ class CorpusBuilder:
     def _all_notes(self) -> list[str]:
         notes = list(dict.fromkeys(self.notes))
         for (what, happening), count in self._counts.items():
-            examples = "; ".join(self._examples[what, happening] + ["..."] * (count > EXAMPLES))
+            first, *others = self._examples[what, happening]
+            # Such as "a.csv, line 4; line 9", since the file is usually the same.
+            file = first[: first.rfind(", ") + 2] if ", " in first else ""
+            shown = [first, *(other.removeprefix(file) for other in others)]
+            examples = "; ".join(shown + ["..."] * (count > EXAMPLES))
             notes.append(f"{counted(count, what)} {happening}: {examples}")
         return notes

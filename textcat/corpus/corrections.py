@@ -47,10 +47,9 @@ def apply_corrections(tables: dict[Path, Source], builder: CorpusBuilder) -> Non
     originals = Originals(set(new))
     for digest, correction in new.items():
         builder.add(correction.id, originals.text(digest, correction), Written(correction.labels))
-    builder.notes.append(
-        f"corrections replaced the labels of {counted(len(matched), 'document')}, "
-        f"and added {len(new):,}"
-    )
+    for count, effect in ((len(matched), "relabelled"), (len(new), "added")):
+        if count:
+            builder.notes.append(f"{counted(count, 'document')} {effect} by the corrections")
 
 
 def _reviewed_rows(path: Path, source: Source, builder: CorpusBuilder) -> dict[str, Correction]:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.errors import CorpusError
 
+# The collection is Latin-1, and an editor may save it again as Unicode.
+ENCODINGS = ("cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 OPENING = re.compile(r"<REUTERS(?=[\s>])")
 CLOSING = "</REUTERS>"
 ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
@@ -29,7 +31,7 @@ class Story(NamedTuple):
 def parse_stories(data: bytes, source: str) -> Iterator[Story]:
     """Raises CorpusError, naming `source`, on reaching a story that is cut short or damaged."""
     try:
-        markup = decode_text(data)
+        markup = decode_text(data, ENCODINGS)
     except NotTextError as error:
         raise CorpusError(f"{source}: {error}; is it a Reuters-21578 file?") from error
     if "\r" in markup:

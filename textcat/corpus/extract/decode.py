@@ -15,10 +15,10 @@ class NotTextError(CorpusError):
     """The bytes are not text in any encoding. The message does not name the file."""
 
 
-def decode_text(data: bytes) -> str:
-    """The text, without its byte order mark. Raises NotTextError."""
+def decode_text(data: bytes, among: tuple[str, ...] | None = None) -> str:
+    """The text, without its byte order mark. `among` narrows the choice. Raises NotTextError."""
     blocks = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
-    return data.decode(_detect(_telling_blocks(blocks)), errors="replace")
+    return data.decode(_detect(_telling_blocks(blocks), among), errors="replace")
 
 
 def encoding_of(file: IO[bytes]) -> str:
@@ -27,9 +27,12 @@ def encoding_of(file: IO[bytes]) -> str:
 
 
 @lru_cache(maxsize=2)  # every ASCII file gives the same, empty sample
-def _detect(sample: bytes) -> str:
+def _detect(sample: bytes, among: tuple[str, ...] | None = None) -> str:
     found = chardet.detect(
-        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        include_encodings=among,
     )
     if found["encoding"] is None:
         raise NotTextError("it holds binary data, not text")

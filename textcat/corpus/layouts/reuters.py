@@ -79,7 +79,6 @@ def _mod_apte(stories: list[Story], builder: CorpusBuilder) -> list[Story]:
     labelled = [story for story in in_split if story.topics]
     for side, name in SIDES.items():
         builder.details[f"ModApte {name}"] += sum(story.side == side for story in in_split)
-        builder.details[f"labelled {name}"] += sum(story.side == side for story in labelled)
     kept = in_split if builder.options.blank_labels == "none" else labelled
     builder.documents_read += len(stories) - len(kept)
     if outside := len(stories) - len(in_split):

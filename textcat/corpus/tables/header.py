@@ -11,6 +11,7 @@ from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
 from textcat.corpus.tables.columns.profile import Column, parts_of
 from textcat.corpus.tables.columns.roles import Role, hinted_role, role_of
 from textcat.corpus.tables.source import Cells
+from textcat.corpus.wording import counted
 
 HEAD_ROWS = 200  # enough to judge by
 TITLE_ROWS = 20
@@ -30,7 +31,9 @@ class Header(NamedTuple):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (f"skipped {self.rows_above} row(s) above the header",) * bool(self.rows_above)
+        return (f"skipped {counted(self.rows_above, 'row')} above the header",) * bool(
+            self.rows_above
+        )
 
 
 @dataclass(frozen=True)

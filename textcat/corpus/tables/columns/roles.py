@@ -62,7 +62,8 @@ ABOUT_LABELS = {"n", "nb", "num", "no of", "number of", "count", "total", "has"}
 
 def words_of(name: str) -> list[str]:
     """Without case, accents or numbering: "TicketText (2)" gives ticket and text."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("(s)", "s"))
+    name = re.sub(r"(?<!\b\w)#$", " number", name.replace("(s)", "s"))  # "Ticket #", not "C#"
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced.casefold()))
     return re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", bare))
 
