@@ -70,6 +70,7 @@ def test_inspect_finds_the_model_as_other_commands_do(run, sample_model):
 
 def test_explain_prints_words_for_and_against(run):
     shown = run("classify", "wheat.txt", "--explain").stdout
+    assert max(map(len, shown.splitlines())) <= 80
     assert re.search(r"for +wheat \+\d", shown) and re.search(r"against +\S+ -\d", shown)
 
 

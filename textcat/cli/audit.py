@@ -8,7 +8,7 @@ from typer import Option
 from textcat.cli import options
 from textcat.cli.corpus_options import with_read_options
 from textcat.cli.reading import Corpora, read_aloud
-from textcat.cli.terminal import note, print_json, printable, progress_bar, say, shortened
+from textcat.cli.terminal import WIDTH, note, print_json, printable, progress_bar, say, shortened
 from textcat.corpus.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ Top = Annotated[
     ),
 ]
 
-FINDINGS_SHOWN, COPIES_SHOWN, WIDTH = 10, 4, 80
+FINDINGS_SHOWN, COPIES_SHOWN = 10, 4
 
 
 @with_read_options

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from textcat.cli import options
-from textcat.cli.terminal import note, print_json, print_table, say
+from textcat.cli.terminal import WIDTH, note, print_json, print_table, say
 
 if TYPE_CHECKING:
     from textcat.model.results import Result, Topic
@@ -122,6 +122,9 @@ def show_evidence(topic: "Topic") -> None:
     if not topic.evidence:
         say("    no word moves its score")
     for side, sign in (("for    ", 1), ("against", -1)):
-        words = [item for item in topic.evidence[::sign] if item.weight * sign > 0][:WORDS_SHOWN]
+        found = [item for item in topic.evidence[::sign] if item.weight * sign > 0][:WORDS_SHOWN]
+        words = [f"{text} {weight:+.2f}" for text, weight in found]
+        while len(line := f"    {side}  {', '.join(words)}") > WIDTH and len(words) > 1:
+            words.pop()
         if words:
-            say(f"    {side}  " + ", ".join(f"{text} {weight:+.2f}" for text, weight in words))
+            say(line)

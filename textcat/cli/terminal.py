@@ -13,7 +13,7 @@ from textcat.progress import Progress, no_progress
 
 # Controls, direction overrides, and the stand-ins for bytes of a file name that is not UTF-8.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-NARROWEST_NAME = 20
+WIDTH, NARROWEST_NAME = 80, 20
 
 
 def printable(text: object) -> str:
