@@ -206,4 +206,6 @@ def test_swapped_reuters_labels_lead_the_findings(textcat, data, tmp_path):
     rows = zip(corpus.ids, corpus.texts, labels, strict=True)
     report = json.loads(textcat("audit", write(tmp_path / "noisy.jsonl", rows), "--json").stdout)
     top = {finding["id"] for finding in report["findings"][: len(swapped)]}
-    assert len(top & {corpus.ids[document] for document in swapped}) >= 0.88 * len(swapped)
+    found = len(top & {corpus.ids[document] for document in swapped}) / len(swapped)
+    print(f"\nswapped stories among the top findings: {100 * found:.1f}")
+    assert found >= 0.88
