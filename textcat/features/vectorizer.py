@@ -12,7 +12,15 @@ from textcat.features.chunks import chunks
 from textcat.features.familiarity import Familiarity, word_slots
 from textcat.features.keys import KeyIndex
 from textcat.features.lexicon import Lexicon
-from textcat.features.recipe import BLOCK_SHIFT, TAGS, WORDS, Recipe, feature_keys, occurrences
+from textcat.features.recipe import (
+    BLOCK_SHIFT,
+    GRAMS,
+    TAGS,
+    WORDS,
+    Recipe,
+    feature_keys,
+    occurrences,
+)
 from textcat.features.rows import Rows, starts_of
 from textcat.features.shapes import require
 from textcat.features.tokens import tokenize, word_keys
@@ -62,7 +70,8 @@ class Vectorizer:
         return (self.column_blocks == WORDS) & (self.keys != non_words[:, None]).all(axis=0)
 
     def transform(self, texts: Sequence[str]) -> Features:
-        expect(microseconds=3 * sum(map(len, texts)))
+        # With n-grams, every character makes a feature.
+        expect(microseconds=(25 if self.recipe.weights[GRAMS] else 3) * sum(map(len, texts)))
         filled, known, strange = np.zeros((3, len(texts)), bool)
         found, counts = [np.zeros(0, np.int32)], np.zeros(len(texts), np.int64)
         for chunk in chunks(texts):
