@@ -65,7 +65,7 @@ def test_plots(textcat, small_yeast, tmp_path):
 
 def test_bad_requests(textcat, small_yeast, sample, tmp_path):
     assert "not the Yeast set" in textcat("reproduce", "yeast", sample, status=1).stderr
-    assert "Reuters-21578" in textcat("reproduce", "reuters", small_yeast, status=1).stderr
+    assert "is not Reuters-21578" in textcat("reproduce", "reuters", small_yeast, status=1).stderr
     assert "does not exist" in textcat("reproduce", "yeast", tmp_path / "gone", status=1).stderr
     done = textcat("reproduce", "yeast", small_yeast, "--plots", small_yeast, status=1)
     assert "File exists; choose another place" in done.stderr
@@ -109,7 +109,3 @@ def test_reuters_is_as_good_as_published(data):
     assert measured["average_precision"] >= 0.9668
     assert measured["one_error"] <= 0.0577
     assert measured["hamming_loss"] <= 0.0266
-
-
-def test_the_wrong_data_for_reuters_is_named(textcat, small_yeast):
-    assert "is not Reuters-21578" in textcat("reproduce", "reuters", small_yeast, status=1).stderr
