@@ -37,10 +37,9 @@ def inspect(
     from textcat.jobs.describe import describe_corpus, describe_model
     from textcat.model.file import is_model, load_model
 
-    if targets and len(targets) == 1 and (is_model(targets[0]) or targets[0].suffix == ".textcat"):
-        model = targets.pop()
-    if not targets:
-        facts, show = describe_model(load_model(model)), show_model
+    first, *others = targets or [model]
+    if not targets or (not others and (is_model(first) or first.suffix == ".textcat")):
+        facts, show = describe_model(load_model(first)), show_model
     else:
         with progress_bar() as progress:
             corpus = read_corpus(*targets, options=reading, progress=progress)

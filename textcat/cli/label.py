@@ -11,6 +11,7 @@ from textcat.cli import options
 from textcat.cli.corpus_options import IdColumn, TextColumns
 from textcat.cli.terminal import note, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
+from textcat.corpus.wording import counted
 from textcat.errors import OptionError
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def label(
         note(line)
     with redirect_stdout(sys.stderr) if piped else nullcontext():
         place = "standard output" if piped else output
-        say(f"Wrote {tally.rows:,} row{'s' * (tally.rows != 1)} to {place}")
+        say(f"Wrote {counted(tally.rows, 'row')} to {place}")
         show_counts(tally)
         if outlook and tally.rows:
             show_share(tally, outlook)

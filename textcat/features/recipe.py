@@ -7,6 +7,7 @@ import numpy as np
 from textcat.features.characters import DIGIT, code_points
 from textcat.features.keys import BASE, SPREAD
 from textcat.features.lexicon import STOPPED
+from textcat.features.shapes import require
 from textcat.features.tokens import Tokens
 from textcat.loops import loop
 
@@ -29,8 +30,8 @@ class Recipe:
 
     def __post_init__(self) -> None:
         shortest, longest = self.gram_lengths
-        if len(self.weights) != len(BLOCK_NAMES) or not 2 <= shortest <= longest <= 16:
-            raise ValueError("the recipe for features is not one that textcat knows")
+        known = len(self.weights) == len(BLOCK_NAMES) and 2 <= shortest <= longest <= 16
+        require(known, "the recipe for features is not one that textcat knows")
 
 
 def feature_keys(block: int, keys: np.ndarray) -> np.ndarray:

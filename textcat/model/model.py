@@ -15,6 +15,7 @@ from textcat.features.embedding import Embedding
 from textcat.features.inputs import Inputs, slice_inputs
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
+from textcat.features.shapes import require
 from textcat.features.vectorizer import Features, Vectorizer
 from textcat.learners.fitted.scorer import Scorer
 from textcat.model.assignment import Limits, assign
@@ -65,8 +66,8 @@ class Model:
         columns = np.arange(width - tail - 1, width, dtype=np.int32)
         probe = Rows(np.array([0, len(columns)]), columns, np.ones(len(columns), np.float32), width)
         scores = self.scorer.scores(probe)
-        if (scores > self.scorer.thresholds(scores)).shape != (1, len(self.labels)):
-            raise ValueError("its scores and labels differ in number")
+        assigned = scores > self.scorer.thresholds(scores)
+        require(assigned.shape == (1, len(self.labels)), "its scores and labels differ in number")
 
     def features(self, inputs: Inputs) -> Features:
         if isinstance(self.featurizer, Vectorizer):
