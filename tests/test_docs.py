@@ -36,7 +36,7 @@ def test_the_reference_has_every_option_and_no_other():
     command = get_command(build_app([]))
     parameters = [p for one in (command, *command.commands.values()) for p in one.params]
     real = {name for parameter in parameters for name in parameter.opts if name.startswith("--")}
-    reference = read(ROOT / "docs/commands.md") + read(ROOT / "docs/serving.md")
+    reference = "".join(read(ROOT / f"docs/{n}.md") for n in ("commands", "labelling", "serving"))
     assert set(re.findall(r"`(--[a-z-]+)", reference)) == real | {"--help"}
 
 
