@@ -45,12 +45,12 @@ def test_an_indicator_matrix_is_not_taken_for_the_names_0_and_1():
     ("texts", "labels", "options", "message"),
     [
         ("one text", ["a"], {}, "list of strings"),
-        ([*TEXTS[1:], None], LABELS, {}, "text 7"),
+        ([*TEXTS[1:], b"oil"], LABELS, {}, "text 7"),
         (TEXTS, LABELS[1:], {}, "must match"),
-        (TEXTS, [*LABELS[1:], float("nan")], {}, "text 7"),
+        (TEXTS, [*LABELS[1:], [["crude"]]], {}, "text 7"),
         (TEXTS, ["a"] * 8, {}, "one label"),
         ([], [], {}, "label"),
-        (["", "..."], ["a", "b"], {}, "no words"),
+        (["...", "..."], ["a", "b"], {}, "no words"),
         (TEXTS, LABELS, {"preset": "quick"}, "choose from"),
         (TEXTS, LABELS, {"keep_top": 0}, "above 0"),
     ],
@@ -77,9 +77,9 @@ def test_a_stoplist_path_is_accepted_and_not_given_away(tmp_path):
 @pytest.mark.parametrize(
     ("labels", "options"),
     [
-        ([["a", None], ["b", float("nan")]], {}),
+        ([None, float("nan")], {}),
         ([b"ab", b"cd"], {}),
-        ([{"a": 1, "b": 0}, {"a": 0, "b": 1}], {}),
+        ([{"a": 0.5}, {"b": 0.5}], {}),
         (["a", "b"], {"seed": -1}),
         (["a", "b"], {"ensemble": 1.5}),
     ],

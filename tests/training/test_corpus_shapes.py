@@ -72,7 +72,7 @@ def test_a_label_with_one_example_is_learned_beside_common_ones(invent):
     ],
 )
 def test_any_names_will_do_for_labels(invent, names):
-    trained = Categorizer.train(invent(ABC * 15), names * 15)
+    trained = Categorizer.train(invent(ABC * 15), [[name] for name in names] * 15)
     assert answers(trained, invent(ABC * 3, 1)) == [[name] for name in names] * 3
 
 

@@ -1,14 +1,12 @@
 """A corpus in the making: readers add documents to it, and it settles their labels."""
 
 from collections import Counter
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from textcat.corpus.corpus import Corpus
-from textcat.corpus.labels.cells import Splits, split_cells
-from textcat.corpus.labels.placeholders import looks_blank
-from textcat.corpus.labels.spelling import Written, are_vectors, common_spellings
+from textcat.corpus.labels.settle import resolve_labels
+from textcat.corpus.labels.spelling import Written
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.texts import Spool, Texts
 from textcat.corpus.wording import counted, quoted, some
@@ -68,7 +66,7 @@ class CorpusBuilder:
         self._described.setdefault(read_as, []).append(str(path))
 
     def finish(self, source: str) -> Corpus:
-        labels, how_split = self._settle_labels(source)
+        labels, how_split = self._resolve_labels(source)
         kept = [index for index, names in enumerate(labels) if names is not None]
         if not kept:
             reasons = "; ".join(self._all_notes()) or "give files with texts and their labels"
@@ -94,55 +92,15 @@ class CorpusBuilder:
             details=dict(self.details),
         )
 
-    def _settle_labels(self, source: str) -> tuple[list[tuple[str, ...] | None], str]:
-        """Split cells and merge spellings, once for each distinct way that labels were written."""
-        uses = Counter(self.labels)
-        cells = dict.fromkeys(cell for written in uses for cell in written.cells)
-        splits, how = split_cells(cells, self.options.label_separator, self.plural_labels, source)
-        found: dict[Written, list[str]] = {}
-        for written in uses:
-            parts = [split for cell in written.cells if (split := splits[cell]) is not None]
-            if parts or written.names or not written.cells or self.options.blank_labels == "none":
-                names = chain(written.names, *parts)
-                found[written] = [name for name in names if name.strip()]
-        if not self.declared_labels and are_vectors(found.values()):
-            how = "numbered from 0 by their places in lists of 0/1"
-            found = {w: [str(at) for at, x in enumerate(found[w]) if x == "1"] for w in found}
-        chosen = self._spellings(found, uses)
-        settled = {w: tuple(dict.fromkeys(map(chosen.__getitem__, found[w]))) for w in found}
-        self._note_placeholders(splits)
-        if len(settled) < len(uses):
-            for id, written in zip(self.ids, self.labels, strict=True):
-                if written not in settled:
-                    self.count("row", NOT_LABELLED, f"id {id} has {quoted(written.cells[0])}")
-        return list(map(settled.get, self.labels)), how
-
-    def _spellings(self, found: dict[Written, list[str]], uses: Counter[Written]) -> dict[str, str]:
-        counts: Counter[str] = Counter()
-        for written, names in found.items():
-            for name in names:
-                counts[name] += uses[written]
+    def _resolve_labels(self, source: str) -> tuple[list[tuple[str, ...] | None], str]:
         if self.declared_labels:
-            return {name: name for name in counts}
-        chosen, merges = common_spellings(counts)
-        if merges:
-            self.notes.append(f"merged labels that differ in case or spacing: {some(merges, 10)}")
-        return chosen
-
-    def _note_placeholders(self, splits: Splits) -> None:
-        """Either reading of such a cell may be the wrong one, so each is told with its remedy."""
-        blank = {cell.strip() for cell in splits if splits[cell] is None}
-        kept = {cell.strip() for cell in splits if splits[cell] and looks_blank(cell.strip())}
-        if blank:
-            self.notes.append(
-                f"read as blank: {some(sorted(map(quoted, blank)), 10)}; "
-                f"if one is a label, write it as {[min(blank)]}, or give --label-separator none"
-            )
-        if kept:
-            self.notes.append(
-                f"read as a label: {some(sorted(map(quoted, kept)), 10)}; "
-                "if one means no topic, write [] instead, and if not labelled yet, empty the cell"
-            )
+            return [written.names for written in self.labels], ""
+        labels, how, notes = resolve_labels(self.labels, self.options, self.plural_labels, source)
+        self.notes += notes
+        for id, written, names in zip(self.ids, self.labels, labels, strict=True):
+            if names is None:
+                self.count("row", NOT_LABELLED, f"id {id} has {quoted(written.cells[0])}")
+        return labels, how
 
     def _matrix(self) -> Any:
         if not self.matrices:

@@ -1,13 +1,14 @@
 """Any files and folders to one corpus."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corpus import Corpus
+from textcat.corpus.in_memory import FRAME, frame_source, is_frame
 from textcat.corpus.layouts import nltk_index, reuters, survey, tables
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.review_table import find_columns
@@ -28,20 +29,27 @@ class Part(NamedTuple):
     side: Side | None
     read_folder: Callable[[CorpusBuilder], None] | None = None
     named: bool = True  # by the user, as opposed to found in a folder
+    frame: Source | None = None
+
+    def open(self, options: ReadOptions) -> Source:
+        return self.frame or open_source(self.path, options)
 
 
 def read_corpus(
-    *paths: str | os.PathLike[str],
+    *paths: str | os.PathLike[str] | Any,
     options: ReadOptions = DEFAULTS,
     progress: Progress = no_progress,
 ) -> Corpus:
-    """Read every path as what it turns out to be. Bad or ambiguous input raises CorpusError."""
+    """Join files, folders and data frames. Bad or ambiguous input raises CorpusError."""
     if not paths:
         raise CorpusError("no corpus was named; give a file or a folder")
     builder = CorpusBuilder(options, progress)
-    source = ", ".join(os.fspath(path) for path in paths)
+    for path in paths:
+        if not (isinstance(path, str | os.PathLike) or is_frame(path)):
+            raise CorpusError(f"a corpus is a path or a data frame, not {type(path).__name__}")
+    source = ", ".join(os.fspath(FRAME if is_frame(path) else path) for path in paths)
     try:
-        sgml, parts = _find_parts(map(Path, paths), builder)
+        sgml, parts = _find_parts(paths, builder)
         if sgml:
             reuters.read_files(sgml, builder)
         elif options.subset:
@@ -60,7 +68,7 @@ def read_corpus(
 
 
 def _find_parts(
-    paths: Iterable[Path], builder: CorpusBuilder
+    paths: Sequence[Any], builder: CorpusBuilder
 ) -> tuple[dict[Path, list[Path]], list[Part]]:
     """The Reuters files at each path, which are one collection, and everything else."""
     sgml: dict[Path, list[Path]] = {}
@@ -74,7 +82,13 @@ def _find_parts(
         seen.add(real)
         return new
 
-    for path in filter(is_new, paths):
+    for number, given in enumerate(paths, 1):
+        if is_frame(given):
+            name = Path(f"data frame {number}") if len(paths) > 1 else FRAME
+            parts.append(Part(name, None, frame=frame_source(given, with_index=True)))
+            continue
+        if not is_new(path := Path(given)):
+            continue
         if not path.exists():
             raise CorpusError(f"{path} does not exist; name a corpus file or folder")
         if path.name.lower() == nltk_index.INDEX and path.is_file():
@@ -108,7 +122,7 @@ def _read_parts(parts: list[Part], builder: CorpusBuilder, numbered_apart: bool)
         first = len(builder.ids)
         if part.read_folder:
             part.read_folder(builder)
-        elif find_columns((source := open_source(part.path, builder.options)).columns or ()):
+        elif find_columns((source := part.open(builder.options)).columns or ()):
             corrections[part.path] = source
         else:
             try:

@@ -27,6 +27,19 @@ Splits = dict[str, tuple[str, ...] | None]
 """The labels in each cell; None for a cell that stands for a blank."""
 
 
+class UnclearSeparatorError(CorpusError):
+    def __init__(self, source: str, cell: str, mark: str) -> None:
+        super().__init__(source, cell, mark)
+        self.cell = cell
+
+    def __str__(self) -> str:
+        source, cell, mark = self.args
+        return (
+            f"{source}: {quoted(cell)} may be one label or several; "
+            f"give --label-separator {mark!r} to split such cells, or --label-separator none"
+        )
+
+
 def split_cells(
     cells: Collection[str], separator: str | None, plural: bool, source: str
 ) -> tuple[Splits, str]:
@@ -102,7 +115,7 @@ def _separators(cells: list[str], plural: bool, source: str) -> list[str]:
             marks.append(mark)
             cells = list({part for split in parts.values() for part in split})
         elif not marks and (plural or share > 0):
-            raise _unclear(source, holders[0], mark)
+            raise UnclearSeparatorError(source, holders[0], mark)
     if not marks:
         _check_joined(cells, source)
     return marks or _spaces(cells, plural, source)
@@ -115,7 +128,7 @@ def _check_joined(cells: list[str], source: str) -> None:
         holders = [cell for cell in cells if mark in cell]
         joined = [cell for cell in holders if alone.issuperset(cell.split(mark))]
         if len(joined) > max(2, len(holders) / 2):
-            raise _unclear(source, joined[0], mark)
+            raise UnclearSeparatorError(source, joined[0], mark)
 
 
 def _share_seen_elsewhere(holders: list[str], parts: dict[str, tuple[str, ...]]) -> float:
@@ -146,11 +159,4 @@ def _spaces(cells: list[str], plural: bool, source: str) -> list[str]:
         return []
     if plural and len(phrases) > 1:
         return [" "]
-    raise _unclear(source, next(cell for cell in cells if len(parts[cell]) > 1), " ")
-
-
-def _unclear(source: str, cell: str, mark: str) -> CorpusError:
-    return CorpusError(
-        f"{source}: {quoted(cell)} may be one label or several; "
-        f"give --label-separator {mark!r} to split such cells, or --label-separator none"
-    )
+    raise UnclearSeparatorError(source, next(cell for cell in cells if len(parts[cell]) > 1), " ")

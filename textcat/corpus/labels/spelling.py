@@ -27,7 +27,8 @@ def tidy(name: str) -> str:
 def are_vectors(lists: Collection[Sequence[str]]) -> bool:
     """Whether these are lists such as [1, 0, 1], with a place for each label."""
     lengths = {len(names) for names in lists if names}
-    return len(lengths) == 1 and min(lengths) > 1 and all({*names} <= {"0", "1"} for names in lists)
+    marks = {name for names in lists for name in names}
+    return len(lengths) == 1 and min(lengths) > 1 and marks <= {"0", "1", "False", "True"}
 
 
 def common_spellings(counts: Mapping[str, int]) -> tuple[dict[str, str], list[str]]:

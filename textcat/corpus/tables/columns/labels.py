@@ -76,11 +76,15 @@ def find_label_columns(table: Table, options: ReadOptions) -> LabelColumns:
     )
     if options.label_columns:
         names = profile.named(options.label_columns, "--label-column")
-        chosen = [column for column in profile.columns if column.name in names]
-        if len(chosen) > 1 and all(column.is_flag or not column.values for column in chosen):
-            return LabelColumns(names, are_flags=True)
-        return _as_cells(chosen)
+        return named_label_columns([column for column in profile.columns if column.name in names])
     return _guess(profile, profile.besides(taken))
+
+
+def named_label_columns(columns: list[Column]) -> LabelColumns:
+    """Columns that are known to hold the labels: all of 0/1, or else all of cells."""
+    if len(columns) > 1 and all(column.is_flag or not column.values for column in columns):
+        return LabelColumns(tuple(column.name for column in columns), are_flags=True)
+    return _as_cells(columns)
 
 
 def _called_labels(columns: list[Column]) -> list[Column]:

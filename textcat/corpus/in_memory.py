@@ -1,0 +1,212 @@
+"""Python lists, arrays, series and data frames as texts and labels, read as a file's cells are."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence, Set
+from datetime import date, time
+from numbers import Number
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textcat.corpus.wording import counted, printable_name, quoted, some
+from textcat.errors import CorpusError
+
+# The table readers are imported where they are used: classifying plain strings needs none.
+if TYPE_CHECKING:
+    from textcat.corpus.tables.source import Source
+
+FRAME = Path("the data frame")  # what messages call it
+NO_NAMES = (
+    "the labels are rows of 0 and 1 with no names; give each text a list of label names, "
+    "or give a data frame with a named column for each label"
+)
+
+
+def read_texts(values: Any) -> Sequence[str]:
+    """A text for each item or row. A missing one (None, NaN, `pd.NA`) is the empty text.
+
+    A frame of several columns gives the text columns that the command would choose.
+    """
+    if isinstance(values, list | tuple) and all(type(value) is str for value in values):
+        return values
+    from textcat.corpus.tables.cells import as_text
+    from textcat.corpus.texts import Texts
+
+    if isinstance(values, Texts):
+        return values  # a corpus's, which may be on disk
+    if is_frame(values):
+        source = frame_source(values)
+        if len(source.columns or ()) != 1:
+            return _joined_texts(source)
+        values = [row[0] for _, row in source.records()]
+    elif getattr(values, "shape", ())[1:] == (1,) and not hasattr(values, "toarray"):
+        values = values[:, 0]
+    if not _is_column(values):
+        raise CorpusError("texts must be a list of strings; for one text, pass [text]")
+    cells = [value if type(value) is str else _plain(value) for value in values]
+    # A spreadsheet gives 404 as a number among its texts, but numbers alone are a wrong column.
+    allowed = (str, Number, date, time) if str in map(type, cells) else ()
+    for number, cell in enumerate(cells):
+        if cell is not None and not isinstance(cell, allowed):
+            raise CorpusError(f"text {number} is {type(cell).__name__}; every text must be a str")
+    return [cell if type(cell) is str else as_text(cell) for cell in cells]
+
+
+def read_labels(values: Any) -> list[tuple[str, ...] | None]:
+    """The label names for each item or row; None where it is not labelled, () for no topic.
+
+    A string is a cell, which may hold several labels; the items of a list are never split.
+    A frame's columns are all label columns: of cells, or of 0/1 for the label that each names.
+    """
+    from textcat.corpus.labels.cells import UnclearSeparatorError
+    from textcat.corpus.labels.settle import resolve_labels
+    from textcat.corpus.labels.spelling import Written
+    from textcat.corpus.options import DEFAULTS
+    from textcat.corpus.tables.columns.labels import named_label_columns
+    from textcat.corpus.tables.columns.profile import Column
+    from textcat.corpus.tables.table import well_formed
+
+    if is_frame(values):
+        source = frame_source(values)
+        names, rows = source.columns or (), list(well_formed(source))
+    elif hasattr(values, "toarray"):  # a SciPy sparse matrix
+        raise CorpusError(NO_NAMES)
+    elif _is_column(values):
+        name = str(getattr(values, "name", ""))  # a series called "tags" suggests lists
+        names, rows = (name,), [{name: _plain(value)} for value in values]
+    else:
+        raise CorpusError("labels must be a list with an item for each text, such as [['a'], []]")
+    if len(names) == 1 and _are_indicator_rows([row[names[0]] for row in rows]):
+        raise CorpusError(NO_NAMES)
+    columns = named_label_columns([Column(name, (row[name] for row in rows)) for name in names])
+    written: dict[int, Written] = {}
+    for number, row in enumerate(rows):
+        try:
+            if labels := columns.written({name: _label_cell(row[name]) for name in names}):
+                written[number] = labels
+        except ValueError as error:
+            problem = str(error).removesuffix(", or name the label columns with --label-column")
+            raise CorpusError(f"the labels of text {number}: {problem}") from None
+    try:
+        resolved = resolve_labels(list(written.values()), DEFAULTS, columns.plural, "the labels")
+    except UnclearSeparatorError as error:
+        raise CorpusError(
+            f"{quoted(error.cell)} may be one label or several; give each text a list of names"
+        ) from None
+    return list(map(dict(zip(written, resolved.labels, strict=True)).get, range(len(rows))))
+
+
+def read_labelled(texts: Any, labels: Any) -> tuple[Sequence[str], list[tuple[str, ...]]]:
+    """The rows to train or evaluate on. As in a file, those with no labels or no text are left out.
+
+    A warning counts them.
+    """
+    from textcat.corpus.texts import Texts, pick
+
+    texts, labels = read_texts(texts), read_labels(labels)
+    if len(texts) != len(labels):
+        raise CorpusError(
+            f"there are {len(texts)} texts and {len(labels)} label lists; they must match"
+        )
+    unlabelled = {at for at, names in enumerate(labels) if names is None}
+    # A corpus has already left out whatever its reader counts as having no text.
+    blank = set() if isinstance(texts, Texts) else {i for i, t in enumerate(texts) if not t.strip()}
+    kept = [at for at in range(len(texts)) if at not in unlabelled and at not in blank]
+    if labels and not kept:
+        raise CorpusError("no row has both a text and labels; give names, or [] for no topic")
+    for rows, why in ((unlabelled, "as not labelled"), (blank - unlabelled, "for having no text")):
+        if rows:
+            numbers = some([str(at) for at in sorted(rows)], 3)
+            warnings.warn(f"{counted(len(rows), 'row')} left out {why}: {numbers}", stacklevel=3)
+    return pick(texts, kept), [labels[at] for at in kept]
+
+
+def is_frame(value: Any) -> bool:
+    """Asked of the type, which imports nothing and does not make a lazy frame compute."""
+    return hasattr(type(value), "columns")
+
+
+def frame_source(frame: Any, with_index: bool = False) -> "Source":
+    """Any frame that narwhals knows. `with_index`: a pandas index that has a name is a column."""
+    import narwhals
+
+    from textcat.corpus.tables.source import Source
+
+    try:
+        frame = narwhals.from_native(frame)
+    except (TypeError, ValueError) as error:
+        reason = " ".join(str(error).split())
+        raise CorpusError(f"cannot read {FRAME} ({reason}); give pandas' or Polars'") from error
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    index = narwhals.maybe_get_index(frame) if with_index else None
+    if index is not None and index.name is not None and index.name not in frame.columns:
+        frame = narwhals.from_native(frame.to_native().reset_index())
+    columns = tuple(str(name).strip() for name in frame.columns)
+    if len(set(columns)) < len(columns):
+        raise CorpusError(f"{FRAME} has two columns of one name; rename one")
+    return Source(
+        "a table",
+        lambda: enumerate(zip(*(series.to_list() for series in frame.iter_columns()), strict=True)),
+        lambda row: dict(zip(columns, map(_plain, row), strict=True)),
+        columns,
+        unit="row",
+    )
+
+
+def _joined_texts(source: "Source") -> list[str]:
+    from textcat.corpus.options import DEFAULTS
+    from textcat.corpus.tables.cells import as_text
+    from textcat.corpus.tables.table import table_of, well_formed
+
+    if source.columns and next(source.records(), None) is None:
+        return []
+    try:
+        table = table_of(FRAME, source, DEFAULTS)
+    except CorpusError:
+        shown = some(list(map(quoted, source.columns or ())), 12)
+        raise CorpusError(
+            f"it is not clear which columns of {FRAME} are the text; pass one of {shown}"
+        ) from None
+    columns = table.layout.text_columns
+    cells = ([as_text(row[column]) for column in columns] for row in well_formed(source))
+    return ["\n".join(filter(None, parts)) for parts in cells]
+
+
+def _is_column(values: Any) -> bool:
+    single = isinstance(values, str | bytes | Mapping) or getattr(values, "ndim", 1) == 0
+    return isinstance(values, Iterable) and not single
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would hold it: None for every kind of missing value, and a list for any sequence."""
+    if type(value) is str:
+        return value
+    if hasattr(value, "tolist"):  # NumPy's scalars and arrays
+        value = value.tolist()
+    if isinstance(value, str):
+        return str.__str__(value)  # an enum's value, not its name
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if _is_column(value):
+        # A set has no order, and the order of labels must not depend on the process.
+        return list(map(_plain, sorted(value, key=str) if isinstance(value, Set) else value))
+    return value if (value != value) is False else None  # NaN and NaT give True, pd.NA itself
+
+
+def _label_cell(cell: Any) -> Any:
+    """Labels may come from folder names, which need not be valid Unicode."""
+    if isinstance(cell, list):
+        return list(map(_label_cell, cell))
+    if not (cell is None or isinstance(cell, str | Number | dict)):
+        raise ValueError(f"{cell!r:.60} is no name; give names, or [] for none")
+    return printable_name(cell) if isinstance(cell, str) else cell
+
+
+def _are_indicator_rows(cells: list[Any]) -> bool:
+    from textcat.corpus.labels.spelling import are_vectors
+    from textcat.corpus.tables.cells import as_text
+
+    rows = [cell for cell in cells if cell is not None]
+    if not all(isinstance(row, list) for row in rows):
+        return False
+    return are_vectors([[as_text(mark) or "0" for mark in row] for row in rows])
