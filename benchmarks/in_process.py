@@ -52,7 +52,7 @@ def extract(module: str, small: str, path: str) -> None:
     from importlib import import_module
     from pathlib import Path
 
-    parse = import_module(f"textcat.corpus.extract.formats.{module}").read
+    parse = getattr(import_module("textcat.corpus.extract.formats"), f"read_{module}")
     data, warm_up = Path(path).read_bytes(), Path(small).read_bytes()
     documents, figures = time_call(lambda: list(parse(data)), lambda: list(parse(warm_up)))
     if not documents or not all(document.text for document in documents):

@@ -13,13 +13,25 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-COMMAND = Path(sys.executable).with_name("textcat")
+WINDOWS = sys.platform == "win32"
+# On Windows the script is a launcher, and a test could not pause or signal the Python behind it.
+SCRIPT = str(Path(sys.executable).with_name("textcat"))
+COMMAND = [sys.executable, "-P", "-m", "textcat"] if WINDOWS else [SCRIPT]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix(what): needs something that Windows lacks")
+
+
+def pytest_runtest_setup(item):
+    if WINDOWS and (mark := item.get_closest_marker("posix")):
+        pytest.skip(f"Windows has no {mark.args[0]}")
 
 
 def run_textcat(*words, status=0, **options):
     """Run the real command and check its exit status. Options go to subprocess.run."""
     done = subprocess.run(
-        [COMMAND, *map(str, words)], capture_output=True, encoding="utf-8", **options
+        [*COMMAND, *map(str, words)], capture_output=True, encoding="utf-8", **options
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
@@ -28,6 +40,7 @@ def run_textcat(*words, status=0, **options):
 
 @pytest.fixture(scope="session")
 def command():
+    """The words that start the command."""
     return COMMAND
 
 

@@ -36,6 +36,7 @@ def test_wrong_usage_exits_with_2(textcat, words):
     assert "trian" in textcat(*words.split(), status=2).stderr
 
 
+@pytest.mark.posix("pseudo-terminals")
 def test_long_labels_keep_a_table_within_the_terminal(command, textcat, tmp_path):
     start = "http://example.org/ontology/general-subject-headings/"
     rows = [{"text": word, "labels": [start + word]} for word in ("wheat", "oil") * 4]
@@ -45,7 +46,7 @@ def test_long_labels_keep_a_table_within_the_terminal(command, textcat, tmp_path
 
     screen, terminal = os.openpty()
     options = {"cwd": tmp_path, "env": os.environ | {"COLUMNS": "80"}, "check": True}
-    subprocess.run([command, "evaluate", "c.jsonl"], stdout=terminal, **options)
+    subprocess.run([*command, "evaluate", "c.jsonl"], stdout=terminal, **options)
     os.close(terminal)
     with os.fdopen(screen) as shown:
         table = [shown.readline().rstrip() for _ in range(3)]

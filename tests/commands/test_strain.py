@@ -2,13 +2,13 @@
 
 import json
 import os
-import resource
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+resource = pytest.importorskip("resource", reason="needs Linux")
 pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
 
 WRITERS = {
@@ -30,7 +30,7 @@ EARLIER = {
 def shell(command, sample, sample_model, stories, tmp_path):
     """Run a line of sh in an empty folder, with standard output buffered as it is for users."""
     environment = os.environ | {
-        "PATH": f"{command.parent}:{os.environ['PATH']}",
+        "PATH": f"{Path(command[0]).parent}:{os.environ['PATH']}",
         "TEXTCAT_MODEL": str(sample_model),
         "PYTHONUNBUFFERED": "",
     }

@@ -70,7 +70,7 @@ def test_a_bad_destination_is_found_before_the_corpus_is_read(textcat, tmp_path,
 def test_stopping_leaves_the_previous_model_whole(command, sample, sample_model, tmp_path, stop):
     model, stoplist = shutil.copy(sample_model, tmp_path / "model"), tmp_path / "stoplist"
     os.mkfifo(stoplist)
-    words = [command, "train", sample, "-m", model, "--stoplist", stoplist, "--ensemble", "50"]
+    words = [*command, "train", sample, "-m", model, "--stoplist", stoplist, "--ensemble", "50"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as training:
         # Writing to the pipe waits until training has begun and opens it.
         stoplist.write_text("the\n")

@@ -72,7 +72,7 @@ def test_the_report_explains_its_mistakes(textcat, model, tmp_path):
 
 
 def test_the_server_answers_and_explains(command, model):
-    words = [command, "serve", "-m", model, "--port", "0"]
+    words = [*command, "serve", "-m", model, "--port", "0"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
         try:
             url = re.search(r"http://\S+", server.stdout.readline().decode())[0]

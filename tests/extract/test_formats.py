@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textcat.corpus.extract import limits
-from textcat.corpus.extract.catalog import FORMATS
 from textcat.corpus.extract.decode import encoding_of
 from textcat.corpus.extract.documents import (
     documents_from_bytes,
     read_documents,
     read_files,
 )
+from textcat.corpus.extract.formats import FORMATS
 
 FRENCH = "Le café était très bon, et la récolte de blé a coûté 15 € à la société cette année."
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

@@ -9,8 +9,18 @@ import psutil
 import pytest
 
 from textcat.corpus.extract import limits
-from textcat.corpus.extract.isolation import call_isolated
+from textcat.corpus.extract.documents import call_isolated
 from textcat.errors import CorpusError
+
+
+def wait_for_the_end(process):
+    deadline = time.monotonic() + 20
+    with suppress(psutil.NoSuchProcess):
+        while process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        ):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
 
 def test_one_helper_serves_call_after_call():
@@ -30,23 +40,41 @@ def test_a_hang_in_compiled_code_costs_one_call(monkeypatch):
     assert call_isolated(len, "abc") == 3
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS enforces no limit on memory")
+def test_a_parser_cannot_take_all_memory():
+    with pytest.raises(MemoryError):
+        call_isolated(eval, f"len(bytes({limits.PARSER_MEMORY}))")
+
+
+def test_a_helper_that_died_while_idle_costs_no_call():
+    helper = psutil.Process(call_isolated(os.getpid))
+    helper.kill()
+    wait_for_the_end(helper)
+    assert call_isolated(len, "abc") == 3
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from textcat.corpus.extract.documents import documents_from_bytes as read\n"
+        "print('once', read(b'<html>wheat')[0].text)"
+    )
+    printed = subprocess.check_output([sys.executable, tmp_path / "script.py"])
+    assert printed.split() == [b"once", b"wheat"]
+
+
 def test_what_a_parser_prints_is_not_its_answer():
     assert call_isolated(os.write, 1, b"noise") == 5
 
 
 def test_a_busy_helper_ends_with_a_killed_caller():
     code = (
-        "import os, time; from textcat.corpus.extract.isolation import call_isolated as call;"
+        "import os, time; from textcat.corpus.extract.documents import call_isolated as call;"
         "print(call(os.getpid), flush=True); call(time.sleep, 50)"
     )
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as caller:
         helper = psutil.Process(int(caller.stdout.readline()))
         caller.kill()
-    with suppress(psutil.NoSuchProcess):
-        deadline = time.monotonic() + 20
-        while helper.status() != psutil.STATUS_ZOMBIE:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+    wait_for_the_end(helper)
 
 
 def test_plain_text_needs_no_parser_and_no_helper():

@@ -45,7 +45,7 @@ def midway(command, sample_model):
     started = []
 
     def start(source, out, *words):
-        words = [command, "label", source, "-m", sample_model, "-o", out, *words]
+        words = [*command, "label", source, "-m", sample_model, "-o", out, *words]
         run = psutil.Popen(
             words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
         )

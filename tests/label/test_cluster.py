@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from textcat.errors import TextcatError
-from textcat.jobs.workers import cluster
-from textcat.jobs.workers.mapping import map_tasks
+from textcat.jobs import cluster
+from textcat.jobs.workers import map_tasks
 
 
 @pytest.fixture(scope="module")

@@ -254,7 +254,7 @@ def test_bad_requests_write_nothing(label, folder, tmp_path, source, out, messag
 
 
 def test_a_closed_pipe_ends_the_run_quietly(command, sample_model, big_table):
-    words = [command, "label", big_table, "-m", sample_model, "-o", "-"]
+    words = [*command, "label", big_table, "-m", sample_model, "-o", "-"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         assert json.loads(run.stdout.readline())["id"] == "r0"
         run.stdout.close()

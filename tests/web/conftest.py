@@ -23,7 +23,7 @@ MARKUP = "</script><script>window.hacked=1</script><img src=x onerror=hacked=1> 
 @contextmanager
 def running(command, model, *options):
     """`log` is filled with all that the server printed, once it has stopped."""
-    words = [command, "serve", "-m", model, "--port", "0", *options]
+    words = [*command, "serve", "-m", model, "--port", "0", *options]
     with subprocess.Popen(
         words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
     ) as process:

@@ -1,17 +1,16 @@
-"""The command line's entry: which commands there are, and how they end."""
+"""The command line's entry: which commands there are, their help, and how they end."""
 
 import gc
 import os
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from textcat.atomic import NO_ROOM
-from textcat.cli.help import Command
-from textcat.cli.streams import flush_results, open_streams
-from textcat.cli.terminal import note
+from textcat.cli.terminal import flush_results, note, open_streams
 from textcat.errors import OptionError, TextcatError
 from textcat.installation import __version__
 
@@ -45,6 +44,37 @@ def textcat(
     """
 
 
+class Command(TyperCommand):
+    """Shows --help with options in groups, and without typer's braces and numeric ranges."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [piece.strip("{}") for piece in super().collect_usage_pieces(ctx)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """An option's group is its `rich_help_panel`."""
+        groups: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        parameters: list[Any] = self.get_params(ctx)
+        for parameter in parameters:
+            if parameter.param_type_name == "argument":
+                groups["Arguments"].append((parameter.metavar, parameter.help))
+            else:
+                title = parameter.rich_help_panel or "Options"
+                groups.setdefault(title, []).append(_describe(parameter))
+        for title, rows in groups.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows, col_max=24)
+
+
+def _describe(option: Any) -> tuple[str, str]:
+    names = ", ".join(sorted(option.opts, key=len))
+    if option.is_flag:
+        return names, option.help
+    default = option.default if option.show_default is True else option.show_default
+    text = f"{option.help} Default: {default}." if default or option.default == 0 else option.help
+    return f"{names} {option.metavar}", text
+
+
 def build_app(words: list[str]) -> typer.Typer:
     app = typer.Typer(
         callback=textcat,
@@ -65,9 +95,10 @@ def main() -> None:
     # Imports and batches make many objects and few cycles.
     gc.set_threshold(100_000)
     open_streams()
+    words = expand_patterns(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     try:
         try:
-            build_app(sys.argv[1:])(prog_name="textcat")
+            build_app(words)(words, prog_name="textcat")
         finally:
             flush_results()
     except BrokenPipeError:
@@ -77,6 +108,23 @@ def main() -> None:
         sys.exit(2 if isinstance(error, OptionError) else 1)
     finally:
         gc.freeze()  # spares the last collection, which takes a quarter of a second after training
+
+
+def expand_patterns(words: list[str]) -> list[str]:
+    """Expand `~`, `*` and `?`, which Windows shells leave to the program.
+
+    Typer would also expand brackets, and so read report1.pdf when given report[1].pdf.
+    """
+    from glob import glob
+
+    expanded = []
+    for word in words:
+        if word.startswith(("~/", "~\\")):
+            word = os.path.expanduser(word)  # noqa: PTH111
+        is_pattern = "*" in word or "?" in word
+        matches = glob(word.replace("[", "[[]"), recursive=True) if is_pattern else []  # noqa: PTH207
+        expanded += sorted(matches) or [word]
+    return expanded
 
 
 def explained(error: Exception) -> str:

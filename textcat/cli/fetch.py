@@ -32,4 +32,5 @@ def fetch(
         note(line)
     archive = fetch_reuters(folder, url, show_progress=sys.stderr.isatty())
     say(str(archive))
-    note(f"Train on it with: textcat train {shlex.quote(str(archive))}")
+    quoted = f'"{archive}"' if sys.platform == "win32" else shlex.quote(str(archive))
+    note(f"Train on it with: textcat train {quoted}")

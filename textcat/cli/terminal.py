@@ -1,19 +1,71 @@
-"""Output for people. Whatever a user wrote stays text: no markup, no escape sequences."""
+"""The command's output. Whatever a user wrote stays text: no markup, no escape sequences.
 
+Any standard stream may be closed, full, in any encoding, or a pipe that nobody reads any more.
+"""
+
+import errno
+import io
+import os
 import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any, TextIO
 
 import orjson
 
-from textcat.cli.streams import discard
 from textcat.progress import Progress, no_progress
 
 # Controls, direction overrides, and the stand-ins for bytes of a file name that is not UTF-8.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 WIDTH, NARROWEST_NAME = 80, 20
+
+
+def open_streams() -> None:
+    # In this order, so that no file of ours is given a closed stream's descriptor.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    if sys.platform == "win32":
+        sys.stdout, sys.stderr = _portable(sys.stdout), _portable(sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _portable(stream: TextIO) -> TextIO:
+    """Make a pipe or file on Windows take UTF-8, as the console does, not the local code page."""
+    if stream.isatty():
+        return stream
+    return io.TextIOWrapper(
+        io.BufferedWriter(_WindowsPipe(stream.fileno(), "w", closefd=False)),
+        encoding=stream.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8",
+        errors="backslashreplace",
+        line_buffering=bool(stream.line_buffering),
+    )
+
+
+class _WindowsPipe(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno == errno.EINVAL:  # how Windows says that the reader has gone
+                raise BrokenPipeError(errno.EPIPE, "Broken pipe") from None
+            raise
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a broken stream nowhere, or Python would try again at exit and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def flush_results() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        discard(sys.stdout)
+        raise
 
 
 def printable(text: object) -> str:

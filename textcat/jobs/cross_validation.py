@@ -14,7 +14,7 @@ from textcat.evaluation.folds import assign_folds
 from textcat.features.inputs import Inputs, inputs_of, take_inputs
 from textcat.features.rows import Rows
 from textcat.jobs.figures import Figures, gather
-from textcat.jobs.workers.mapping import run_tasks
+from textcat.jobs.workers import run_tasks
 from textcat.model.evaluate import tally_model
 from textcat.parallel import one_blas_thread
 from textcat.progress import Progress, no_progress

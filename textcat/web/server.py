@@ -1,8 +1,7 @@
-"""Listening on a port."""
+"""Serve a model's web app on a port, with uvicorn."""
 
 import errno
 import logging
-import os
 import socket
 from contextlib import suppress
 from ipaddress import ip_address
@@ -17,7 +16,7 @@ from textcat.web.guard import Guard
 
 
 class Server:
-    """It has its port once made; clients that come before `run` wait."""
+    """Making one opens the port. Clients that connect before `run` wait for it."""
 
     def __init__(self, model: Model, host: str, port: int) -> None:
         self._listener = listen(host, port)
@@ -39,9 +38,9 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise TextcatError(f"port {port} is in use; choose another with --port") from None
+        reason = str(error.strerror).partition(" (while")[0].rstrip(".")
         raise TextcatError(
-            f"cannot listen on {host} port {port}: {os.strerror(error.errno or 0)}; "
-            "check --host and --port"
+            f"cannot listen on {host} port {port}: {reason}; check --host and --port"
         ) from None
     # Without this, a response's body can wait 40 ms for its header to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from textcat.corpus.extract.documents import documents_from_bytes
-from textcat.corpus.extract.extracted import Extracted
+from textcat.corpus.extract.formats import Extracted
 from textcat.jobs.report.highlight import cut_at_words
 from textcat.model.explanation import explain
 from textcat.model.model import Model

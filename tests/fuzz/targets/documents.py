@@ -7,7 +7,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from textcat.corpus.extract.formats import eml, html, odt, text
+from textcat.corpus.extract.formats import read_eml, read_html, read_odt, read_text
 from textcat.errors import OutputError
 from textcat.jobs.label.batches import FileBatch
 from textcat.jobs.label.journal import Journal
@@ -56,7 +56,8 @@ def check(data):
         resume(data)
         return
     try:
-        [document] = (text, html, eml, odt)[mode].read(zipped(data) if mode == 3 else data)
+        read = (read_text, read_html, read_eml, read_odt)[mode]
+        [document] = read(zipped(data) if mode == 3 else data)
     except Exception as error:
         # In use, any error calls the file damaged. That is right only if a library rejected it.
         last = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
@@ -66,7 +67,7 @@ def check(data):
     document.text.encode()  # no undecoded bytes
     if mode == 0:
         written = data.decode(errors="ignore")
-        assert text.read(written.encode("utf-8-sig"))[0].text == written
+        assert read_text(written.encode("utf-8-sig"))[0].text == written
 
 
 def zipped(content):

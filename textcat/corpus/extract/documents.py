@@ -1,21 +1,36 @@
 """Read a document in any format. Bad files never raise: they come back with a status."""
 
+import atexit
+import operator
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
-from importlib import import_module
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
 from textcat.corpus.extract import limits
-from textcat.corpus.extract.catalog import BY_EXTENSION, SKIPPED, TEXT, extension_of, format_of
 from textcat.corpus.extract.decode import NotTextError, decode_text
-from textcat.corpus.extract.extracted import Extracted, failed, skipped
+from textcat.corpus.extract.formats import (
+    BY_EXTENSION,
+    SKIPPED,
+    TEXT,
+    Extracted,
+    Format,
+    extension_of,
+    failed,
+    format_of,
+    skipped,
+)
 from textcat.corpus.wording import printable_name
-from textcat.errors import TextcatError
+from textcat.errors import CorpusError, TextcatError
 
-_HEAD = 65536
+if TYPE_CHECKING:
+    from textcat.processes import Pool
+
+_HEAD = 65536  # bytes that are enough to tell a file's format
+_MOST_PARSERS = 64  # a bound only: one starts for each thread that is reading at the same time
 
 
 def read_files(names: Iterable[str | Path]) -> Iterator[tuple[str, Extracted]]:
@@ -41,9 +56,9 @@ def read_documents(path: str | Path) -> list[Extracted]:
                 _check_size(file.read(_HEAD), about.st_size, extension)
                 file.seek(0)
             return _read(file.readall(), extension)
-    except IsADirectoryError:
-        return [failed("it is a folder; use `textcat label` for folders")]
     except OSError as error:
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
+            return [failed("it is a folder; use `textcat label` for folders")]
         return [failed(f"cannot read it: {error.strerror or error}")]
     except TextcatError as error:
         return [_refusal(error, extension)]
@@ -71,11 +86,7 @@ def _read(data: bytes, extension: str) -> list[Extracted]:
         if len(data) > limits.MAX_TEXT:
             _check_size(data[:_HEAD], len(data), extension)
         kind = format_of(data, extension)
-        if not kind.isolated:
-            return _parse(kind.module, data)
-        from textcat.corpus.extract.isolation import call_isolated
-
-        return call_isolated(_parse_guarded, kind.module, data)
+        return call_isolated(_parse_guarded, kind, data) if kind.isolated else _parse(kind, data)
     except TextcatError as error:
         return [_refusal(error, extension)]
 
@@ -95,15 +106,13 @@ def _refusal(error: TextcatError, extension: str) -> Extracted:
     return failed(str(error))
 
 
-def _parse(module: str, data: bytes) -> list[Extracted]:
-    name = f"textcat.corpus.extract.formats.{module}"
-    documents = (sys.modules.get(name) or import_module(name)).read(data)
-    return [_checked(document) for document in documents]
+def _parse(kind: Format, data: bytes) -> list[Extracted]:
+    return [_checked(document) for document in kind.read(data)]
 
 
-def _parse_guarded(module: str, data: bytes) -> list[Extracted]:
+def _parse_guarded(kind: Format, data: bytes) -> list[Extracted]:
     try:
-        return _parse(module, data)
+        return _parse(kind, data)
     except TextcatError as error:
         return [failed(str(error))]
     except MemoryError:
@@ -111,7 +120,7 @@ def _parse_guarded(module: str, data: bytes) -> list[Extracted]:
     except RecursionError:
         return [failed("its parts are nested too deeply")]
     except Exception as error:  # each library has its own errors for damaged files
-        return [failed(f"it is damaged, or not {module.upper()}: {str(error)[:200]}")]
+        return [failed(f"it is damaged, or not {kind.extensions[0].upper()}: {str(error)[:200]}")]
 
 
 def _checked(document: Extracted) -> Extracted:
@@ -120,3 +129,30 @@ def _checked(document: Extracted) -> Extracted:
     if document.status == "ok" and (not document.text or document.text.isspace()):
         return Extracted(status="empty", reason="it has no text", part=document.part)
     return document
+
+
+def call_isolated(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a parser in a helper process, so that a crash or a hang costs only a CorpusError."""
+    from textcat.processes import WorkerLostError, WorkerTimeoutError
+
+    pool = _parsers(os.getpid())
+    try:
+        return pool.submit(function, *arguments, seconds=limits.PARSER_SECONDS)()
+    except WorkerTimeoutError:
+        raise CorpusError(f"reading it took over {limits.PARSER_SECONDS:g} seconds") from None
+    except WorkerLostError:
+        raise CorpusError("its parser crashed; the file is probably damaged") from None
+    except (KeyboardInterrupt, SystemExit):  # or Python would wait for the parser before it exits
+        _parsers.cache_clear()
+        pool.close()
+        raise
+
+
+@cache
+def _parsers(pid: int) -> "Pool":
+    """One pool for each process: a forked worker cannot use its parent's."""
+    from textcat.processes import Pool
+
+    pool = Pool(operator.call, _MOST_PARSERS, memory=limits.PARSER_MEMORY)
+    atexit.register(lambda: pool.close() if os.getpid() == pid else None)
+    return pool

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.extract.documents import read_documents
-from textcat.corpus.extract.extracted import Extracted
+from textcat.corpus.extract.formats import Extracted
 from textcat.corpus.labels.spelling import Written
 from textcat.corpus.layouts import tables
 from textcat.corpus.splits import held_out_side, side_of

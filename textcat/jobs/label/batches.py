@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from textcat.corpus.extract.documents import read_documents
-from textcat.corpus.extract.extracted import Extracted
+from textcat.corpus.extract.formats import Extracted
 from textcat.corpus.review_table import row_source
 from textcat.corpus.wording import printable_name
 from textcat.features.inputs import Inputs

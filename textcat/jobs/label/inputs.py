@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from textcat.corpus.extract.catalog import is_slow_to_read
-from textcat.corpus.extract.extracted import Extracted, failed
+from textcat.corpus.extract.formats import Extracted, failed, is_slow_to_read
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.formats import is_table
 from textcat.corpus.tables.table import Table, open_table

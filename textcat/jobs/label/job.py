@@ -18,7 +18,7 @@ from textcat.jobs.label.outputs.formats import STANDARD_OUTPUT, output_for
 from textcat.jobs.label.safety import OwnFiles, check_target
 from textcat.jobs.label.tally import Tally
 from textcat.jobs.label.work import Labeller, Piece, label_batch
-from textcat.jobs.workers.mapping import map_tasks
+from textcat.jobs.workers import map_tasks
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.progress import Progress, no_progress

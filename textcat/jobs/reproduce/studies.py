@@ -10,7 +10,7 @@ from textcat.evaluation.metrics import PAPER_METRICS, Tally
 from textcat.features.rows import Rows
 from textcat.jobs.cross_validation import Dataset
 from textcat.jobs.figures import gather, means
-from textcat.jobs.workers.mapping import run_tasks
+from textcat.jobs.workers import run_tasks
 from textcat.learners.backprop import BPMLL, Descent
 from textcat.parallel import one_blas_thread
 from textcat.progress import Progress

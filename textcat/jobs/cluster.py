@@ -3,14 +3,14 @@
 import logging
 import pickle
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any, cast
 
 from textcat.errors import TextcatError
 from textcat.installation import require_extra
-from textcat.jobs.workers.pool import Pool, Work
+from textcat.jobs.workers import Workers
 
 require_extra("cluster", "distributed")
 
@@ -22,9 +22,9 @@ WORKER_SECONDS = 60
 
 
 class Plugin(distributed.WorkerPlugin):
-    """As a plugin it reaches each worker once, late ones too; Dask drops and resends plain data."""
+    """Sends the work once to each worker, even a late one. Dask would resend plain data."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Callable[[Any], Any]) -> None:
         self.pickled = pickle.dumps(work)
 
     def setup(self, worker: distributed.Worker) -> None:
@@ -33,15 +33,15 @@ class Plugin(distributed.WorkerPlugin):
 
 
 @contextmanager
-def cluster_pool(work: Work, address: str) -> Iterator[Pool]:
+def cluster_workers(work: Callable[[Any], Any], address: str) -> Iterator[Workers]:
     for logger in ("distributed", "distributed.client"):  # failures are raised instead
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     name = f"textcat-{uuid.uuid4().hex}"
     with _connect(address) as client:
         try:
             client.register_plugin(Plugin(work), name=name)
-            yield Pool(
-                lambda task: client.submit(_run, name, pickle.dumps(task), pure=False),
+            yield (
+                lambda task: client.submit(_run, name, pickle.dumps(task), pure=False).result,
                 lambda: max(1, client.scheduler_info()["total_threads"]),
             )
         except Exception as error:

@@ -1,19 +1,22 @@
-"""Map tasks in order, in this process, on local processes or on a Dask cluster."""
+"""Run tasks and keep their order: in this process, on local processes or on a Dask cluster."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from textcat.jobs.workers.pool import Pool
+from textcat.errors import TextcatError
 from textcat.parallel import core_count
 from textcat.progress import Progress, counting
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+
+Submit = Callable[[Any], Callable[[], Any]]  # queues a task; what it returns waits for the outcome
+Workers = tuple[Submit, Callable[[], int]]  # the second counts the tasks that can now run at once
 
 
 def map_tasks(
@@ -40,29 +43,27 @@ def map_tasks(
     at once when leaving early, wrap the call in `contextlib.closing`.
     """
     work, tasks = partial(function, shared), iter(tasks)
-    opening: AbstractContextManager[Pool]
+    opening: AbstractContextManager[Workers]
     if scheduler:
-        from textcat.jobs.workers.cluster import cluster_pool
+        from textcat.jobs.cluster import cluster_workers
 
-        opening = cluster_pool(work, scheduler)
+        opening = cluster_workers(work, scheduler)
     else:
         first = list(islice(tasks, core_count(jobs)))
         workers, tasks = len(first), chain(first, tasks)
         if workers <= 1:
             yield from map(work, tasks)
             return
-        from textcat.jobs.workers.local import local_pool
-
-        opening = local_pool(work, workers)
-    with opening as pool:
-        running: deque[Any] = deque()
+        opening = _local_workers(work, workers)
+    with opening as (submit, count):
+        running: deque[Callable[[], Outcome]] = deque()
         for task in tasks:
-            running.append(pool.submit(task))
-            most = ahead * pool.size()
+            running.append(submit(task))
+            most = ahead * count()
             while len(running) > most:
-                yield running.popleft().result()
+                yield running.popleft()()
         while running:
-            yield running.popleft().result()
+            yield running.popleft()()
 
 
 def run_tasks(
@@ -74,7 +75,7 @@ def run_tasks(
     progress: Progress,
     scheduler: str | None = None,
 ) -> list[Outcome]:
-    """All of a few tasks of unequal length, so no worker waits for another's to be collected."""
+    """As `map_tasks`, for a few long tasks: all are queued at once, and progress is reported."""
     advance, outcomes = counting(progress, activity, len(tasks)), []
     running = map_tasks(function, shared, tasks, jobs=jobs, scheduler=scheduler, ahead=len(tasks))
     with closing(running):
@@ -82,3 +83,16 @@ def run_tasks(
             outcomes.append(outcome)
             advance(1)
     return outcomes
+
+
+@contextmanager
+def _local_workers(work: Callable[[Any], Any], count: int) -> Iterator[Workers]:
+    from textcat.processes import Pool, WorkerLostError
+
+    with closing(Pool(work, count, fork=True)) as pool:
+        try:
+            yield pool.submit, lambda: count
+        except WorkerLostError:
+            raise TextcatError(
+                "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
+            ) from None

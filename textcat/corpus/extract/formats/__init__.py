@@ -1,1 +1,0 @@
-"""One module a format, each with `read(data: bytes)`; `catalog.FORMATS` lists them."""
