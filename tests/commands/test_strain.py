@@ -33,6 +33,8 @@ def shell(command, sample, sample_model, stories, tmp_path):
         "PATH": f"{Path(command[0]).parent}:{os.environ['PATH']}",
         "TEXTCAT_MODEL": str(sample_model),
         "PYTHONUNBUFFERED": "",
+        # Under a limit on file size, Python would cache bytecode that is cut short.
+        "PYTHONDONTWRITEBYTECODE": "1",
     }
 
     def run(line, **options):
