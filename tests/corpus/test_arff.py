@@ -2,7 +2,7 @@ import pytest
 
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.read import read_corpus
-from textcat.corpus.tables.table import open_table
+from textcat.corpus.tables.infer import open_table
 from textcat.errors import CorpusError
 
 FEATURES = "@attribute 'leaf size' numeric\n@ATTRIBUTE\twet {0,1}\n"
@@ -96,4 +96,4 @@ def test_numbers_and_texts_do_not_mix(write):
 def test_dense_and_sparse_rows_go_on_after_a_bad_one(write):
     table = open_table(write("a.arff", arff("{0 1}\n{9 1}\n2,0,0,0\n2\n{0 3}\n4,0,0,0", "-C -2")))
     assert [row.cells.get("leaf size") for row in table.rows()] == [1, None, 2, None, 3, 4]
-    assert len(list(table.chunks())) == 1
+    assert len(list(table.batches())) == 1

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from textcat.corpus import texts
+from textcat.corpus import corpus as storage
 from textcat.corpus.read import read_corpus
 from textcat.errors import CorpusError
 
@@ -120,8 +120,8 @@ def test_a_category_may_be_about_cats(folder):
 
 
 def test_texts_on_disk_act_as_a_list(write, monkeypatch):
-    monkeypatch.setattr(texts, "IN_MEMORY_BYTES", 1000)
-    monkeypatch.setattr(texts, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(storage, "IN_MEMORY_BYTES", 1000)
+    monkeypatch.setattr(storage, "BLOCK_BYTES", 100)
     expected = [f"téxt {n}" for n in range(500)]
     corpus = read_corpus(write("a.csv", "text,label\n" + "".join(f"{t},a\n" for t in expected)))
     with ThreadPoolExecutor(4) as pool:

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from textcat.corpus.labels.cells import split_cells
+from textcat.corpus.label_cells import split_cells
 from textcat.corpus.read import read_corpus
-from textcat.corpus.sgml import parse_stories
+from textcat.corpus.reuters import parse_stories
 from textcat.errors import CorpusError
 
 SGML = [

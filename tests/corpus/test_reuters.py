@@ -4,10 +4,10 @@ import tarfile
 
 import pytest
 
-from textcat.corpus import compressed
+from textcat.corpus import files
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.read import read_corpus
-from textcat.corpus.sgml import parse_stories
+from textcat.corpus.reuters import parse_stories
 from textcat.errors import CorpusError
 
 
@@ -117,8 +117,8 @@ def test_an_archives_paths_lead_nowhere(write, tmp_path, textcat):
     ids=["one file", "a member", "a header", "many members"],
 )
 def test_unpacking_stops_at_the_limit(name, content, write, monkeypatch):
-    monkeypatch.setattr(compressed, "MAX_IN_MEMORY", compressed.MB)
-    monkeypatch.setattr(compressed, "MAX_MEMBERS", 3)
+    monkeypatch.setattr(files, "MAX_IN_MEMORY", files.MB)
+    monkeypatch.setattr(files, "MAX_MEMBERS", 3)
     with pytest.raises(CorpusError, match="over the limit of 1 MB"):
         read_corpus(write(name, content))
 

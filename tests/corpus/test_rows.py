@@ -7,10 +7,10 @@ import pickle
 
 import pytest
 
-from textcat.corpus import text_file
+from textcat.corpus import files
 from textcat.corpus.read import read_corpus
 from textcat.corpus.tables.formats import is_table
-from textcat.corpus.tables.table import open_table
+from textcat.corpus.tables.infer import open_table
 from textcat.errors import CorpusError
 
 
@@ -82,7 +82,7 @@ def test_bad_tables(name, content, message, write):
 
 
 def test_a_line_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(text_file, "MAX_LINE", text_file.MB)
+    monkeypatch.setattr(files, "MAX_LINE", files.MB)
     with pytest.raises(CorpusError, match="over the limit of 1 MB"):
         read_corpus(write("a.jsonl.gz", gzip.compress(GOOD.encode() + b" " * 2**21)))
 
@@ -107,7 +107,7 @@ def test_a_pipe_is_refused_without_waiting(tmp_path):
 )
 def test_a_bad_row_does_not_stop_the_stream(name, content, write):
     table = open_table(write(name, content))
-    layout, chunks = pickle.loads(pickle.dumps((table.layout, list(table.chunks(2)))))
+    layout, chunks = pickle.loads(pickle.dumps((table.layout, list(table.batches(2)))))
     rows = [row for chunk in chunks for row in layout.parse(chunk)]
     assert [(row.id, row.text) for row in rows] == [("5", "first text"), (2, ""), (3, "third text")]
     assert [bool(row.problem) for row in rows] == [False, True, False]

@@ -4,11 +4,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from textcat.corpus.corpus import Corpus
-from textcat.corpus.labels.settle import resolve_labels
-from textcat.corpus.labels.spelling import Written
+from textcat.corpus.corpus import Corpus, Spool, Texts
+from textcat.corpus.label_cells import resolve_labels
+from textcat.corpus.labels import RawLabels
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.texts import Spool, Texts
 from textcat.corpus.wording import counted, quoted, some
 from textcat.errors import CorpusError
 from textcat.progress import Progress
@@ -24,7 +23,7 @@ class CorpusBuilder:
         self.progress = progress
         # One entry for each document added.
         self.ids: list[str] = []
-        self.labels: list[Written] = []
+        self.labels: list[RawLabels] = []
         self.in_test: list[bool] = []
         self.spool = Spool()
         # A numeric corpus has these in place of texts.
@@ -39,9 +38,9 @@ class CorpusBuilder:
         self._described: dict[str, list[str]] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         self._examples: dict[tuple[str, str], list[str]] = {}
-        self._distinct: dict[Written, Written] = {}
+        self._distinct: dict[RawLabels, RawLabels] = {}
 
-    def add(self, id: str, text: str, labels: Written, in_test: bool = False) -> None:
+    def add(self, id: str, text: str, labels: RawLabels, in_test: bool = False) -> None:
         self.spool.add(text)
         self.ids.append(id)
         self.labels.append(self._distinct.setdefault(labels, labels))

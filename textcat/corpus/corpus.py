@@ -1,10 +1,14 @@
-"""Labelled documents, however they were stored."""
+"""A corpus: labelled documents, whose texts go to a temporary file if they are many."""
 
-from collections.abc import Iterable, Sequence
+import weakref
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from tempfile import SpooledTemporaryFile, gettempdir
+from threading import Lock
+from typing import Any, overload
 
-from textcat.corpus.texts import pick
+from textcat.errors import CorpusError
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +55,82 @@ class Corpus:
         if not any(self.in_test):
             return None
         return self.take(index for index, held in enumerate(self.in_test) if held)
+
+
+IN_MEMORY_BYTES = 16 * 2**20
+BLOCK_BYTES = 2**18
+
+
+class Spool:
+    """Numbered texts. One thread adds them; then any may read."""
+
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(IN_MEMORY_BYTES, buffering=0)  # noqa: SIM115
+        self._written = 0
+        self._unwritten = bytearray()
+        self._ends = array("q", [0])
+        self._lock = Lock()
+        weakref.finalize(self, self._file.close)
+
+    def add(self, text: str) -> None:
+        self._unwritten += text.encode("utf-8", "surrogatepass")
+        self._ends.append(self._written + len(self._unwritten))
+        if len(self._unwritten) > BLOCK_BYTES:
+            self._write()
+
+    def _write(self) -> None:
+        try:
+            self._file.seek(self._written)
+            while self._unwritten:
+                size = self._file.write(self._unwritten)
+                self._written += size
+                del self._unwritten[:size]
+        except OSError as error:
+            raise CorpusError(
+                f"cannot hold the corpus in {gettempdir()}: {error.strerror}; "
+                "set TMPDIR to a folder with room"
+            ) from error
+
+    def read(self, number: int) -> str:
+        start, end = self._ends[number], self._ends[number + 1]
+        if start >= self._written:
+            data = bytes(self._unwritten[start - self._written : end - self._written])
+        else:
+            with self._lock:
+                self._file.seek(start)
+                data = self._file.read(end - start)
+        return data.decode("utf-8", "surrogatepass")
+
+
+class Texts(Sequence[str]):
+    """Some of a spool's texts. A slice is a list."""
+
+    def __init__(self, spool: Spool, numbers: Iterable[int]) -> None:
+        self._spool = spool
+        self._numbers = array("q", numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return list(map(self._spool.read, self._numbers[index]))
+        return self._spool.read(self._numbers[index])
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._spool.read, self._numbers)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process cannot open this one's temporary file.
+        return list, (self[:],)
+
+
+def pick(texts: Sequence[str], indices: Iterable[int]) -> Sequence[str]:
+    """The texts at these indices, left on disk if that is where they are."""
+    if isinstance(texts, Texts):
+        return Texts(texts._spool, map(texts._numbers.__getitem__, indices))
+    return [texts[index] for index in indices]

@@ -8,13 +8,11 @@ from typing import NamedTuple
 from textcat.corpus import review_table
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.extract.documents import read_documents
-from textcat.corpus.labels.placeholders import looks_blank
-from textcat.corpus.labels.spelling import Written, label_key
+from textcat.corpus.labels import RawLabels, label_key, looks_blank
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.cells import as_flag, as_text
-from textcat.corpus.tables.columns.text_and_id import with_late_keys
-from textcat.corpus.tables.source import Source
-from textcat.corpus.tables.table import open_table
+from textcat.corpus.tables.infer import open_table
+from textcat.corpus.tables.records import RawTable, as_flag, as_text
+from textcat.corpus.tables.table import with_late_keys
 from textcat.corpus.wording import counted, quoted
 from textcat.errors import CorpusError
 
@@ -28,7 +26,7 @@ class Correction(NamedTuple):
     where: str
 
 
-def apply_corrections(tables: dict[Path, Source], builder: CorpusBuilder) -> None:
+def apply_corrections(tables: dict[Path, RawTable], builder: CorpusBuilder) -> None:
     """After all other corpora have been read. Of two tables, the later one wins."""
     corrections: dict[str, Correction] = {}
     for path, source in tables.items():
@@ -41,25 +39,25 @@ def apply_corrections(tables: dict[Path, Source], builder: CorpusBuilder) -> Non
     for index in range(len(builder.ids)):
         digest = review_table.text_hash(builder.spool.read(index))
         if digest in corrections:
-            builder.labels[index] = Written(corrections[digest].labels)
+            builder.labels[index] = RawLabels(corrections[digest].labels)
             matched.add(digest)
     new = {digest: row for digest, row in corrections.items() if digest not in matched}
     originals = Originals(set(new))
     for digest, correction in new.items():
-        builder.add(correction.id, originals.text(digest, correction), Written(correction.labels))
+        builder.add(correction.id, originals.text(digest, correction), RawLabels(correction.labels))
     for count, effect in ((len(matched), "relabelled"), (len(new), "added")):
         if count:
             builder.notes.append(f"{counted(count, 'document')} {effect} by the corrections")
 
 
-def _reviewed_rows(path: Path, source: Source, builder: CorpusBuilder) -> dict[str, Correction]:
+def _reviewed_rows(path: Path, source: RawTable, builder: CorpusBuilder) -> dict[str, Correction]:
     columns = source.columns or ()
     ours = {name: columns[at] for name, at in (review_table.find_columns(columns) or {}).items()}
     unescape = str if source.unit == "row" else review_table.unescape_cell
     known = {label_key(name) for w in set(builder.labels) for name in (*w.names, *w.cells)}
     found: dict[str, Correction] = {}
     for number, (place, record) in enumerate(source.records(), 1):
-        where = source.where(path, place)
+        where = source.where(place)
         try:
             cells = {unescape(k): unescape(as_text(v)) for k, v in source.parse(record).items()}
         except ValueError as error:

@@ -8,10 +8,10 @@ from pathlib import Path
 import orjson
 
 from textcat.corpus.extract.decode import NotTextError, decode_text
-from textcat.corpus.labels.spelling import label_key
+from textcat.corpus.labels import label_key
 from textcat.corpus.options import DEFAULTS
-from textcat.corpus.tables.cells import NUMBER, as_text, decoded
-from textcat.corpus.tables.formats import open_source, suffix_of
+from textcat.corpus.tables.formats import open_raw_table, suffix_of
+from textcat.corpus.tables.records import NUMBER, as_text, decoded
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
@@ -56,11 +56,11 @@ def _rows(path: Path) -> list[list[str]]:
             raise CorpusError(f"{path} is not JSON ({error}); mend it") from error
         if isinstance(found, dict):
             return [[label, as_text(text)] for label, text in found.items()]
-    source = open_source(path, DEFAULTS)
-    rows = [list(source.columns)] if source.columns and source.has_header else []
-    for place, record in source.records():
+    raw = open_raw_table(path, DEFAULTS)
+    rows = [list(raw.columns)] if raw.columns and raw.has_header else []
+    for place, cells in raw.parsed():
         try:
-            rows.append([decoded(as_text(cell)) for cell in source.parse(record).values()])
+            rows.append([decoded(as_text(cell)) for cell in cells.values()])
         except ValueError as error:
-            raise CorpusError(f"{source.where(path, place)}: {error}") from error
+            raise CorpusError(f"{raw.where(place)}: {error}") from error
     return rows

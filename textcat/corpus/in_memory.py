@@ -12,7 +12,7 @@ from textcat.errors import CorpusError
 
 # The table readers are imported where they are used: classifying plain strings needs none.
 if TYPE_CHECKING:
-    from textcat.corpus.tables.source import Source
+    from textcat.corpus.tables.records import RawTable
 
 FRAME = Path("the data frame")  # what messages call it
 NO_NAMES = (
@@ -28,13 +28,13 @@ def read_texts(values: Any) -> Sequence[str]:
     """
     if isinstance(values, list | tuple) and all(type(value) is str for value in values):
         return values
-    from textcat.corpus.tables.cells import as_text
-    from textcat.corpus.texts import Texts
+    from textcat.corpus.corpus import Texts
+    from textcat.corpus.tables.records import as_text
 
     if isinstance(values, Texts):
         return values  # a corpus's, which may be on disk
     if is_frame(values):
-        source = frame_source(values)
+        source = frame_table(values)
         if len(source.columns or ()) != 1:
             return _joined_texts(source)
         values = [row[0] for _, row in source.records()]
@@ -57,17 +57,15 @@ def read_labels(values: Any) -> list[tuple[str, ...] | None]:
     A string is a cell, which may hold several labels; the items of a list are never split.
     A frame's columns are all label columns: of cells, or of 0/1 for the label that each names.
     """
-    from textcat.corpus.labels.cells import UnclearSeparatorError
-    from textcat.corpus.labels.settle import resolve_labels
-    from textcat.corpus.labels.spelling import Written
+    from textcat.corpus.label_cells import UnclearSeparatorError, resolve_labels
+    from textcat.corpus.labels import RawLabels
     from textcat.corpus.options import DEFAULTS
-    from textcat.corpus.tables.columns.labels import named_label_columns
-    from textcat.corpus.tables.columns.profile import Column
-    from textcat.corpus.tables.table import well_formed
+    from textcat.corpus.tables.infer import named_label_columns
+    from textcat.corpus.tables.profile import ColumnProfile
 
     if is_frame(values):
-        source = frame_source(values)
-        names, rows = source.columns or (), list(well_formed(source))
+        source = frame_table(values)
+        names, rows = source.columns or (), list(source.well_formed())
     elif hasattr(values, "toarray"):  # a SciPy sparse matrix
         raise CorpusError(NO_NAMES)
     elif _is_column(values):
@@ -77,11 +75,13 @@ def read_labels(values: Any) -> list[tuple[str, ...] | None]:
         raise CorpusError("labels must be a list with an item for each text, such as [['a'], []]")
     if len(names) == 1 and _are_indicator_rows([row[names[0]] for row in rows]):
         raise CorpusError(NO_NAMES)
-    columns = named_label_columns([Column(name, (row[name] for row in rows)) for name in names])
-    written: dict[int, Written] = {}
+    columns = named_label_columns(
+        [ColumnProfile(name, (row[name] for row in rows)) for name in names]
+    )
+    written: dict[int, RawLabels] = {}
     for number, row in enumerate(rows):
         try:
-            if labels := columns.written({name: _label_cell(row[name]) for name in names}):
+            if labels := columns.read({name: _label_cell(row[name]) for name in names}):
                 written[number] = labels
         except ValueError as error:
             problem = str(error).removesuffix(", or name the label columns with --label-column")
@@ -100,7 +100,7 @@ def read_labelled(texts: Any, labels: Any) -> tuple[Sequence[str], list[tuple[st
 
     A warning counts them.
     """
-    from textcat.corpus.texts import Texts, pick
+    from textcat.corpus.corpus import Texts, pick
 
     texts, labels = read_texts(texts), read_labels(labels)
     if len(texts) != len(labels):
@@ -125,11 +125,11 @@ def is_frame(value: Any) -> bool:
     return hasattr(type(value), "columns")
 
 
-def frame_source(frame: Any, with_index: bool = False) -> "Source":
+def frame_table(frame: Any, name: Path = FRAME, with_index: bool = False) -> "RawTable":
     """Any frame that narwhals knows. `with_index`: a pandas index that has a name is a column."""
     import narwhals
 
-    from textcat.corpus.tables.source import Source
+    from textcat.corpus.tables.records import RawTable
 
     try:
         frame = narwhals.from_native(frame)
@@ -144,7 +144,8 @@ def frame_source(frame: Any, with_index: bool = False) -> "Source":
     columns = tuple(str(name).strip() for name in frame.columns)
     if len(set(columns)) < len(columns):
         raise CorpusError(f"{FRAME} has two columns of one name; rename one")
-    return Source(
+    return RawTable(
+        name,
         "a table",
         lambda: enumerate(zip(*(series.to_list() for series in frame.iter_columns()), strict=True)),
         lambda row: dict(zip(columns, map(_plain, row), strict=True)),
@@ -153,23 +154,20 @@ def frame_source(frame: Any, with_index: bool = False) -> "Source":
     )
 
 
-def _joined_texts(source: "Source") -> list[str]:
+def _joined_texts(source: "RawTable") -> list[str]:
     from textcat.corpus.options import DEFAULTS
-    from textcat.corpus.tables.cells import as_text
-    from textcat.corpus.tables.table import table_of, well_formed
+    from textcat.corpus.tables.infer import infer_table
 
     if source.columns and next(source.records(), None) is None:
         return []
     try:
-        table = table_of(FRAME, source, DEFAULTS)
+        table = infer_table(source, DEFAULTS)
     except CorpusError:
         shown = some(list(map(quoted, source.columns or ())), 12)
         raise CorpusError(
             f"it is not clear which columns of {FRAME} are the text; pass one of {shown}"
         ) from None
-    columns = table.layout.text_columns
-    cells = ([as_text(row[column]) for column in columns] for row in well_formed(source))
-    return ["\n".join(filter(None, parts)) for parts in cells]
+    return list(map(table.layout.text, source.well_formed()))
 
 
 def _is_column(values: Any) -> bool:
@@ -203,8 +201,8 @@ def _label_cell(cell: Any) -> Any:
 
 
 def _are_indicator_rows(cells: list[Any]) -> bool:
-    from textcat.corpus.labels.spelling import are_vectors
-    from textcat.corpus.tables.cells import as_text
+    from textcat.corpus.labels import are_vectors
+    from textcat.corpus.tables.records import as_text
 
     rows = [cell for cell in cells if cell is not None]
     if not all(isinstance(row, list) for row in rows):

@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from textcat.corpus import folders, reuters
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corpus import Corpus
-from textcat.corpus.in_memory import FRAME, frame_source, is_frame
-from textcat.corpus.layouts import nltk_index, reuters, survey, tables
+from textcat.corpus.in_memory import FRAME, frame_table, is_frame
+from textcat.corpus.names import Side, held_out_side, side_of
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.review_table import find_columns
-from textcat.corpus.splits import Side, held_out_side, side_of
-from textcat.corpus.tables.columns.profile import NoSuchColumnError
-from textcat.corpus.tables.formats import DOCUMENT_SUFFIXES, open_source, suffix_of
+from textcat.corpus.tables.formats import DOCUMENT_SUFFIXES, open_raw_table, suffix_of
+from textcat.corpus.tables.infer import infer_table
 from textcat.corpus.tables.labelled import read_table
-from textcat.corpus.tables.source import Source
-from textcat.corpus.tables.table import table_of
+from textcat.corpus.tables.profile import NoSuchColumnError
+from textcat.corpus.tables.records import RawTable
 from textcat.errors import CorpusError
 from textcat.progress import Progress, no_progress
 
@@ -29,10 +29,10 @@ class Part(NamedTuple):
     side: Side | None
     read_folder: Callable[[CorpusBuilder], None] | None = None
     named: bool = True  # by the user, as opposed to found in a folder
-    frame: Source | None = None
+    frame: RawTable | None = None
 
-    def open(self, options: ReadOptions) -> Source:
-        return self.frame or open_source(self.path, options)
+    def open(self, options: ReadOptions) -> RawTable:
+        return self.frame or open_raw_table(self.path, options)
 
 
 def read_corpus(
@@ -85,21 +85,21 @@ def _find_parts(
     for number, given in enumerate(paths, 1):
         if is_frame(given):
             name = Path(f"data frame {number}") if len(paths) > 1 else FRAME
-            parts.append(Part(name, None, frame=frame_source(given, with_index=True)))
+            parts.append(Part(name, None, frame=frame_table(given, name, with_index=True)))
             continue
         if not is_new(path := Path(given)):
             continue
         if not path.exists():
             raise CorpusError(f"{path} does not exist; name a corpus file or folder")
-        if path.name.lower() == nltk_index.INDEX and path.is_file():
+        if path.name.lower() == folders.NLTK_INDEX and path.is_file():
             path = path.parent
         if path.is_dir():
-            layout, entries = survey(path, builder)
-            if layout is reuters:
+            layout, entries = folders.survey(path, builder)
+            if layout is folders.REUTERS:
                 sgml[path] = [Path(entry.path) for entry in entries if is_new(entry.path)]
-            elif layout is tables:
+            elif layout.read is None:
                 entries = [entry for entry in entries if is_new(entry.path)]
-                for entry, side in zip(entries, tables.sides_of(path, entries), strict=True):
+                for entry, side in zip(entries, folders.table_sides(path, entries), strict=True):
                     parts.append(Part(Path(entry.path), side, named=False))
             else:
                 parts.append(Part(path, side_of(path.name), partial(layout.read, path, entries)))
@@ -115,7 +115,7 @@ def _find_parts(
 
 
 def _read_parts(parts: list[Part], builder: CorpusBuilder, numbered_apart: bool) -> None:
-    corrections: dict[Path, Source] = {}
+    corrections: dict[Path, RawTable] = {}
     strays: list[NoSuchColumnError] = []
     spans: list[tuple[Part, int, int]] = []
     for part in parts:
@@ -126,7 +126,7 @@ def _read_parts(parts: list[Part], builder: CorpusBuilder, numbered_apart: bool)
             corrections[part.path] = source
         else:
             try:
-                table = table_of(part.path, source, builder.options)
+                table = infer_table(source, builder.options, labelled=True)
                 read_table(table, builder, f"{part.path.name}:" if numbered_apart else "")
             except NoSuchColumnError as error:
                 if part.named:

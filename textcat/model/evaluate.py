@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.corpus.labels.spelling import label_key
+from textcat.corpus.labels import label_key
 from textcat.evaluation.metrics import Tally
 from textcat.features.inputs import Inputs, slice_inputs
 from textcat.model.model import Model

@@ -4,7 +4,7 @@ import json
 
 from oracles import read, saved
 
-from textcat.corpus.labels.cells import split_cells
+from textcat.corpus.label_cells import split_cells
 from textcat.corpus.review_table import labels_from_cell, labels_to_cell
 
 SEEDS = [

@@ -47,7 +47,7 @@ def read_text(data: bytes) -> list[Extracted]:
 
 def read_sgm(data: bytes) -> list[Extracted]:
     """Reuters SGML: a document for each story."""
-    from textcat.corpus.sgml import parse_stories
+    from textcat.corpus.reuters import parse_stories
 
     documents = []
     try:

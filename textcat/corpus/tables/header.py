@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
+from textcat.corpus.names import Role, hinted_role, role_of
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
-from textcat.corpus.tables.columns.profile import Column, parts_of
-from textcat.corpus.tables.columns.roles import Role, hinted_role, role_of
-from textcat.corpus.tables.source import Cells
+from textcat.corpus.tables.profile import ColumnProfile, parts_of
+from textcat.corpus.tables.records import NUMBER, Cells, as_flag, as_text
 from textcat.corpus.wording import counted
 
 HEAD_ROWS = 200  # enough to judge by
@@ -92,21 +91,21 @@ def _is_header(row: list[str], below: list[list[str]], known: int) -> bool:
     """A header is unlike the rows below it, and a first row of data is like them."""
     votes = 0
     for at, cell in enumerate(row):
-        column = Column("", [other[at] for other in below if at < len(other)])
+        column = ColumnProfile("", [other[at] for other in below if at < len(other)])
         if cell and column.values:
             votes += _vote(cell, column)
     names_only = all(len(cell.split()) <= 3 and not NUMBER.fullmatch(cell) for cell in row)
     return votes + 2 * known * (names_only or known > 1) > 0 or (not below and names_only)
 
 
-def _vote(cell: str, column: Column) -> int:
+def _vote(cell: str, column: ColumnProfile) -> int:
     """Above zero if the cell looks like the column's name."""
     if column.is_flag:
         return -2 if as_flag(cell) is not None or cell.isdigit() else 2
     if column.is_prose:
-        words = Column("", [cell]).words
+        words = ColumnProfile("", [cell]).words
         return 1 if words <= 2 else -1 if words > 3 or cell[-1] in ".!" else 0
-    own = Column("", [cell])
+    own = ColumnProfile("", [cell])
     if column.is_number or column.is_metadata or column.is_list:
         like = own.is_metadata or own.is_list or not any(map(str.isalpha, cell))
         return -2 if like else 2

@@ -1,90 +1,115 @@
-"""Stream the rows of any table, labelled or not.
+"""Read a table's rows by following its layout, which `infer.open_table` has worked out.
 
-    table = open_table(path, options)
-    for chunk in table.chunks():            # cheap: one process cuts
-        rows = table.layout.parse(chunk)    # the work: layout and chunk can be pickled
-
-`formats.is_table(path)` says whether a path is a table or a document.
+table = open_table(path, options)
+for batch in table.batches():           # cheap, so one process can cut them all
+    rows = table.layout.parse(batch)    # the work; the layout and the batch can be pickled
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import filterfalse, islice
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textcat.corpus.options import DEFAULTS, ReadOptions
-from textcat.corpus.tables.cells import as_text, decoded
-from textcat.corpus.tables.columns.profile import Profile
-from textcat.corpus.tables.columns.text_and_id import (
-    find_id_column,
-    find_text_columns,
-    with_late_keys,
-)
-from textcat.corpus.tables.formats import open_source
-from textcat.corpus.tables.source import Cells, Place, Source, phrase
+from textcat.corpus.label_cells import names_in
+from textcat.corpus.labels import RawLabels
+from textcat.corpus.names import Role, role_of
+from textcat.corpus.tables.records import Cells, Place, RawTable, as_flag, as_text, decoded, phrase
 from textcat.corpus.wording import quoted
-from textcat.errors import CorpusError
-
-SAMPLE_ROWS = 500
-CHUNK_CHARACTERS = 8_000_000
-CELL_CHARACTERS = 30  # what a cell costs beside its text
 
 
-class Row(NamedTuple):
-    """A malformed row has a `problem`, its number as id, and no text."""
+class TableRow(NamedTuple):
+    """A parsed record. A malformed one has a `problem`, its number as id, and no text."""
 
-    id: Any  # the row's own, in its own type; else `number`
+    id: Any  # from the id column, in that cell's type; else `number`
     text: str
     cells: Cells
     number: int  # from 1, not counting the header or blank rows
-    place: Place  # see Layout.where
+    place: Place
     problem: str | None = None
 
 
-class Chunk(NamedTuple):
+class RecordBatch(NamedTuple):
+    """Consecutive records, not parsed yet."""
+
     first_number: int
-    records: list[tuple[Place, Any]]  # exactly one for each row
+    records: list[tuple[Place, Any]]
 
 
 @dataclass(frozen=True)
-class Layout:
-    """How records become rows. A numeric table has `feature_columns`, and no text."""
+class LabelColumns:
+    names: tuple[str, ...] = ()
+    are_flags: bool = False  # whether each is a 0/1 column for the label that it is named after
+    plural: bool = False  # whether a name such as "tags" suggests several labels in a cell
+
+    def read(self, cells: Cells) -> RawLabels | None:
+        """None for a row that is not labelled yet. ValueError for cells that cannot be labels."""
+        names: tuple[str, ...] = ()
+        texts: tuple[str, ...] = ()
+        blank = True
+        for column in self.names:
+            value = cells.get(column)
+            if self.are_flags and value == "0":
+                pass  # nearly every cell, so it is tested first
+            elif not self.are_flags and isinstance(value, list | dict):
+                names += tuple(map(decoded, names_in(value)))
+            elif not (text := as_text(value)):
+                continue
+            elif not self.are_flags:
+                texts += (decoded(value if isinstance(value, str) else text),)
+            elif (flag := as_flag(text)) is None:
+                raise ValueError(
+                    f"{quoted(text, 40)} in the label column {quoted(column)} is not 0 or 1; "
+                    "correct it, or name the label columns with --label-column"
+                )
+            elif flag:
+                names += (decoded(column),)
+            blank = False
+        return None if blank else RawLabels(names, texts)
+
+
+@dataclass(frozen=True)
+class TableLayout:
+    """The role of each column that is used. A numeric table has `feature_columns`, and no text."""
 
     parse_record: Callable[[Any], Cells]
-    unit: str
-    text_columns: tuple[str, ...]
-    id_column: str | None
+    unit: str  # as in RawTable
+    text_columns: tuple[str, ...] = ()
+    id_column: str | None = None
     feature_columns: tuple[str, ...] = ()
-    keys_seen: frozenset[str] | None = None  # where later rows may have keys that hold text
+    keys_seen: frozenset[str] | None = None  # set where later JSON rows may add keys of text
+    # These are inferred only for a corpus.
+    labels: LabelColumns = LabelColumns()
+    split_column: str | None = None
+    join_column: str | None = None  # an id that repeats where each label has a row of its own
 
-    def parse(self, chunk: Chunk) -> list[Row]:
+    def parse(self, batch: RecordBatch) -> list[TableRow]:
         """One row for each record; never raises for a bad one."""
         parse_record, id_column = self.parse_record, self.id_column
         rows = []
-        for number, (place, record) in enumerate(chunk.records, chunk.first_number):
+        for number, (place, record) in enumerate(batch.records, batch.first_number):
             try:
                 cells = parse_record(record)
-                text = self._text(cells)
+                text = decoded(self.text(cells))
                 own = None if id_column is None else cells.get(id_column)
                 if type(own) is str:
                     decoded(own)
             except ValueError as error:
-                rows.append(Row(number, "", {}, number, place, str(error)))
+                rows.append(TableRow(number, "", {}, number, place, str(error)))
                 continue
-            rows.append(Row(number if own in (None, "") else own, text, cells, number, place))
+            rows.append(TableRow(number if own in (None, "") else own, text, cells, number, place))
         return rows
 
-    def _text(self, cells: Cells) -> str:
+    def text(self, cells: Cells) -> str:
         columns = self.text_columns
         if self.keys_seen is not None and not self.keys_seen.issuperset(cells):
             columns = with_late_keys(columns, tuple(k for k in cells if k not in self.keys_seen))
         if len(columns) == 1:
-            return decoded(as_text(cells.get(columns[0])))
-        return decoded("\n".join(filter(None, [as_text(cells.get(column)) for column in columns])))
+            return as_text(cells.get(columns[0]))
+        return "\n".join(filter(None, [as_text(cells.get(column)) for column in columns]))
 
-    def matrix(self, rows: list[Row]) -> Any:
+    def matrix(self, rows: list[TableRow]) -> Any:
         """The features of a numeric table's well-formed rows, as a SciPy CSR array."""
         import numpy as np
         from scipy import sparse
@@ -97,121 +122,63 @@ class Layout:
                     columns.append(position[name])
                     values.append(value)
             starts.append(len(columns))
-        places = np.array(columns, np.int32), np.array(starts, np.int32)
-        matrix = sparse.csr_array(
-            (np.array(values, np.float32), *places), (len(rows), len(position))
-        )
-        matrix.sort_indices()
-        return matrix
+        arrays = np.float32(values), np.int32(columns), np.int32(starts)  # type: ignore[arg-type]
+        return sparse.csr_array(arrays, (len(rows), len(position))).sorted_indices()
 
     def where(self, place: Place) -> str:
         """Such as "line 7"."""
         return phrase(self.unit, place)
 
 
+@lru_cache
+def with_late_keys(texts: tuple[str, ...], late: tuple[str, ...]) -> tuple[str, ...]:
+    """The text columns of a JSON row with keys that the first rows lacked."""
+    titles = [key for key in late if role_of(key) is Role.TITLE]
+    return (*titles, *texts, *(key for key in late if role_of(key) is Role.BODY))
+
+
 @dataclass(frozen=True)
 class Table:
-    """`columns` are distinct; those of a table with no header are "1", "2" and so on."""
+    """A file's records together with the layout that turns them into rows."""
 
-    path: Path
-    source: Source
-    columns: tuple[str, ...]  # for JSON, the keys of the first rows: see all_columns
-    sample: list[Cells]  # the first rows
-    layout: Layout
+    raw: RawTable
+    layout: TableLayout
+    columns: tuple[str, ...]  # for JSON, only the keys of the first rows
+    max_batch: int  # rows; fewer where they are long, to bound a batch's memory
+
+    @property
+    def path(self) -> Path:
+        return self.raw.path
 
     @property
     def description(self) -> str:
-        """Such as "CSV with text from title + body, ids from id"."""
-        layout = self.layout
+        """Such as "CSV with text from 'title' + 'body', ids from 'id', labels from 'tags'"."""
+        layout, labels = self.layout, list(map(self.name, self.layout.labels.names))
+        parts = ["text from " + " + ".join(map(self.name, layout.text_columns))]
         if layout.feature_columns:
-            return f"{self.source.format} with {len(layout.feature_columns):,} features"
-        text = " + ".join(map(self.name, layout.text_columns))
-        ids = f", ids from {self.name(layout.id_column)}" if layout.id_column else ""
-        return f"{self.source.format} with text from {text}{ids}"
+            parts = [f"{len(layout.feature_columns):,} features"]
+        if layout.id_column:
+            parts.append(f"ids from {self.name(layout.id_column)}")
+        if layout.labels.are_flags:
+            shown = labels if len(labels) <= 8 else [*labels[:3], "...", *labels[-3:]]
+            parts.append(f"labels from {len(labels)} columns of 0/1 ({', '.join(shown)})")
+        elif labels:
+            parts.append("labels from " + " + ".join(labels))
+        return f"{self.raw.format} with {', '.join(parts)}"
 
     def name(self, column: str) -> str:
-        return quoted(column) if self.source.has_header else f"column {column}"
+        """The column as messages give it."""
+        return quoted(column) if self.raw.has_header else f"column {column}"
 
-    def where(self, row: Row) -> str:
-        return self.source.where(self.path, row.place)
-
-    def chunks(self, size: int = 1000) -> Iterator[Chunk]:
-        """At most `size` rows each; fewer where rows are long."""
-        texts = self.layout.text_columns
-        width = sum(len(as_text(row.get(column))) for row in self.sample for column in texts)
-        width += CELL_CHARACTERS * sum(map(len, self.sample))
-        size = max(1, min(size, CHUNK_CHARACTERS * len(self.sample) // (width or 1)))
-        records, number = self.source.records(), 1
-        while batch := list(islice(records, size)):
-            yield Chunk(number, batch)
+    def batches(self, size: int = 1000) -> Iterator[RecordBatch]:
+        records, number = self.raw.records(), 1
+        while batch := list(islice(records, min(size, self.max_batch))):
+            yield RecordBatch(number, batch)
             number += len(batch)
 
-    def rows(self) -> Iterator[Row]:
-        for chunk in self.chunks():
-            yield from self.layout.parse(chunk)
+    def rows(self) -> Iterator[TableRow]:
+        for batch in self.batches():
+            yield from self.layout.parse(batch)
 
     def all_columns(self) -> tuple[str, ...]:
-        """With the keys that only later JSON rows have, at the price of reading them."""
-        return self.source.columns or _keys(well_formed(self.source))
-
-
-def open_table(path: Path, options: ReadOptions = DEFAULTS) -> Table:
-    """Find the format and the columns. CorpusError if the file as a whole cannot be read."""
-    return table_of(path, open_source(path, options), options)
-
-
-def table_of(path: Path, source: Source, options: ReadOptions) -> Table:
-    if source.feature_columns:
-        layout = Layout(source.parse, source.unit, (), None, source.feature_columns)
-        return Table(
-            path, source, source.columns or (), list(islice(well_formed(source), 10)), layout
-        )
-    sample = _first_rows(source)
-    if not sample:
-        raise CorpusError(_why_no_rows(path, source))
-    if len(sample) == 1 and all(isinstance(value, list | dict) for value in sample[0].values()):
-        raise CorpusError(
-            f"{path} has no object with a text for each row; "
-            "export it as JSON Lines (in pandas, orient='records')"
-        )
-    columns = source.columns or _keys(sample)
-    if not source.columns and not {*options.text_columns, *options.label_columns} <= {*columns}:
-        columns = _keys(well_formed(source))
-    profile = Profile(path, columns, sample, source.has_header)
-    texts = find_text_columns(profile, options)
-    id_column = find_id_column(profile, options, texts)
-    keys_seen = None if source.columns or options.text_columns else frozenset(columns)
-    layout = Layout(source.parse, source.unit, texts, id_column, keys_seen=keys_seen)
-    return Table(path, source, columns, sample, layout)
-
-
-def well_formed(source: Source) -> Iterator[Cells]:
-    for _, record in source.records():
-        with suppress(ValueError):
-            yield source.parse(record)
-
-
-def _first_rows(source: Source) -> list[Cells]:
-    rows, size = [], 0
-    for cells in islice(filterfalse(source.is_total, well_formed(source)), SAMPLE_ROWS):
-        rows.append(cells)
-        size += sum(len(value) for value in cells.values() if type(value) is str)
-        if size > CHUNK_CHARACTERS:
-            break
-    return rows
-
-
-def _keys(rows: Iterable[Cells]) -> tuple[str, ...]:
-    merged: Cells = {}
-    for row in rows:
-        merged.update(row)
-    return tuple(merged)
-
-
-def _why_no_rows(path: Path, source: Source) -> str:
-    for place, record in source.records():
-        try:
-            source.parse(record)
-        except ValueError as error:
-            return f"{source.where(path, place)}: {error}"
-    return f"{path} has no rows; name a table with a row for each document"
+        return self.raw.all_columns()

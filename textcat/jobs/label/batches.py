@@ -14,7 +14,7 @@ from textcat.features.rows import Rows
 from textcat.model.results import Result
 
 if TYPE_CHECKING:
-    from textcat.corpus.tables.table import Chunk, Layout
+    from textcat.corpus.tables.table import RecordBatch, TableLayout
 
 
 class Items(NamedTuple):
@@ -71,8 +71,8 @@ class FileBatch:
 class RowBatch:
     path: str
     version: tuple[int, ...]
-    layout: "Layout"
-    chunk: "Chunk"
+    layout: "TableLayout"
+    chunk: "RecordBatch"
 
     def __len__(self) -> int:
         return len(self.chunk.records)

@@ -8,7 +8,8 @@ from pathlib import Path
 from textcat.corpus.extract.formats import Extracted, failed, is_slow_to_read
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.formats import is_table
-from textcat.corpus.tables.table import Table, open_table
+from textcat.corpus.tables.infer import open_table
+from textcat.corpus.tables.table import Table
 from textcat.corpus.walk import SPECIAL_FILE, Entry, walk
 from textcat.errors import CorpusError
 from textcat.jobs.label.batches import Batch, FileBatch, RowBatch
@@ -51,7 +52,7 @@ def _row_batches(table: Table, size: int) -> Iterator[Batch]:
     path, done = str(table.path.absolute()), 0
     version = _version(table.path.stat())
     try:
-        for chunk in table.chunks(size):
+        for chunk in table.batches(size):
             yield RowBatch(path, version, table.layout, chunk)
             done += len(chunk.records)
     except CorpusError as error:

@@ -57,7 +57,7 @@ class LabelJob:
         lines = []
         for table in tables:
             lines.append(f"Reading {table.path} as {table.description}")
-            lines += [f"{table.path}: {note}" for note in table.source.notes]
+            lines += [f"{table.path}: {note}" for note in table.raw.notes]
         return lines
 
     def run(self, progress: Progress = no_progress) -> Tally:

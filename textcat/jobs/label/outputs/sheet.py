@@ -7,9 +7,9 @@ from typing import Any
 
 from textcat.corpus import review_table
 from textcat.corpus.options import DEFAULTS
-from textcat.corpus.tables.cells import as_text
-from textcat.corpus.tables.formats import open_source
-from textcat.corpus.tables.table import Table, well_formed
+from textcat.corpus.tables.formats import open_raw_table
+from textcat.corpus.tables.records import as_text
+from textcat.corpus.tables.table import Table
 from textcat.errors import CorpusError, OutputError
 from textcat.jobs.label.batches import Items
 from textcat.jobs.label.inputs import Input
@@ -51,13 +51,13 @@ class Sheet(Output):
 def is_review_table(path: Path) -> bool:
     """Raises OutputError for one that holds corrections, since it is about to be replaced."""
     try:
-        source = open_source(path, DEFAULTS)
+        source = open_raw_table(path, DEFAULTS)
         header = source.columns or ()
         places = review_table.find_columns(header)
         if places is None:
             return False
         names = [header[places[name]] for name in ("predicted", "labels", "confirmed")]
-        rows = ([as_text(row.get(name)) for name in names] for row in well_formed(source))
+        rows = ([as_text(row.get(name)) for name in names] for row in source.well_formed())
         corrected = any(review_table.is_truth(*row) for row in rows)
     except CorpusError:
         return False

@@ -1,13 +1,28 @@
-"""Several labels in one cell. The cells of a whole corpus decide together how they are split."""
+"""Find the labels in a cell: a list as a program writes it, names with a separator, or a blank.
 
+Whether "a, b" is one label or two cannot be told from that cell, so all the cells of a corpus
+decide together. docs/formats.md has the resulting rules.
+"""
+
+import ast
+import json
 import re
+import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
-from textcat.corpus.labels.literals import listed
-from textcat.corpus.labels.placeholders import blanks_among
-from textcat.corpus.labels.spelling import label_key
-from textcat.corpus.wording import quoted
+from textcat.corpus.labels import (
+    RawLabels,
+    are_vectors,
+    blanks_among,
+    common_spellings,
+    label_key,
+    looks_blank,
+)
+from textcat.corpus.options import ReadOptions
+from textcat.corpus.wording import quoted, some
 from textcat.errors import CorpusError
 
 SEPARATORS = {
@@ -22,6 +37,17 @@ BRACKETED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
 ANGLED = re.compile(r"(?:<[^<>]+>)+")  # Stack Exchange's tags
 WHOLE_NUMBER = re.compile(r"-?\d+(?:\.0)?")
 SHAREPOINT = ";#"
+
+URI_LIST = re.compile(r"(?:<[A-Za-z][\w+.-]*:[^<>\s]+>[\s,;|]*)+")
+QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+NOTHING = ("None", "nan", "<NA>")
+VALUE = rf"{QUOTED}|(?:-?\d++(?:\.\d*+)?+|{'|'.join(NOTHING)})(?![\w.-])"
+# NumPy prints an item of a list as np.str_('a'), and an array with no commas.
+ITEM = re.compile(rf"np\.\w+\(({VALUE})\)|({VALUE})")
+ITEMS = rf"\s*+(?:(?:{ITEM.pattern})[\s,]*+)*+"
+PYTHON_LIST = re.compile(
+    rf"(?!\([\d.]+\))[\[({{]{ITEMS}[\])}}]|set\(\)|array\(\[{ITEMS}\](?=[,)])[^()]*\)"
+)
 
 Splits = dict[str, tuple[str, ...] | None]
 """The labels in each cell; None for a cell that stands for a blank."""
@@ -38,6 +64,55 @@ class UnclearSeparatorError(CorpusError):
             f"{source}: {quoted(cell)} may be one label or several; "
             f"give --label-separator {mark!r} to split such cells, or --label-separator none"
         )
+
+
+class ResolvedLabels(NamedTuple):
+    labels: list[tuple[str, ...] | None]  # for each document; None if it is not labelled yet
+    how: str  # such as "split at ';'"; may be empty
+    notes: list[str]
+
+
+def resolve_labels(
+    written: Sequence[RawLabels], options: ReadOptions, plural: bool, source: str
+) -> ResolvedLabels:
+    """Split cells and merge spellings. `plural`: the cells' column has a name like "tags"."""
+    uses = Counter(written)
+    cells = dict.fromkeys(cell for item in uses for cell in item.cells)
+    splits, how = split_cells(cells, options.label_separator, plural, source)
+    found: dict[RawLabels, list[str]] = {}
+    for item in uses:
+        parts = [split for cell in item.cells if (split := splits[cell]) is not None]
+        if parts or item.names or not item.cells or options.blank_labels == "none":
+            found[item] = [name for name in chain(item.names, *parts) if name.strip()]
+    if are_vectors(found.values()):
+        how = "numbered from 0 by their places in lists of 0/1"
+        found = {w: [str(at) for at, x in enumerate(found[w]) if x in ("1", "True")] for w in found}
+    counts: Counter[str] = Counter()
+    for item, names in found.items():
+        for name in names:
+            counts[name] += uses[item]
+    chosen, merges = common_spellings(counts)
+    resolved = {w: tuple(dict.fromkeys(map(chosen.__getitem__, found[w]))) for w in found}
+    notes = [f"merged labels that differ in case or spacing: {some(merges, 10)}"] * bool(merges)
+    return ResolvedLabels(list(map(resolved.get, written)), how, notes + _placeholder_notes(splits))
+
+
+def _placeholder_notes(splits: Splits) -> list[str]:
+    """Either reading of such a cell may be the wrong one, so each is told with its remedy."""
+    blank = {cell.strip() for cell in splits if splits[cell] is None}
+    kept = {cell.strip() for cell in splits if splits[cell] and looks_blank(cell.strip())}
+    notes = []
+    if blank:
+        notes.append(
+            f"read as blank: {some(sorted(map(quoted, blank)), 10)}; "
+            f"if one is a label, write it as {[min(blank)]}, or give --label-separator none"
+        )
+    if kept:
+        notes.append(
+            f"read as a label: {some(sorted(map(quoted, kept)), 10)}; "
+            "if one means no topic, write [] instead, and if not labelled yet, empty the cell"
+        )
+    return notes
 
 
 def split_cells(
@@ -160,3 +235,54 @@ def _spaces(cells: list[str], plural: bool, source: str) -> list[str]:
     if plural and len(phrases) > 1:
         return [" "]
     raise UnclearSeparatorError(source, next(cell for cell in cells if len(parts[cell]) > 1), " ")
+
+
+def listed(cell: str) -> tuple[str, ...] | None:
+    """The items of a cell that can only be a list: JSON, Python, NumPy or Annif's URIs."""
+    if URI_LIST.fullmatch(cell):
+        return tuple(re.findall("<([^>]+)>", cell))
+    if cell.startswith(("[", "{")):
+        try:
+            return tuple(map(_whole, names_in(json.loads(cell))))
+        except (ValueError, RecursionError):
+            pass
+    if PYTHON_LIST.fullmatch(cell):
+        items = cell.rpartition("]")[0] if cell.startswith("array") else cell
+        values = [_literal(boxed or bare) for boxed, bare in ITEM.findall(items)]
+        return tuple(map(_whole, names_in(values)))
+    return None
+
+
+def names_in(value: list[Any] | dict[str, Any]) -> tuple[str, ...]:
+    """The labels in a JSON list, or in an object that gives each label 0 or 1."""
+    if isinstance(value, dict):
+        if all(mark in (0, 1) for mark in value.values()):
+            return tuple(name for name, mark in value.items() if mark)
+        value = [value]
+    items = [item for item in value if item is not None and item == item]  # not NaN
+    return tuple([item if type(item) is str else _name(item) for item in items])
+
+
+def _name(item: Any) -> str:
+    if isinstance(item, dict):
+        item = next((item[key] for key in ("name", "label", "uri", "id") if key in item), item)
+    if isinstance(item, float) and item.is_integer():
+        item = int(item)
+    if not isinstance(item, str | int | float):
+        raise ValueError('its labels are nested; write them as a flat list, such as ["a", "b"]')
+    return str(item)
+
+
+def _whole(name: str) -> str:
+    """An escape may give half a character, which becomes "?"."""
+    return name.encode(errors="replace").decode()
+
+
+def _literal(item: str) -> Any:
+    if item in NOTHING:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of unknown escapes
+            return ast.literal_eval(item)
+    except (ValueError, SyntaxError):  # such as 007
+        return item.strip("'\"")

@@ -1,22 +1,34 @@
-"""CSV and TSV, however they are delimited and quoted."""
+"""CSV and TSV: infer the delimiter and the quoting, then cut the lines into cells."""
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from textcat.corpus.files import MAX_LINE, TextFile
+from textcat.corpus.names import role_of
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.columns.roles import role_of
-from textcat.corpus.tables.formats.quoting import Dialect, Record, cut_records
 from textcat.corpus.tables.header import HEAD_ROWS, TITLE_ROWS, ByColumn, find_header
-from textcat.corpus.tables.source import Source
-from textcat.corpus.text_file import MAX_LINE, TextFile
+from textcat.corpus.tables.records import RawTable
 from textcat.errors import CorpusError
 
 DELIMITERS = "\t;,|"  # in the order in which they are less likely to be part of a text
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
+BAD_QUOTE = 'a quote is not closed, or text follows it; inside a quoted cell, write " as ""'
+# The csv module refuses a carriage return in an unquoted cell, so this stands in for it.
+CARRIAGE_RETURN = "\ud800"
+REREAD_LINES = 200
+
+Record = tuple[int, list[str] | str]
+"""The first line's number, and the cells or what is wrong."""
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    width: int = 0  # the usual number of cells, once known
+    quoted: bool = True
 
 
 def recognises(head: str) -> bool:
@@ -27,7 +39,7 @@ def recognises(head: str) -> bool:
     return filled[True] > max(1, 2 * filled[False]) and width > 1 and share > 0.7
 
 
-def open_text(file: TextFile, options: ReadOptions) -> Source:
+def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     csv.field_size_limit(MAX_LINE)
     hint = EXCEL_HINT.match(file.head)
     newline = _newline(file.head)
@@ -42,7 +54,8 @@ def open_text(file: TextFile, options: ReadOptions) -> Source:
         raise CorpusError(f"{file.path}: {head[0] if head else 'it has no rows; fill it'}")
     header = find_header([row if isinstance(row, list) else [row] for row in head], options)
 
-    return Source(
+    return RawTable(
+        file.path,
         "TSV" if dialect.delimiter == "\t" and dialect.width > 1 else "CSV",
         lambda: header.data(all_records()),
         ByColumn(header.columns),
@@ -138,3 +151,77 @@ def _dialect(lines: list[str], delimiter: str) -> Dialect:
         if share == 1 and list(map(len, quoted_rows)) != list(map(len, bare_rows)):
             return Dialect(delimiter, width, quoted=False)
     return Dialect(delimiter, _usual_width(rows)[0])
+
+
+def cut_records(lines: Iterable[str], dialect: Dialect, number: int = 1) -> Iterator[Record]:
+    """Rows that are not blank. After a bad one, reading goes on from its second line."""
+    feed = _Feed(lines)
+    delimiter = dialect.delimiter
+    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+    while line := feed.next_line():
+        cells: list[str] | str
+        if dialect.quoted and '"' in line:
+            cells, length = _quoted_record(line, feed, reader, dialect)
+        else:
+            cells, length = line.rstrip("\r\n").split(delimiter), 1
+        if any(map(str.strip, cells)):
+            yield number, cells
+        number += length
+
+
+def _quoted_record(
+    line: str, feed: "_Feed", reader: Iterator[list[str]], dialect: Dialect
+) -> tuple[list[str] | str, int]:
+    """The cells, and how many lines they took."""
+    feed.start(line)
+    try:
+        cells = [cell.replace(CARRIAGE_RETURN, "\r") for cell in next(reader)]
+    except csv.Error:
+        cells = []
+    taken = feed.taken
+    if dialect.delimiter == "\t" and line.count("\t") + 1 == dialect.width:
+        # Two stray quotes must not swallow the whole rows between them.
+        swallowed = len(taken) > 1 and dialect.width > 1
+        swallowed &= all(row.count("\t") + 1 == dialect.width for row in taken if row.strip())
+        if swallowed or not cells:
+            feed.give_back()
+            return line.rstrip("\r\n").split("\t"), 1
+    if not cells:
+        feed.give_back()
+        return BAD_QUOTE, 1
+    return cells, len(taken)
+
+
+class _Feed:
+    """Lines for the csv module, which can be given back."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.lines = iter(lines)
+        self.waiting: deque[str] = deque()
+        self.taken: list[str] = []
+        self.rereading = False
+
+    def next_line(self) -> str:
+        return self.waiting.popleft() if self.waiting else next(self.lines, "")
+
+    def start(self, line: str) -> None:
+        self.rereading = bool(self.waiting)
+        self.waiting.appendleft(line)
+        self.taken = []
+
+    def give_back(self) -> None:
+        """All of the record but its first line."""
+        self.waiting.extendleft(reversed(self.taken[1:]))
+
+    def __iter__(self) -> "_Feed":
+        return self
+
+    def __next__(self) -> str:
+        # Without this bound, a file full of bad quotes would be read to its end from every line.
+        if (self.rereading and len(self.taken) > REREAD_LINES) or not (line := self.next_line()):
+            raise StopIteration
+        self.taken.append(line)
+        body = line.rstrip("\r\n")
+        if line[-1] == "\r":
+            return line
+        return body.replace("\r", CARRIAGE_RETURN) + line[len(body) :]

@@ -8,13 +8,10 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
-import arff
-
+from textcat.corpus.files import TextFile
+from textcat.corpus.names import SIDES
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.splits import SIDES
-from textcat.corpus.tables.cells import as_flag, decoded
-from textcat.corpus.tables.source import Cells, Place, Source
-from textcat.corpus.text_file import TextFile
+from textcat.corpus.tables.records import Cells, Place, RawTable, as_flag, decoded
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
@@ -38,7 +35,7 @@ def recognises(head: str) -> bool:
     return bool(START.match(head))
 
 
-def open_text(file: TextFile, options: ReadOptions) -> Source:
+def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     relation, attributes, data_line = _read_header(file)
     names = tuple(name for name, _ in attributes)
     labels = _label_names(file.path, relation, names, options)
@@ -55,7 +52,9 @@ def open_text(file: TextFile, options: ReadOptions) -> Source:
 
     records = partial(_records, file, data_line, len(names))
     parse = RowParser(tuple(attributes), frozenset(features), labels)
-    return Source("ARFF", records, parse, names, feature_columns=features, label_columns=labels)
+    return RawTable(
+        file.path, "ARFF", records, parse, names, feature_columns=features, label_columns=labels
+    )
 
 
 def _is_numeric(kind: str | list[str]) -> bool:
@@ -107,6 +106,8 @@ def _attribute(line: str) -> Attribute:
 
 def _records(file: TextFile, data_line: int, width: int) -> Iterator[tuple[Place, Values | str]]:
     """Each row's values as strings, or what is wrong with it."""
+    import arff
+
     header = ["@relation r", *(f"@attribute {at} string" for at in range(width)), "@data"]
     waiting: list[str] = []
     # A reader of liac-arff's takes one form of row, and ends at a bad one.

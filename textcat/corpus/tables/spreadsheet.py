@@ -6,15 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile, is_zipfile
 
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-from textcat.corpus.compressed import too_large
 from textcat.corpus.extract.limits import MB
+from textcat.corpus.files import too_large
+from textcat.corpus.names import role_of
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.cells import as_text, plain_number
-from textcat.corpus.tables.columns.roles import role_of
 from textcat.corpus.tables.header import HEAD_ROWS, ByColumn, Header, find_header
-from textcat.corpus.tables.source import Place, Source
+from textcat.corpus.tables.records import Place, RawTable, as_text, plain_number
 from textcat.errors import CorpusError
 
 MAX_UNPACKED = 2048 * MB
@@ -31,7 +28,7 @@ class Sheet(NamedTuple):
         return [column.casefold() for column in self.header.columns]
 
 
-def open_file(path: Path, options: ReadOptions) -> Source:
+def open_workbook(path: Path, options: ReadOptions) -> RawTable:
     contents, hidden = _load(path)
     sheets = [sheet for item in contents.items() if (sheet := _sheet(*item, options))]
     if not sheets:
@@ -52,7 +49,8 @@ def open_file(path: Path, options: ReadOptions) -> Source:
                 yield place, row if sheet is main else [row[at] for at in order]
 
     names = " + ".join(f"'{sheet.name}'" for sheet in alike)
-    return Source(
+    return RawTable(
+        path,
         f"a spreadsheet ({names})" if len(sheets) > 1 else "a spreadsheet",
         records,
         ByColumn(main.header.columns),
@@ -66,6 +64,8 @@ def open_file(path: Path, options: ReadOptions) -> Source:
 
 def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
     """The visible sheets, and the names of the rest."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
     with path.open("rb") as file:
         try:
             if is_zipfile(file) and sum(m.file_size for m in ZipFile(file).filelist) > MAX_UNPACKED:

@@ -9,9 +9,9 @@ from typing import IO, Any
 import orjson
 
 from textcat.corpus.extract.limits import MB
+from textcat.corpus.files import MAX_LINE, TextFile
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.source import Cells, Place, Source
-from textcat.corpus.text_file import MAX_LINE, TextFile
+from textcat.corpus.tables.records import Cells, Place, RawTable
 from textcat.errors import CorpusError
 
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
@@ -27,18 +27,18 @@ def recognises(head: str) -> bool:
     return bool(START.match(head))
 
 
-def open_text(file: TextFile, options: ReadOptions) -> Source:
+def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     lines = [line for line in re.split("[\r\n]", file.head) if line.strip()]
     wrapper = WRAPPER.match(file.head)
     by_line = any(map(_is_object, lines[1:20]))
     if wrapper and wrapper[1] in WRAPPER_KEYS and not (by_line and _is_object(lines[0])):
         records = partial(_values, file, wrapper.end())
-        return Source(f"the JSON array '{wrapper[1]}'", records, as_row)
+        return RawTable(file.path, f"the JSON array '{wrapper[1]}'", records, as_row)
     if re.match(r"\s*\[\s*[\[{\]]|\s*\[\s*\"", file.head):
-        return Source("a JSON array", partial(_values, file, 0), as_row)
+        return RawTable(file.path, "a JSON array", partial(_values, file, 0), as_row)
     if lines[0].strip() == "{":
-        return Source("JSON objects", partial(_values, file, 0), as_row)
-    return Source("JSON Lines", file.filled_lines, parse_line)
+        return RawTable(file.path, "JSON objects", partial(_values, file, 0), as_row)
+    return RawTable(file.path, "JSON Lines", file.filled_lines, parse_line)
 
 
 def _is_object(line: str) -> bool:

@@ -4,14 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-from textcat.corpus.labels.cells import ANY_SEPARATOR, NUMBER_LIST
-from textcat.corpus.labels.literals import listed
-from textcat.corpus.tables.cells import NUMBER, as_flag, as_text
-from textcat.corpus.tables.columns.roles import hinted_role, role_of
-from textcat.corpus.tables.source import Cells
+from textcat.corpus.label_cells import ANY_SEPARATOR, NUMBER_LIST, listed
+from textcat.corpus.names import hinted_role, role_of
+from textcat.corpus.tables.records import NUMBER, Cells, RawTable, as_flag, as_text
 from textcat.corpus.wording import quoted, some
 from textcat.errors import CorpusError
 
@@ -30,7 +27,7 @@ class NoSuchColumnError(CorpusError):
     """The table has nothing like a text or like labels, so it may be no corpus at all."""
 
 
-class Column:
+class ColumnProfile:
     def __init__(self, name: str, values: Iterable[Any]) -> None:
         self.name = name
         self.role = role_of(name)
@@ -115,19 +112,18 @@ def parts_of(text: str) -> list[str]:
     return [part.strip().lower() for part in parts if part.strip()]
 
 
-class Profile:
-    def __init__(
-        self, path: Path, names: Sequence[str], sample: list[Cells], has_header: bool
-    ) -> None:
-        self.path = path
-        self.has_header = has_header
+class TableProfile:
+    """A profile of each column, and the messages that ask the user to choose among them."""
+
+    def __init__(self, raw: RawTable, names: Sequence[str], sample: list[Cells]) -> None:
+        self.path, self.has_header = raw.path, raw.has_header
         values = defaultdict(list)
         for row in sample:
             for name, value in row.items():
                 values[name].append(value)
-        self.columns = [Column(name, values[name]) for name in names]
+        self.columns = [ColumnProfile(name, values[name]) for name in names]
 
-    def besides(self, names: Iterable[str | None]) -> list[Column]:
+    def besides(self, names: Iterable[str | None]) -> list[ColumnProfile]:
         taken = set(names)
         return [column for column in self.columns if column.name not in taken]
 
@@ -149,7 +145,7 @@ class Profile:
                 found.append(name)
         return tuple(dict.fromkeys(found))
 
-    def choose(self, option: str, among: Sequence[Column] = ()) -> str:
+    def choose(self, option: str, among: Sequence[ColumnProfile] = ()) -> str:
         """The end of a message that asks for an option."""
         shown = [
             quoted(c.name) if self.has_header else f"{c.name} ({quoted(''.join(c.texts[:1]), 20)})"

@@ -1,0 +1,234 @@
+"""A folder as a corpus: which layout it has, and the readers of those that hold documents."""
+
+import re
+from collections.abc import Callable, Sequence
+from hashlib import blake2b
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+from textcat.corpus import reuters
+from textcat.corpus.builder import NOT_LABELLED, CorpusBuilder
+from textcat.corpus.extract.documents import read_documents
+from textcat.corpus.extract.formats import Extracted
+from textcat.corpus.files import TextFile
+from textcat.corpus.labels import RawLabels
+from textcat.corpus.names import Side, held_out_side, side_of
+from textcat.corpus.tables.formats import BY_SUFFIX, is_table, suffix_of
+from textcat.corpus.walk import Entry, walk
+from textcat.corpus.wording import counted, printable_name, quoted
+from textcat.errors import CorpusError
+
+# What operating systems, editors and packagers leave in folders.
+CLUTTER = re.compile(
+    r"(?:^|/)(?:\.|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini)$|[^/]*(?:~|\.textcat)$)",
+    re.IGNORECASE,
+)
+ABOUT = re.compile(r"(?:^|/)(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?$", re.IGNORECASE)
+NLTK_INDEX = "cats.txt"
+MAX_SNIFFED = 200  # in a larger folder, opening every file to see if it is a table takes too long
+
+
+class FolderLayout(NamedTuple):
+    choose: Callable[[Sequence[Entry]], Sequence[Entry]]  # the files to read; none if it is another
+    # None if each file is read as if the user had named it.
+    read: Callable[[Path, Sequence[Entry], CorpusBuilder], None] | None = None
+
+
+def survey(root: Path, builder: CorpusBuilder) -> tuple[FolderLayout, Sequence[Entry]]:
+    """A folder's layout and the files to read. The other files are counted in the notes."""
+    everything = list(walk(root))
+    entries = [e for e in everything if not (CLUTTER.search(e.name) or ABOUT.search(e.name))]
+    layout, chosen = _layout(root, entries)
+    names = {entry.name for entry in chosen}
+    for name in (entry.name for entry in everything if entry.name not in names):
+        if not (layout is REUTERS and reuters.NOTES.fullmatch(name)):
+            builder.count("file", "skipped as no part of the corpus", str(root / name))
+    return layout, chosen
+
+
+def _layout(root: Path, entries: Sequence[Entry]) -> tuple[FolderLayout, Sequence[Entry]]:
+    for layout in LAYOUTS:
+        if chosen := layout.choose(entries):
+            return layout, chosen
+    # Last, since a folder of any layout may still hold the archive that it came from.
+    if archives := [e for e in entries if not e.problem and reuters.is_archive(e.name)]:
+        return REUTERS, archives
+    if problem := next((entry.problem for entry in entries if entry.problem), None):
+        raise CorpusError(f"{root} holds nothing to read: {problem.reason}")
+    holds = "has files but no labels for them" if entries else "is empty"
+    raise CorpusError(
+        f"{root} {holds}; a corpus is a folder for each category, a labelled table, "
+        "or Reuters .sgm files"
+    )
+
+
+def _table_files(entries: Sequence[Entry]) -> list[Entry]:
+    files = [entry for entry in entries if not entry.problem]
+    return [entry for entry in files if _is_table(entry, sniff=len(files) <= MAX_SNIFFED)]
+
+
+def table_sides(root: Path, entries: Sequence[Entry]) -> list[Side | None]:
+    """By each table's name, else its path. If no table has a side, all take the folder's."""
+    sides = [side_of(entry.name.rpartition("/")[2]) or side_of(entry.name) for entry in entries]
+    return sides if any(sides) else [side_of(root.name)] * len(entries)
+
+
+def _is_table(entry: Entry, sniff: bool) -> bool:
+    path = Path(entry.path)
+    if suffix_of(path) in BY_SUFFIX:
+        return True
+    # Deeper down, a text with tabs in it is a category's document.
+    folder = entry.name.rpartition("/")[0]
+    on_top = not folder or ("/" not in folder and side_of(folder) is not None)
+    return sniff and on_top and is_table(path)
+
+
+def _category_files(entries: Sequence[Entry]) -> list[Entry]:
+    """All that is in subfolders, unless this is rather a folder of tables."""
+    filed = [entry for entry in entries if "/" in entry.name]
+    found = {entry.name for entry in _table_files(entries)} if filed else set()
+    documents = [entry for entry in filed if entry.name not in found]
+    folders = {entry.name.rpartition("/")[0] for entry in documents}
+    outnumber = len(folders) > 1 and len(documents) > len(found)
+    return filed if documents and (outnumber or not found) else []
+
+
+def _read_categories(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
+    routes = _without_wrappers([entry.name.split("/") for entry in entries])
+    is_split = _is_split(routes)
+    held_out = held_out_side(side_of(route[0]) for route in routes if is_split and len(route) > 2)
+    seen: dict[tuple[bool, bytes], int] = {}
+    categories = set()
+    for done, (entry, route) in enumerate(zip(entries, routes, strict=True), 1):
+        builder.progress("Reading", done, len(entries))
+        name = printable_name(entry.name)
+        side = side_of(route[0]) if is_split else None
+        folders = route[1:-1] if is_split else route[:-1]
+        if not folders or (is_split and not side):
+            builder.count("file", "skipped as in no category of the split", name)
+            continue
+        if len(folders) > 1:
+            builder.count("file", "in deeper folders took the top folder's label", name)
+        category, in_test = printable_name(folders[0]), bool(side and side == held_out)
+        categories.add(category)
+        for document in readable_documents(entry, builder):
+            content = blake2b(" ".join(document.text.split()).encode(errors="replace")).digest()
+            first = seen.setdefault((in_test, content[:16]), len(builder.ids))
+            if first == len(builder.ids):
+                id = printable_name(document.id_in(entry.name))
+                builder.add(id, document.text.strip(), RawLabels((category,)), in_test)
+            else:
+                if category not in (names := builder.labels[first].names):
+                    builder.labels[first] = RawLabels((*names, category))
+                builder.count("file", "merged with another of the same content", name)
+    if not categories:
+        raise CorpusError(f"{root} has no folders of documents; make a folder for each category")
+    split = f", {held_out} held out" if held_out else ""
+    builder.describe(root, f"{counted(len(categories), 'category folder')}{split}")
+
+
+def readable_documents(entry: Entry, builder: CorpusBuilder) -> list[Extracted]:
+    """The documents in a file. Whatever has no text is counted, with the reason."""
+    documents = [entry.problem] if entry.problem else read_documents(entry.path)
+    for document in documents:
+        where = f"{printable_name(entry.name)} ({document.reason})"
+        if document.status == "skipped":
+            builder.count("file", "skipped as no document", where)
+        elif document.status != "ok":
+            why = "having no text" if document.status == "empty" else "being unreadable"
+            builder.leave_out("document", f"left out for {why}", where)
+    return [document for document in documents if document.status == "ok"]
+
+
+def _is_split(routes: list[list[str]]) -> bool:
+    """Whether the top folders are sides of a split: categories too may be called "training"."""
+    sides = {top: side_of(top) for top in {route[0] for route in routes}}
+    nested = {sides[route[0]] for route in routes if len(route) > 2}
+    if "train" not in nested or len(set(sides.values()) - {None}) < 2:
+        return False
+    outside = sum(sides[route[0]] is None for route in routes)
+    return outside * 10 < len(routes) or (len(nested) > 1 and None not in nested)
+
+
+def _without_wrappers(routes: list[list[str]]) -> list[list[str]]:
+    """Drop a folder that only holds the real ones, as unpacking an archive leaves."""
+    while len({route[0] for route in routes}) == 1:
+        if sum(len(route) > 2 for route in routes) * 2 <= len(routes):
+            break
+        routes = [route[1:] or route for route in routes]
+    return routes
+
+
+def _nltk_files(entries: Sequence[Entry]) -> Sequence[Entry]:
+    return entries if any(map(_is_index, entries)) else []
+
+
+def _read_nltk(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
+    path, _, problem = next(filter(_is_index, entries))
+    if problem:
+        raise CorpusError(f"{path} is no index ({problem.reason}); put a file there")
+    index = Path(path)
+    files = {entry.name: entry for entry in entries}
+    categories = _categories(_lines(index, files))
+    sides = {name: side_of(name.rpartition("/")[0]) for name in categories}
+    held_out = held_out_side(sides.values())
+    for done, (name, labels) in enumerate(categories.items(), 1):
+        builder.progress("Reading", done, len(categories))
+        if not labels and builder.options.blank_labels == "skip":
+            builder.leave_out("document", NOT_LABELLED, name)
+            continue
+        in_test = held_out is not None and sides[name] == held_out
+        for document in readable_documents(files[name], builder):
+            builder.add(document.id_in(name), document.text.strip(), RawLabels(labels), in_test)
+    for name in files:
+        if name not in categories and name != index.name:
+            builder.count("file", f"skipped as not in {index.name}", name)
+    split = f", {held_out} held out" if held_out else ""
+    builder.describe(root, f"an NLTK corpus, labels from {index.name}{split}")
+
+
+def _is_index(entry: Entry) -> bool:
+    return entry.name.lower() == NLTK_INDEX
+
+
+def _lines(index: Path, files: dict[str, Entry]) -> list[list[str]]:
+    """Each is a file's name, then its labels."""
+    lines = []
+    for number, line in TextFile(index).filled_lines():
+        name, *labels = line.split()
+        name = name.replace("\\", "/").removeprefix("./")
+        if name not in files:
+            raise CorpusError(
+                f"{index}, line {number}: there is no file {quoted(name)}; correct the line"
+            )
+        lines.append([name, *labels])
+    return lines
+
+
+def _categories(lines: list[list[str]]) -> dict[str, tuple[str, ...]]:
+    from nltk.corpus.reader import CategorizedCorpusReader
+
+    names = dict.fromkeys(line[0] for line in lines)
+
+    class Index(CategorizedCorpusReader):
+        """NLTK's reader, given tidied lines: it fails on blank ones, tabs and UTF-16."""
+
+        def fileids(self) -> dict[str, None]:
+            return names
+
+        def open(self, name: str) -> StringIO:
+            return StringIO("\n".join(" ".join(line) for line in lines if len(line) > 1))
+
+    index = Index({"cat_file": NLTK_INDEX})
+    return {name: tuple(index.categories(name)) for name in names}
+
+
+REUTERS = FolderLayout(reuters.choose)
+# The first that chooses any file has the folder.
+LAYOUTS = (
+    FolderLayout(_nltk_files, _read_nltk),
+    REUTERS,
+    FolderLayout(_category_files, _read_categories),
+    FolderLayout(_table_files),
+)

@@ -1,1 +1,0 @@
-"""Labels as people and programs write them, to the names that a corpus uses."""

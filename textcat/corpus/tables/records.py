@@ -1,0 +1,122 @@
+"""What every table format gives, a `RawTable` of records, and what one cell holds."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from textcat.errors import CorpusError
+
+YES = "1 true yes y x ✓ ✔ ja oui sí si sim wahr vrai verdadero vero waar"
+NO = "0 false no n nein non não nee falsch faux falso onwaar"
+FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(NO.split(), False)
+DECIMAL_FLAG = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
+UNDECODED = re.compile("[\ud800-\udfff]")
+NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+
+
+def as_text(value: Any) -> str:
+    """Without surrounding space. A list is lines of text; a spreadsheet's 7.0 is "7"."""
+    if type(value) is str:
+        return value.strip()
+    if value is None or value != value:  # NaN
+        return ""
+    if isinstance(value, list):
+        return "\n".join(str(item) for item in value if item is not None)
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape").strip()
+    return str(plain_number(value))
+
+
+def plain_number(value: Any) -> Any:
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
+def as_flag(text: str) -> bool | None:
+    """None if the text is neither a yes nor a no."""
+    word = text.lower()
+    if word not in FLAGS and (decimal := DECIMAL_FLAG.fullmatch(word)):
+        word = decimal[1]
+    return FLAGS.get(word)
+
+
+def decoded(text: str) -> str:
+    """The text, unless it has bytes that the file's encoding could not explain."""
+    if not text.isascii() and UNDECODED.search(text):
+        raise ValueError("its encoding is not that of the rest; save the file as UTF-8")
+    return text
+
+
+TOTAL = re.compile(
+    r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|somme|suma|totale"
+    r"|totaal|total (?:général|general|geral)|итого|всего|合计|总计|合計|総計|합계)"
+    r"[\s\d:.,%]*(?:(?:rows|records|items|documents|count)[\s\d:.,%]*)?",
+    re.IGNORECASE,
+)
+
+Cells = dict[str, Any]
+"""A row's values by column name. A JSON row has only its own keys."""
+
+Place = int | str
+"""A line or row number, or a phrase where a number is not enough."""
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """A file cut into records, one for each row, before any column has a role.
+
+    A record is whatever is cheap to cut out, such as a line, so that another process can parse it.
+    """
+
+    path: Path
+    format: str  # as people call it
+    records: Callable[[], Iterator[tuple[Place, Any]]]  # from the start; no blank ones
+    parse: Callable[[Any], Cells]  # picklable; a ValueError says what is wrong and the fix
+    columns: tuple[str, ...] | None = None  # None where each record names its own
+    has_header: bool = True
+    is_grid: bool = False  # as people keep by hand, with totals under the rows
+    unit: str = "line"  # what a place counts
+    notes: tuple[str, ...] = ()
+    feature_columns: tuple[str, ...] = ()  # a numeric table's inputs, in place of text
+    label_columns: tuple[str, ...] = ()  # where the format itself names them
+
+    def is_total(self, cells: Cells) -> bool:
+        """Whether a row is a word such as "Total", and after it nothing but numbers."""
+        if not self.is_grid:
+            return False
+        filled = filter(None, map(as_text, cells.values()))
+        first = next(filled, "")
+        return bool(TOTAL.match(first) and TOTAL.fullmatch(" ".join([first, *filled])))
+
+    def where(self, place: Place) -> str:
+        return f"{self.path}, {phrase(self.unit, place)}"
+
+    def parsed(self) -> Iterator[tuple[Place, Cells]]:
+        """Every row. A malformed one raises CorpusError."""
+        for place, record in self.records():
+            try:
+                yield place, self.parse(record)
+            except ValueError as error:
+                raise CorpusError(f"{self.where(place)}: {error}") from None
+
+    def well_formed(self) -> Iterator[Cells]:
+        for _, record in self.records():
+            with suppress(ValueError):
+                yield self.parse(record)
+
+    def all_columns(self) -> tuple[str, ...]:
+        """For JSON this reads the whole file, since any row may bring a new key."""
+        return self.columns or keys_of(self.well_formed())
+
+
+def keys_of(rows: Iterable[Cells]) -> tuple[str, ...]:
+    merged: Cells = {}
+    for row in rows:
+        merged.update(row)
+    return tuple(merged)
+
+
+def phrase(unit: str, place: Place) -> str:
+    return place if isinstance(place, str) else f"{unit} {place}"
