@@ -1,8 +1,12 @@
 import os
+import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -36,6 +40,48 @@ def run_textcat(*words, status=0, **options):
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
     return done
+
+
+class Interruptible(psutil.Popen):
+    """A process with a terminal's process group, or a Windows console, to itself."""
+
+    PRESS = (
+        "import ctypes, sys; kernel = ctypes.windll.kernel32; kernel.FreeConsole();"
+        "assert kernel.AttachConsole(int(sys.argv[1])); kernel.SetConsoleCtrlHandler(None, True);"
+        "assert kernel.GenerateConsoleCtrlEvent(0, 0)"
+    )
+
+    def __init__(self, words, **options):
+        if WINDOWS:
+            options["creationflags"] = subprocess.CREATE_NO_WINDOW
+        super().__init__(list(map(str, words)), start_new_session=not WINDOWS, **options)
+
+    def press_ctrl_c(self):
+        if WINDOWS:
+            subprocess.run([sys.executable, "-c", self.PRESS, str(self.pid)], check=True)
+        else:
+            os.killpg(self.pid, signal.SIGINT)
+
+
+@pytest.fixture(scope="session")
+def interruptible():
+    return Interruptible
+
+
+@pytest.fixture(scope="session")
+def wait_for_the_end():
+    """Of a psutil.Process, which need not be a child."""
+
+    def wait(process):
+        deadline = time.monotonic() + 30
+        with suppress(psutil.NoSuchProcess):
+            while process.is_running() and (
+                process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+            ):
+                assert time.monotonic() < deadline, f"{process} is still running"
+                time.sleep(0.01)
+
+    return wait
 
 
 @pytest.fixture(scope="session")

@@ -66,7 +66,8 @@ def test_a_bad_destination_is_found_before_the_corpus_is_read(textcat, tmp_path,
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.posix("named pipes in folders")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_stopping_leaves_the_previous_model_whole(command, sample, sample_model, tmp_path, stop):
     model, stoplist = shutil.copy(sample_model, tmp_path / "model"), tmp_path / "stoplist"
     os.mkfifo(stoplist)
@@ -74,7 +75,7 @@ def test_stopping_leaves_the_previous_model_whole(command, sample, sample_model,
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as training:
         # Writing to the pipe waits until training has begun and opens it.
         stoplist.write_text("the\n")
-        training.send_signal(stop)
+        training.send_signal(getattr(signal, stop))
         assert "Traceback" not in training.communicate()[1]
     assert training.returncode != 0
     assert model.read_bytes() == sample_model.read_bytes()

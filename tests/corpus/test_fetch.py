@@ -1,6 +1,7 @@
 """Downloads, from a server that the test starts on loopback."""
 
 import hashlib
+import os
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -32,7 +33,7 @@ def test_it_downloads_once_and_shows_the_terms(url, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for _ in range(2):
         done = CliRunner().invoke(build_app(["fetch"]), ["fetch", "reuters"])
-        assert (done.exit_code, done.stdout) == (0, "reuters/reuters21578.tar.gz\n")
+        assert (done.exit_code, done.stdout) == (0, f"reuters{os.sep}reuters21578.tar.gz\n")
         assert "research purposes only" in done.stderr
         assert (tmp_path / done.stdout.strip()).read_bytes() == CONTENT
         (tmp_path / "served/r.tar.gz").unlink(missing_ok=True)

@@ -5,7 +5,6 @@ import os
 import random
 import re
 import shutil
-import signal
 import subprocess
 
 import httpx
@@ -71,16 +70,16 @@ def test_the_report_explains_its_mistakes(textcat, model, tmp_path):
     assert "<mark" in (tmp_path / "report.html").read_text()
 
 
-def test_the_server_answers_and_explains(command, model):
+def test_the_server_answers_and_explains(interruptible, command, model):
     words = [*command, "serve", "-m", model, "--port", "0"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+    with interruptible(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
         try:
             url = re.search(r"http://\S+", server.stdout.readline().decode())[0]
             with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
                 question = {"texts": ["the fox dog", ""], "explain": True}
                 full, empty = client.post("/classify", json=question).json()
         finally:
-            server.send_signal(signal.SIGINT)
+            server.press_ctrl_c()
     assert (full["labels"], empty["status"]) == (["K4"], "empty")
     assert 0 < full["topics"][0]["word_share"] < 1
 

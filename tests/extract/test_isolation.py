@@ -1,9 +1,9 @@
+import ctypes
 import os
 import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -11,16 +11,6 @@ import pytest
 from textcat.corpus.extract import limits
 from textcat.corpus.extract.documents import call_isolated
 from textcat.errors import CorpusError
-
-
-def wait_for_the_end(process):
-    deadline = time.monotonic() + 20
-    with suppress(psutil.NoSuchProcess):
-        while process.is_running() and (
-            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
-        ):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
 
 
 def test_one_helper_serves_call_after_call():
@@ -40,13 +30,17 @@ def test_a_hang_in_compiled_code_costs_one_call(monkeypatch):
     assert call_isolated(len, "abc") == 3
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="macOS enforces no limit on memory")
+@pytest.mark.skipif(
+    sys.platform == "darwin"
+    or (sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")),
+    reason="macOS and Wine enforce no limit on memory",
+)
 def test_a_parser_cannot_take_all_memory():
     with pytest.raises(MemoryError):
         call_isolated(eval, f"len(bytes({limits.PARSER_MEMORY}))")
 
 
-def test_a_helper_that_died_while_idle_costs_no_call():
+def test_a_helper_that_died_while_idle_costs_no_call(wait_for_the_end):
     helper = psutil.Process(call_isolated(os.getpid))
     helper.kill()
     wait_for_the_end(helper)
@@ -66,7 +60,7 @@ def test_what_a_parser_prints_is_not_its_answer():
     assert call_isolated(os.write, 1, b"noise") == 5
 
 
-def test_a_busy_helper_ends_with_a_killed_caller():
+def test_a_busy_helper_ends_with_a_killed_caller(wait_for_the_end):
     code = (
         "import os, time; from textcat.corpus.extract.documents import call_isolated as call;"
         "print(call(os.getpid), flush=True); call(time.sleep, 50)"
@@ -74,6 +68,20 @@ def test_a_busy_helper_ends_with_a_killed_caller():
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as caller:
         helper = psutil.Process(int(caller.stdout.readline()))
         caller.kill()
+    wait_for_the_end(helper)
+
+
+def test_ctrl_c_does_not_wait_for_a_busy_helper(interruptible, wait_for_the_end):
+    code = (
+        "import os, time; from textcat.corpus.extract.documents import call_isolated as call;"
+        "print(call(os.getpid), flush=True); call(time.sleep, 50)"
+    )
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with interruptible([sys.executable, "-c", code], **streams) as caller:
+        helper = psutil.Process(int(caller.stdout.readline()))
+        time.sleep(0.1)  # for the second call to start
+        caller.press_ctrl_c()
+        assert b"KeyboardInterrupt" in caller.communicate(timeout=30)[1]
     wait_for_the_end(helper)
 
 

@@ -2,7 +2,6 @@ import json
 import random
 import re
 import shutil
-import signal
 import subprocess
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -21,10 +20,10 @@ MARKUP = "</script><script>window.hacked=1</script><img src=x onerror=hacked=1> 
 
 
 @contextmanager
-def running(command, model, *options):
+def running(start, command, model, *options):
     """`log` is filled with all that the server printed, once it has stopped."""
     words = [*command, "serve", "-m", model, "--port", "0", *options]
-    with subprocess.Popen(
+    with start(
         words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
     ) as process:
         try:
@@ -35,14 +34,14 @@ def running(command, model, *options):
                 server = SimpleNamespace(url=url, client=client, process=process, log=None)
                 yield server
         finally:
-            process.send_signal(signal.SIGINT)
+            process.press_ctrl_c()
             rest = process.communicate(timeout=60)[0]
         server.log = line + rest
 
 
 @pytest.fixture(scope="session")
-def serving(command):
-    return lambda model, *options: running(command, model, *options)
+def serving(interruptible, command):
+    return lambda model, *options: running(interruptible, command, model, *options)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 import http.client
 import json
-import resource
 import runpy
 import socket
 import subprocess
@@ -255,7 +254,10 @@ def test_a_port_in_use_gets_one_line(server, textcat, sample_model):
     assert done.stderr == f"error: port {port} is in use; choose another with --port\n"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prlimit")
 def test_it_needs_neither_its_models_file_nor_room_on_disk(serving, sample_model, tmp_path):
+    import resource
+
     model = tmp_path / "model.textcat"
     model.write_bytes(sample_model.read_bytes())
     with serving(model) as server:
