@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from textcat.cli import options
-from textcat.cli.corpus_options import with_read_options
-from textcat.cli.reading import Corpora, read_aloud
+from textcat.cli.reading import Corpora, read_aloud, with_read_options
 from textcat.cli.terminal import WIDTH, note, print_json, printable, progress_bar, say, shortened
 from textcat.corpus.options import ReadOptions
 

@@ -6,9 +6,8 @@ from typer import Option
 
 from textcat.cli import compare_tables as tables
 from textcat.cli import options
-from textcat.cli.corpus_options import with_read_options
 from textcat.cli.quality import METRIC_NAMES
-from textcat.cli.reading import Corpora, read_aloud
+from textcat.cli.reading import Corpora, read_aloud, with_read_options
 from textcat.cli.terminal import note, print_json, progress_bar, say
 from textcat.corpus.options import ReadOptions
 from textcat.installation import require_extra

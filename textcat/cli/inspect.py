@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Argument
 
 from textcat.cli import options
-from textcat.cli.corpus_options import with_read_options
 from textcat.cli.quality import print_held_out
+from textcat.cli.reading import with_read_options
 from textcat.cli.terminal import print_json, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
 

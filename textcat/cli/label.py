@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from textcat.cli import options
-from textcat.cli.corpus_options import IdColumn, TextColumns
+from textcat.cli.reading import IdColumn, TextColumns
 from textcat.cli.terminal import note, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.wording import counted

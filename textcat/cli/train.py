@@ -9,9 +9,8 @@ from typing import Annotated, Literal
 from typer import Option
 
 from textcat.cli import options
-from textcat.cli.corpus_options import with_read_options
 from textcat.cli.quality import print_held_out
-from textcat.cli.reading import Corpora, read_aloud
+from textcat.cli.reading import Corpora, read_aloud, with_read_options
 from textcat.cli.terminal import note, progress_bar, say
 from textcat.corpus.options import ReadOptions
 from textcat.errors import CorpusError

@@ -1,11 +1,11 @@
-"""A corpus in the making: readers add documents to it, and it settles their labels."""
+"""The readers add documents to a `CorpusBuilder`, which resolves their labels at the end."""
 
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from textcat.corpus.corpus import Corpus, Spool, Texts
-from textcat.corpus.label_cells import resolve_labels
+from textcat.corpus.label_cells import ResolvedLabels, resolve_labels
 from textcat.corpus.labels import RawLabels
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.wording import counted, quoted, some
@@ -14,7 +14,7 @@ from textcat.progress import Progress
 
 NOT_LABELLED = "left out as not labelled yet (--blank-labels none reads them as having no topic)"
 NO_TEXT = "left out for having no text"
-EXAMPLES = 3
+EXAMPLES = 3  # in a note
 
 
 class CorpusBuilder:
@@ -30,7 +30,7 @@ class CorpusBuilder:
         self.matrices: list[Any] = []
         self.feature_names: tuple[str, ...] = ()
         self.declared_labels: tuple[str, ...] = ()
-        # The account of the reading.
+        # What the user is told about the reading.
         self.documents_read = 0
         self.details: Counter[str] = Counter()
         self.notes: list[str] = []
@@ -38,7 +38,7 @@ class CorpusBuilder:
         self._described: dict[str, list[str]] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         self._examples: dict[tuple[str, str], list[str]] = {}
-        self._distinct: dict[RawLabels, RawLabels] = {}
+        self._distinct: dict[RawLabels, RawLabels] = {}  # so that equal labels share memory
 
     def add(self, id: str, text: str, labels: RawLabels, in_test: bool = False) -> None:
         self.spool.add(text)
@@ -55,7 +55,7 @@ class CorpusBuilder:
         self.count(what, why, where)
 
     def count(self, what: str, happening: str, where: str) -> None:
-        """Toward a note such as "2 rows left out for having no text: line 4; line 9"."""
+        """Add to a note such as "2 rows left out for having no text: line 4; line 9"."""
         self._counts[what, happening] += 1
         examples = self._examples.setdefault((what, happening), [])
         if len(examples) < EXAMPLES:
@@ -65,7 +65,16 @@ class CorpusBuilder:
         self._described.setdefault(read_as, []).append(str(path))
 
     def finish(self, source: str) -> Corpus:
-        labels, how_split = self._resolve_labels(source)
+        """`source` is what messages call the corpus."""
+        if self.declared_labels:
+            resolved = ResolvedLabels([written.names for written in self.labels], "", [])
+        else:
+            resolved = resolve_labels(self.labels, self.options, self.plural_labels, source)
+        labels, how_split, notes = resolved
+        self.notes += notes
+        for id, written, names in zip(self.ids, self.labels, labels, strict=True):
+            if names is None:
+                self.count("row", NOT_LABELLED, f"id {id} has {quoted(written.cells[0])}")
         kept = [index for index, names in enumerate(labels) if names is not None]
         if not kept:
             reasons = "; ".join(self._all_notes()) or "give files with texts and their labels"
@@ -90,16 +99,6 @@ class CorpusBuilder:
             notes=self._all_notes(),
             details=dict(self.details),
         )
-
-    def _resolve_labels(self, source: str) -> tuple[list[tuple[str, ...] | None], str]:
-        if self.declared_labels:
-            return [written.names for written in self.labels], ""
-        labels, how, notes = resolve_labels(self.labels, self.options, self.plural_labels, source)
-        self.notes += notes
-        for id, written, names in zip(self.ids, self.labels, labels, strict=True):
-            if names is None:
-                self.count("row", NOT_LABELLED, f"id {id} has {quoted(written.cells[0])}")
-        return labels, how
 
     def _matrix(self) -> Any:
         if not self.matrices:

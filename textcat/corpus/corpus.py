@@ -16,7 +16,7 @@ class Corpus:
     """Only labelled documents are here; an empty tuple of labels means that no topic applies.
 
     A numeric corpus has a SciPy CSR `matrix` and no `texts`. A part of a corpus keeps the whole's
-    `label_names`, and its account of the reading.
+    `label_names`, `description` and `notes`.
     """
 
     ids: Sequence[str] = field(repr=False)
@@ -62,7 +62,7 @@ BLOCK_BYTES = 2**18
 
 
 class Spool:
-    """Numbered texts. One thread adds them; then any may read."""
+    """Numbered texts, in memory or on disk. One thread adds them; then any may read."""
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(IN_MEMORY_BYTES, buffering=0)  # noqa: SIM115
@@ -103,7 +103,7 @@ class Spool:
 
 
 class Texts(Sequence[str]):
-    """Some of a spool's texts. A slice is a list."""
+    """A read-only list of some of a spool's texts."""
 
     def __init__(self, spool: Spool, numbers: Iterable[int]) -> None:
         self._spool = spool

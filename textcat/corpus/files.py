@@ -13,10 +13,13 @@ from textcat.corpus.extract.limits import MB
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
+# Limits against hostile files, far above real ones: Reuters-21578 unpacks to 28 MB.
 MAX_IN_MEMORY = 512 * MB  # for formats that are read whole
 MAX_MEMBERS = 100_000
-MAX_RATIO = 500  # text packs some 4 to 1, and one byte repeated 1,000 to 1
+MAX_RATIO = 500  # gzip packs text about 4 to 1, and one repeated byte 1,000 to 1
 ANY_RATIO_BELOW = 16 * MB
+MAX_LINE = 64 * MB
+HEAD_SIZE = MB // 4  # of the start of a text, from which its format is inferred
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
 
 
@@ -95,7 +98,7 @@ def archive_members(path: Path, wanted: Callable[[str], bool]) -> dict[str, byte
 
 
 class _Limited:
-    """A file that is to be held in memory."""
+    """Reads a file that will be held in memory, and refuses it past MAX_IN_MEMORY."""
 
     def __init__(self, file: IO[bytes], path: Path) -> None:
         self.file, self.path, self.size = file, path, 0
@@ -111,9 +114,6 @@ class _Limited:
         return iter(self.read, b"")
 
 
-MAX_LINE = 64 * MB
-
-
 class TextFile:
     """A text file that can be read many times. Undecodable bytes come out as lone surrogates."""
 
@@ -121,11 +121,11 @@ class TextFile:
         self.path = path
         with open_bytes(path) as file:
             try:
-                self.encoding = encoding_of(BytesIO(file.read(MB // 4)) if head_only else file)
+                self.encoding = encoding_of(BytesIO(file.read(HEAD_SIZE)) if head_only else file)
             except NotTextError as error:
                 raise CorpusError(f"{path}: {error}; save it as CSV or JSON Lines") from error
         with self.open() as text:
-            self.head = text.read(MB // 4)
+            self.head = text.read(HEAD_SIZE)
 
     @contextmanager
     def open(self, newline: str = "\n") -> Iterator[IO[str]]:

@@ -30,7 +30,7 @@ MAX_SNIFFED = 200  # in a larger folder, opening every file to see if it is a ta
 
 
 class FolderLayout(NamedTuple):
-    choose: Callable[[Sequence[Entry]], Sequence[Entry]]  # the files to read; none if it is another
+    choose: Callable[[Sequence[Entry]], Sequence[Entry]]  # no files if the layout does not fit
     # None if each file is read as if the user had named it.
     read: Callable[[Path, Sequence[Entry], CorpusBuilder], None] | None = None
 
@@ -85,7 +85,7 @@ def _is_table(entry: Entry, sniff: bool) -> bool:
 
 
 def _category_files(entries: Sequence[Entry]) -> list[Entry]:
-    """All that is in subfolders, unless this is rather a folder of tables."""
+    """The files in subfolders. Beside tables, it takes more documents, in several folders."""
     filed = [entry for entry in entries if "/" in entry.name]
     found = {entry.name for entry in _table_files(entries)} if filed else set()
     documents = [entry for entry in filed if entry.name not in found]
@@ -95,16 +95,17 @@ def _category_files(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _read_categories(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
-    routes = _without_wrappers([entry.name.split("/") for entry in entries])
-    is_split = _is_split(routes)
-    held_out = held_out_side(side_of(route[0]) for route in routes if is_split and len(route) > 2)
+    """A folder for each category. The same text in several folders is one document."""
+    paths = _without_wrappers([entry.name.split("/") for entry in entries])
+    is_split = _is_split(paths)
+    held_out = held_out_side(side_of(parts[0]) for parts in paths if is_split and len(parts) > 2)
     seen: dict[tuple[bool, bytes], int] = {}
     categories = set()
-    for done, (entry, route) in enumerate(zip(entries, routes, strict=True), 1):
+    for done, (entry, parts) in enumerate(zip(entries, paths, strict=True), 1):
         builder.progress("Reading", done, len(entries))
         name = printable_name(entry.name)
-        side = side_of(route[0]) if is_split else None
-        folders = route[1:-1] if is_split else route[:-1]
+        side = side_of(parts[0]) if is_split else None
+        folders = parts[1:-1] if is_split else parts[:-1]
         if not folders or (is_split and not side):
             builder.count("file", "skipped as in no category of the split", name)
             continue
@@ -112,7 +113,7 @@ def _read_categories(root: Path, entries: Sequence[Entry], builder: CorpusBuilde
             builder.count("file", "in deeper folders took the top folder's label", name)
         category, in_test = printable_name(folders[0]), bool(side and side == held_out)
         categories.add(category)
-        for document in readable_documents(entry, builder):
+        for document in _readable_documents(entry, builder):
             content = blake2b(" ".join(document.text.split()).encode(errors="replace")).digest()
             first = seen.setdefault((in_test, content[:16]), len(builder.ids))
             if first == len(builder.ids):
@@ -128,7 +129,7 @@ def _read_categories(root: Path, entries: Sequence[Entry], builder: CorpusBuilde
     builder.describe(root, f"{counted(len(categories), 'category folder')}{split}")
 
 
-def readable_documents(entry: Entry, builder: CorpusBuilder) -> list[Extracted]:
+def _readable_documents(entry: Entry, builder: CorpusBuilder) -> list[Extracted]:
     """The documents in a file. Whatever has no text is counted, with the reason."""
     documents = [entry.problem] if entry.problem else read_documents(entry.path)
     for document in documents:
@@ -141,23 +142,24 @@ def readable_documents(entry: Entry, builder: CorpusBuilder) -> list[Extracted]:
     return [document for document in documents if document.status == "ok"]
 
 
-def _is_split(routes: list[list[str]]) -> bool:
+def _is_split(paths: list[list[str]]) -> bool:
     """Whether the top folders are sides of a split: categories too may be called "training"."""
-    sides = {top: side_of(top) for top in {route[0] for route in routes}}
-    nested = {sides[route[0]] for route in routes if len(route) > 2}
+    sides = {top: side_of(top) for top in {parts[0] for parts in paths}}
+    nested = {sides[parts[0]] for parts in paths if len(parts) > 2}
     if "train" not in nested or len(set(sides.values()) - {None}) < 2:
         return False
-    outside = sum(sides[route[0]] is None for route in routes)
-    return outside * 10 < len(routes) or (len(nested) > 1 and None not in nested)
+    # A rule of thumb: a few stray files, under a tenth, do not undo a split.
+    outside = sum(sides[parts[0]] is None for parts in paths)
+    return outside * 10 < len(paths) or (len(nested) > 1 and None not in nested)
 
 
-def _without_wrappers(routes: list[list[str]]) -> list[list[str]]:
+def _without_wrappers(paths: list[list[str]]) -> list[list[str]]:
     """Drop a folder that only holds the real ones, as unpacking an archive leaves."""
-    while len({route[0] for route in routes}) == 1:
-        if sum(len(route) > 2 for route in routes) * 2 <= len(routes):
+    while len({parts[0] for parts in paths}) == 1:
+        if sum(len(parts) > 2 for parts in paths) * 2 <= len(paths):
             break
-        routes = [route[1:] or route for route in routes]
-    return routes
+        paths = [parts[1:] or parts for parts in paths]
+    return paths
 
 
 def _nltk_files(entries: Sequence[Entry]) -> Sequence[Entry]:
@@ -165,12 +167,13 @@ def _nltk_files(entries: Sequence[Entry]) -> Sequence[Entry]:
 
 
 def _read_nltk(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
+    """NLTK's categorized corpora: files, and a `cats.txt` with each one's path and labels."""
     path, _, problem = next(filter(_is_index, entries))
     if problem:
         raise CorpusError(f"{path} is no index ({problem.reason}); put a file there")
     index = Path(path)
     files = {entry.name: entry for entry in entries}
-    categories = _categories(_lines(index, files))
+    categories = _nltk_categories(index, files)
     sides = {name: side_of(name.rpartition("/")[0]) for name in categories}
     held_out = held_out_side(sides.values())
     for done, (name, labels) in enumerate(categories.items(), 1):
@@ -179,7 +182,7 @@ def _read_nltk(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> 
             builder.leave_out("document", NOT_LABELLED, name)
             continue
         in_test = held_out is not None and sides[name] == held_out
-        for document in readable_documents(files[name], builder):
+        for document in _readable_documents(files[name], builder):
             builder.add(document.id_in(name), document.text.strip(), RawLabels(labels), in_test)
     for name in files:
         if name not in categories and name != index.name:
@@ -192,36 +195,27 @@ def _is_index(entry: Entry) -> bool:
     return entry.name.lower() == NLTK_INDEX
 
 
-def _lines(index: Path, files: dict[str, Entry]) -> list[list[str]]:
-    """Each is a file's name, then its labels."""
-    lines = []
+def _nltk_categories(index: Path, files: dict[str, Entry]) -> dict[str, tuple[str, ...]]:
+    """The labels of each file in the index, in its order. NLTK's reader parses the lines.
+
+    Only a line's path is looked at first: NLTK names no line in its errors, and fails on `\\`
+    in a path and on a path with no labels.
+    """
+    from nltk.corpus.reader import CategorizedCorpusReader
+
+    names, lines = [], []
     for number, line in TextFile(index).filled_lines():
-        name, *labels = line.split()
-        name = name.replace("\\", "/").removeprefix("./")
+        written = line.split(maxsplit=1)[0]
+        names.append(name := written.replace("\\", "/").removeprefix("./"))
         if name not in files:
             raise CorpusError(
                 f"{index}, line {number}: there is no file {quoted(name)}; correct the line"
             )
-        lines.append([name, *labels])
-    return lines
-
-
-def _categories(lines: list[list[str]]) -> dict[str, tuple[str, ...]]:
-    from nltk.corpus.reader import CategorizedCorpusReader
-
-    names = dict.fromkeys(line[0] for line in lines)
-
-    class Index(CategorizedCorpusReader):
-        """NLTK's reader, given tidied lines: it fails on blank ones, tabs and UTF-16."""
-
-        def fileids(self) -> dict[str, None]:
-            return names
-
-        def open(self, name: str) -> StringIO:
-            return StringIO("\n".join(" ".join(line) for line in lines if len(line) > 1))
-
-    index = Index({"cat_file": NLTK_INDEX})
-    return {name: tuple(index.categories(name)) for name in names}
+        if line.strip() != written:
+            lines.append(line.replace(written, name, 1).strip())
+    reader = CategorizedCorpusReader({"cat_file": index.name, "cat_delimiter": None})
+    reader.fileids, reader.open = files.keys, lambda _: StringIO("\n".join(lines))
+    return {name: tuple(reader.categories(name)) for name in names}
 
 
 REUTERS = FolderLayout(reuters.choose)

@@ -34,10 +34,10 @@ def read_texts(values: Any) -> Sequence[str]:
     if isinstance(values, Texts):
         return values  # a corpus's, which may be on disk
     if is_frame(values):
-        source = frame_table(values)
-        if len(source.columns or ()) != 1:
-            return _joined_texts(source)
-        values = [row[0] for _, row in source.records()]
+        raw = frame_table(values)
+        if len(raw.columns or ()) != 1:
+            return _joined_texts(raw)
+        values = [row[0] for _, row in raw.records()]
     elif getattr(values, "shape", ())[1:] == (1,) and not hasattr(values, "toarray"):
         values = values[:, 0]
     if not _is_column(values):
@@ -64,8 +64,8 @@ def read_labels(values: Any) -> list[tuple[str, ...] | None]:
     from textcat.corpus.tables.profile import ColumnProfile
 
     if is_frame(values):
-        source = frame_table(values)
-        names, rows = source.columns or (), list(source.well_formed())
+        raw = frame_table(values)
+        names, rows = raw.columns or (), list(raw.well_formed())
     elif hasattr(values, "toarray"):  # a SciPy sparse matrix
         raise CorpusError(NO_NAMES)
     elif _is_column(values):
@@ -89,9 +89,8 @@ def read_labels(values: Any) -> list[tuple[str, ...] | None]:
     try:
         resolved = resolve_labels(list(written.values()), DEFAULTS, columns.plural, "the labels")
     except UnclearSeparatorError as error:
-        raise CorpusError(
-            f"{quoted(error.cell)} may be one label or several; give each text a list of names"
-        ) from None
+        problem = str(error).rpartition("; give --label-separator")[0]
+        raise CorpusError(f"{problem}; give each text a list of names") from None
     return list(map(dict(zip(written, resolved.labels, strict=True)).get, range(len(rows))))
 
 
@@ -154,20 +153,20 @@ def frame_table(frame: Any, name: Path = FRAME, with_index: bool = False) -> "Ra
     )
 
 
-def _joined_texts(source: "RawTable") -> list[str]:
+def _joined_texts(raw: "RawTable") -> list[str]:
     from textcat.corpus.options import DEFAULTS
     from textcat.corpus.tables.infer import infer_table
 
-    if source.columns and next(source.records(), None) is None:
+    if raw.columns and next(raw.records(), None) is None:
         return []
     try:
-        table = infer_table(source, DEFAULTS)
+        table = infer_table(raw, DEFAULTS)
     except CorpusError:
-        shown = some(list(map(quoted, source.columns or ())), 12)
+        shown = some(list(map(quoted, raw.columns or ())), 12)
         raise CorpusError(
             f"it is not clear which columns of {FRAME} are the text; pass one of {shown}"
         ) from None
-    return list(map(table.layout.text, source.well_formed()))
+    return list(map(table.layout.text, raw.well_formed()))
 
 
 def _is_column(values: Any) -> bool:

@@ -1,7 +1,8 @@
-"""Find the labels in a cell: a list as a program writes it, names with a separator, or a blank.
+"""Find the labels in cells: lists as programs write them, names with a separator, or blanks.
 
 Whether "a, b" is one label or two cannot be told from that cell, so all the cells of a corpus
-decide together. docs/formats.md has the resulting rules.
+decide together. docs/formats.md has the rules. Their thresholds are rules of thumb, not fitted to
+data; tests/corpus/test_label_cells.py holds the cases that they must get right.
 """
 
 import ast
@@ -49,21 +50,12 @@ PYTHON_LIST = re.compile(
     rf"(?!\([\d.]+\))[\[({{]{ITEMS}[\])}}]|set\(\)|array\(\[{ITEMS}\](?=[,)])[^()]*\)"
 )
 
-Splits = dict[str, tuple[str, ...] | None]
+CellLabels = dict[str, tuple[str, ...] | None]
 """The labels in each cell; None for a cell that stands for a blank."""
 
 
 class UnclearSeparatorError(CorpusError):
-    def __init__(self, source: str, cell: str, mark: str) -> None:
-        super().__init__(source, cell, mark)
-        self.cell = cell
-
-    def __str__(self) -> str:
-        source, cell, mark = self.args
-        return (
-            f"{source}: {quoted(cell)} may be one label or several; "
-            f"give --label-separator {mark!r} to split such cells, or --label-separator none"
-        )
+    """A cell may be one label or several."""
 
 
 class ResolvedLabels(NamedTuple):
@@ -97,8 +89,8 @@ def resolve_labels(
     return ResolvedLabels(list(map(resolved.get, written)), how, notes + _placeholder_notes(splits))
 
 
-def _placeholder_notes(splits: Splits) -> list[str]:
-    """Either reading of such a cell may be the wrong one, so each is told with its remedy."""
+def _placeholder_notes(splits: CellLabels) -> list[str]:
+    """A cell such as "NA" may be a blank or a label, so say which it was read as."""
     blank = {cell.strip() for cell in splits if splits[cell] is None}
     kept = {cell.strip() for cell in splits if splits[cell] and looks_blank(cell.strip())}
     notes = []
@@ -117,9 +109,9 @@ def _placeholder_notes(splits: Splits) -> list[str]:
 
 def split_cells(
     cells: Collection[str], separator: str | None, plural: bool, source: str
-) -> tuple[Splits, str]:
-    """Split distinct cells, and say how. `plural`: their column has a name like "tags"."""
-    splits: Splits = {cell: listed(cell.strip()) for cell in cells}
+) -> tuple[CellLabels, str]:
+    """The labels in each distinct cell, and a phrase that says how they were split."""
+    splits: CellLabels = {cell: listed(cell.strip()) for cell in cells}
     plain = [cell for cell in cells if splits[cell] is None]
     if separator in ("", "none"):
         return splits | {cell: (cell,) for cell in plain}, ""
@@ -176,6 +168,7 @@ def _are_bare_lists(cells: Collection[str], beside_lists: bool) -> bool:
 
 
 def _separators(cells: list[str], plural: bool, source: str) -> list[str]:
+    """The marks that stand between labels in these cells; none if each cell is one label."""
     if all(NUMBER_LIST.fullmatch(cell) for cell in cells):
         return [mark for mark in ", " if any(mark in cell.replace(", ", ",") for cell in cells)]
     marks: list[str] = []
@@ -185,29 +178,29 @@ def _separators(cells: list[str], plural: bool, source: str) -> list[str]:
             continue
         parts = _split(cells, pattern)
         share = _share_seen_elsewhere(holders, parts)
-        # Names hold commas and little else, so only a comma, or a second mark, must prove itself.
+        # A label's own name may hold a comma, so a comma needs evidence; so does a second mark.
         if share > 0.5 or (not marks and (mark != "," or _is_comma_list(holders, share, plural))):
             marks.append(mark)
             cells = list({part for split in parts.values() for part in split})
         elif not marks and (plural or share > 0):
-            raise UnclearSeparatorError(source, holders[0], mark)
+            raise _unclear(source, holders[0], mark)
     if not marks:
         _check_joined(cells, source)
     return marks or _spaces(cells, plural, source)
 
 
 def _check_joined(cells: list[str], source: str) -> None:
-    """Labels may hold " / ", but hardly between other labels again and again."""
+    """Refuse "a / b" if it mostly joins labels that also stand alone. Otherwise it is a name."""
     alone = set(cells)
     for mark in (" / ", " + "):
         holders = [cell for cell in cells if mark in cell]
         joined = [cell for cell in holders if alone.issuperset(cell.split(mark))]
         if len(joined) > max(2, len(holders) / 2):
-            raise UnclearSeparatorError(source, joined[0], mark)
+            raise _unclear(source, joined[0], mark)
 
 
 def _share_seen_elsewhere(holders: list[str], parts: dict[str, tuple[str, ...]]) -> float:
-    """How many of the parts of these cells are also in a different cell."""
+    """The share of these cells' parts that also occur in a different cell."""
     keys = {cell: tuple(map(label_key, split)) for cell, split in parts.items()}
     seen = Counter(key for split in set(keys.values()) for key in set(split))
     recurs = [seen[key] > 1 for cell in holders for key in keys[cell]]
@@ -234,7 +227,14 @@ def _spaces(cells: list[str], plural: bool, source: str) -> list[str]:
         return []
     if plural and len(phrases) > 1:
         return [" "]
-    raise UnclearSeparatorError(source, next(cell for cell in cells if len(parts[cell]) > 1), " ")
+    raise _unclear(source, next(cell for cell in cells if len(parts[cell]) > 1), " ")
+
+
+def _unclear(source: str, cell: str, mark: str) -> CorpusError:
+    return UnclearSeparatorError(
+        f"{source}: {quoted(cell)} may be one label or several; "
+        f"give --label-separator {mark!r} to split such cells, or --label-separator none"
+    )
 
 
 def listed(cell: str) -> tuple[str, ...] | None:
@@ -274,7 +274,7 @@ def _name(item: Any) -> str:
 
 
 def _whole(name: str) -> str:
-    """An escape may give half a character, which becomes "?"."""
+    """An escape may give a lone surrogate, which becomes "?"."""
     return name.encode(errors="replace").decode()
 
 

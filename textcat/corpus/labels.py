@@ -11,7 +11,7 @@ NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # full-width forms
 BLANK = re.compile(
     r"NA|None|NULL|null|NaN|nan|<NA>|\\N|(?i:#?n/a|n\.a\.)|#(?:REF!|VALUE!|NAME\?)|[-–—]+|\?+|\."
 )
-# As often a class, or a finding that no topic applies.
+# These are as often a real class, so they are read as labels, with a note.
 DOUBTFUL = re.compile(r"none|null|nan?|nil|tbd|undefined|unlabell?ed|untagged", re.IGNORECASE)
 
 
@@ -73,7 +73,7 @@ def blanks_among(
 
 
 def _is_label(word: str, bare: set[str], listed: set[str]) -> bool:
-    """If it also stands beside other labels, or is written as they are."""
+    """Whether a word such as "NA" shares a cell with other labels, or is written as they are."""
     if word in bare or word in listed:
         return True
     if word == "NA":  # North America, beside "EU"

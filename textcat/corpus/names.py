@@ -8,6 +8,8 @@ from typing import Literal
 
 
 class Role(Enum):
+    """What a column's name says that it holds."""
+
     BODY = auto()
     DESCRIPTION = auto()  # the text, unless there is a body
     REMARK = auto()  # the text, unless there is a description: may be a note about the row
@@ -61,6 +63,13 @@ NAMES = {
 }
 ABOUT_LABELS = {"n", "nb", "num", "no of", "number of", "count", "total", "has"}  # as in "num_tags"
 
+Side = Literal["train", "dev", "test"]  # of a split
+SIDES: dict[str, Side] = {
+    **dict.fromkeys(("train", "training", "trainset"), "train"),
+    **dict.fromkeys(("dev", "val", "valid", "validation", "devset"), "dev"),
+    **dict.fromkeys(("test", "testing", "testset"), "test"),
+}
+
 
 def words_of(name: str) -> list[str]:
     """Without case, accents or numbering: "TicketText (2)" gives ticket and text."""
@@ -99,15 +108,6 @@ def is_id_name(name: str) -> bool:
     if hinted_role(name) is not Role.ID:
         return False
     return role_of(words_of(name)[0]) not in (*LABEL_ROLES, Role.METADATA)
-
-
-Side = Literal["train", "dev", "test"]
-
-SIDES: dict[str, Side] = {
-    **dict.fromkeys(("train", "training", "trainset"), "train"),
-    **dict.fromkeys(("dev", "val", "valid", "validation", "devset"), "dev"),
-    **dict.fromkeys(("test", "testing", "testset"), "test"),
-}
 
 
 def side_of(name: str) -> Side | None:

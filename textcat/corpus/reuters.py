@@ -29,7 +29,7 @@ CONTROLS = bytes([*range(9), 0x0B, *range(0x0E, 0x20), 0x7F])
 OVERLONG_REFERENCE = re.compile(r"&#\d{9,};?")
 SGML_SUFFIXES = (".sgm", ".sgm.gz")
 NOTES = re.compile(r"README\..*|lewis\.dtd|(?:all|cat|feldman)-.*\.txt")  # beside the stories
-SIDES = {"TRAIN": "training", "TEST": "test"}
+MOD_APTE_SIDES = {"TRAIN": "training", "TEST": "test"}
 
 
 class Story(NamedTuple):
@@ -112,7 +112,7 @@ def is_archive(name: str) -> bool:
 
 
 def choose(entries: Sequence["Entry"]) -> list["Entry"]:
-    """The .sgm files on top, or in one subfolder. In several, they are categories' documents."""
+    """The .sgm files on top, or in one subfolder. Several subfolders are categories instead."""
     sgml = [entry for entry in entries if not entry.problem and is_sgml(entry.name)]
     if len({entry.name.rpartition("/")[0] for entry in sgml}) == 1:
         return sgml
@@ -157,9 +157,9 @@ def _stories(files: list[Path], builder: "CorpusBuilder") -> Iterator[Story]:
 
 
 def _mod_apte(stories: list[Story], builder: "CorpusBuilder") -> list[Story]:
-    in_split = [story for story in stories if story.side in SIDES]
+    in_split = [story for story in stories if story.side in MOD_APTE_SIDES]
     labelled = [story for story in in_split if story.topics]
-    for side, name in SIDES.items():
+    for side, name in MOD_APTE_SIDES.items():
         builder.details[f"ModApte {name}"] += sum(story.side == side for story in in_split)
     kept = in_split if builder.options.blank_labels == "none" else labelled
     builder.documents_read += len(stories) - len(kept)
@@ -171,8 +171,10 @@ def _mod_apte(stories: list[Story], builder: "CorpusBuilder") -> list[Story]:
 
 
 def _topics_on_both_sides(stories: list[Story]) -> list[Story]:
-    train, test = ({t for s in stories if s.side == side for t in s.topics} for side in SIDES)
-    return _with_only([story for story in stories if story.side in SIDES], train & test)
+    train, test = (
+        {t for s in stories if s.side == side for t in s.topics} for side in MOD_APTE_SIDES
+    )
+    return _with_only([story for story in stories if story.side in MOD_APTE_SIDES], train & test)
 
 
 def _largest_categories(stories: list[Story], size: int) -> list[Story]:

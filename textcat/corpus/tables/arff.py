@@ -2,9 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -24,8 +23,8 @@ ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 
-Attribute = tuple[str, str | list[str]]
-"""A name, and a type or the nominal values."""
+Attributes = dict[str, str | list[str]]
+"""Each attribute's type or its nominal values, by name."""
 
 Values = list[str | None] | dict[int, str | None]
 """A dense row or a sparse one. None stands for `?`."""
@@ -37,10 +36,10 @@ def recognises(head: str) -> bool:
 
 def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     relation, attributes, data_line = _read_header(file)
-    names = tuple(name for name, _ in attributes)
+    names = tuple(attributes)
     labels = _label_names(file.path, relation, names, options)
     label_set = set(labels)
-    inputs = [(name, kind) for name, kind in attributes if name not in label_set]
+    inputs = [(name, kind) for name, kind in attributes.items() if name not in label_set]
     features = tuple(name for name, kind in inputs if _is_numeric(kind))
     is_text = not features and any(kind == "string" for _, kind in inputs)
     other = [name for name, kind in inputs if isinstance(kind, list) and not _is_numeric(kind)]
@@ -51,7 +50,8 @@ def open_text(file: TextFile, options: ReadOptions) -> RawTable:
         )
 
     records = partial(_records, file, data_line, len(names))
-    parse = RowParser(tuple(attributes), frozenset(features), labels)
+    numeric = frozenset(features)
+    parse = partial(_cells, names, numeric, _sparse_defaults(attributes, numeric, labels))
     return RawTable(
         file.path, "ARFF", records, parse, names, feature_columns=features, label_columns=labels
     )
@@ -73,14 +73,17 @@ def _number(value: str) -> float | None:
     return number if -3e38 < number < 3e38 else None
 
 
-def _read_header(file: TextFile) -> tuple[str, list[Attribute], int]:
-    """Not by liac-arff, which takes exponential time to refuse a bad list of values."""
+def _read_header(file: TextFile) -> tuple[str, Attributes, int]:
+    """The relation, the attributes and the number of the @data line.
+
+    liac-arff reads only the rows: it takes exponential time to refuse a bad list of values here.
+    """
     relation = ""
-    kinds: dict[str, str | list[str]] = {}
+    kinds: Attributes = {}
     for number, line in file.filled_lines():
         keyword = line.split(maxsplit=1)[0].lower()
         if kinds and line.strip().lower() == "@data":
-            return relation, list(kinds.items()), number
+            return relation, kinds, number
         if keyword == "@relation":
             relation = line.strip()[len(keyword) :].strip(" \t'\"")
         elif not keyword.startswith("%"):
@@ -94,7 +97,7 @@ def _read_header(file: TextFile) -> tuple[str, list[Attribute], int]:
     raise CorpusError(f"{file.path} has no @data line, so it is cut short or not ARFF; check it")
 
 
-def _attribute(line: str) -> Attribute:
+def _attribute(line: str) -> tuple[str, str | list[str]]:
     found = ATTRIBUTE.fullmatch(line)
     if not found or not (name := found[1].strip("'\"")).strip():
         raise ValueError(
@@ -110,7 +113,7 @@ def _records(file: TextFile, data_line: int, width: int) -> Iterator[tuple[Place
 
     header = ["@relation r", *(f"@attribute {at} string" for at in range(width)), "@data"]
     waiting: list[str] = []
-    # A reader of liac-arff's takes one form of row, and ends at a bad one.
+    # A liac-arff reader takes either dense or sparse rows, and stops for good at a bad one.
     readers: dict[int, Iterator[Values]] = {}
     for number, line in file.filled_lines():
         if number <= data_line or (line := line.lstrip()).startswith("%"):
@@ -164,35 +167,24 @@ def _xml_labels(path: Path) -> list[str]:
     return [e.get("name", "") for e in elements if e.tag.rpartition("}")[2] == "label"]
 
 
-@dataclass(frozen=True)
-class RowParser:
-    """A sparse row has only the cells that it names, and all its labels."""
+def _sparse_defaults(kinds: Attributes, features: Collection[str], labels: Iterable[str]) -> Cells:
+    """What a sparse row leaves out is zero, or a nominal attribute's first value."""
+    firsts = {name: kind[0] for name, kind in kinds.items() if isinstance(kind, list)}
+    nonzero = {n: value for n in firsts if n in features and (value := _number(firsts[n]))}
+    return nonzero | {name: firsts.get(name, "0") for name in labels}
 
-    attributes: tuple[Attribute, ...]
-    features: frozenset[str]
-    labels: tuple[str, ...]
 
-    @cached_property
-    def _unsaid(self) -> Cells:
-        """What a sparse row leaves out is zero, or a nominal attribute's first value."""
-        firsts = {name: kind[0] for name, kind in self.attributes if isinstance(kind, list)}
-        features = {n: _number(firsts[n]) for n in firsts if n in self.features}
-        labels = {name: firsts.get(name, "0") for name in self.labels}
-        return {name: value for name, value in features.items() if value} | labels
-
-    def __call__(self, values: Values | str) -> Cells:
-        if isinstance(values, str):
-            raise ValueError(values)
-        cells = dict(self._unsaid) if isinstance(values, dict) else {}
-        attributes, features = self.attributes, self.features
-        for at, value in values.items() if isinstance(values, dict) else enumerate(values):
-            name = attributes[at][0]
-            if name not in features:
-                cells[name] = value
-            elif value and (number := _number(value)) is not None:
-                cells[name] = number
-            else:
-                raise ValueError(
-                    f"{quoted(name)} is {quoted(value or '?')}, not a number; fill it in"
-                )
-        return cells
+def _cells(
+    names: tuple[str, ...], features: frozenset[str], defaults: Cells, values: Values | str
+) -> Cells:
+    if isinstance(values, str):
+        raise ValueError(values)
+    cells = dict(defaults) if isinstance(values, dict) else {}
+    for at, value in values.items() if isinstance(values, dict) else enumerate(values):
+        if (name := names[at]) not in features:
+            cells[name] = value
+        elif value and (number := _number(value)) is not None:
+            cells[name] = number
+        else:
+            raise ValueError(f"{quoted(name)} is {quoted(value or '?')}, not a number; fill it in")
+    return cells

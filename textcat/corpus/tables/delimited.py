@@ -1,16 +1,21 @@
-"""CSV and TSV: infer the delimiter and the quoting, then cut the lines into cells."""
+"""CSV and TSV: infer the delimiter and the quoting, then cut the lines into cells.
+
+The shares and counts below are rules of thumb, not fitted to data; the cases that they must get
+right are in tests/corpus/test_formats.py and test_rows.py.
+"""
 
 import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from textcat.corpus.files import MAX_LINE, TextFile
 from textcat.corpus.names import role_of
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.header import HEAD_ROWS, TITLE_ROWS, ByColumn, find_header
+from textcat.corpus.tables.header import HEAD_ROWS, TITLE_ROWS, find_header
 from textcat.corpus.tables.records import RawTable
 from textcat.errors import CorpusError
 
@@ -18,11 +23,11 @@ DELIMITERS = "\t;,|"  # in the order in which they are less likely to be part of
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 BAD_QUOTE = 'a quote is not closed, or text follows it; inside a quoted cell, write " as ""'
 # The csv module refuses a carriage return in an unquoted cell, so this stands in for it.
-CARRIAGE_RETURN = "\ud800"
+HIDDEN_CR = "\ud800"
 REREAD_LINES = 200
 
-Record = tuple[int, list[str] | str]
-"""The first line's number, and the cells or what is wrong."""
+NumberedRecord = tuple[int, list[str] | str]
+"""The number of a row's first line, and its cells or a message that says what is wrong."""
 
 
 class Dialect(NamedTuple):
@@ -32,7 +37,7 @@ class Dialect(NamedTuple):
 
 
 def recognises(head: str) -> bool:
-    """In a file of another name: only tabs, and in nearly every row."""
+    """Without a table's suffix, only tabs count, and nearly every row must have them."""
     rows = _rows(_head_lines(head), Dialect("\t"))
     filled = Counter(sum(map(bool, map(str.strip, row))) > 1 for row in rows)
     width, share = _usual_width(rows)
@@ -46,24 +51,15 @@ def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     lines = _head_lines(file.head)[bool(hint) :]
     dialect = _dialect(lines, hint[1] if hint else _delimiter(lines))
 
-    def all_records() -> Iterator[Record]:
+    def all_records() -> Iterator[NumberedRecord]:
         return cut_records(islice(file.lines(newline), bool(hint), None), dialect, 1 + bool(hint))
 
     head = [record for _, record in islice(all_records(), HEAD_ROWS)]
     if not any(isinstance(record, list) for record in head):
         raise CorpusError(f"{file.path}: {head[0] if head else 'it has no rows; fill it'}")
     header = find_header([row if isinstance(row, list) else [row] for row in head], options)
-
-    return RawTable(
-        file.path,
-        "TSV" if dialect.delimiter == "\t" and dialect.width > 1 else "CSV",
-        lambda: header.data(all_records()),
-        ByColumn(header.columns),
-        header.columns,
-        has_header=header.cells is not None,
-        is_grid=True,
-        notes=header.notes,
-    )
+    format = "TSV" if dialect.delimiter == "\t" and dialect.width > 1 else "CSV"
+    return header.table(file.path, format, lambda: header.below(all_records()))
 
 
 def _newline(head: str) -> str:
@@ -92,20 +88,20 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
     return width, counts[width] / (len(rows) or 1)
 
 
-class Merit(NamedTuple):
-    """Of a delimiter, the weightiest first."""
+class DelimiterScore(NamedTuple):
+    """The evidence for a delimiter. Fields are compared in order, so the first counts most."""
 
     flawless: bool  # a header on the first line, and every row as wide
     known_names: int
     even_share: float  # of rows with the usual width
-    borders: int  # lines in which it stands beside the text
+    borders: int  # lines in which it borders the longest cell, which is likely the text
 
 
 def _delimiter(lines: list[str]) -> str:
-    """Not by clevercsv, which takes the mark between labels, or a text's commas, for it."""
+    """The likeliest. clevercsv was tried: it picks the labels' separator, or a text's commas."""
     borders = Counter(mark for line in lines[:HEAD_ROWS] for mark in _around_text(line))
 
-    def merit(delimiter: str) -> Merit:
+    def score(delimiter: str) -> DelimiterScore:
         rows = _rows(lines, _dialect(lines, delimiter))
         known = [_known_names(row) for row in rows[:TITLE_ROWS]] or [0]
         width, share = _usual_width(rows)
@@ -115,13 +111,13 @@ def _delimiter(lines: list[str]) -> str:
             share += 0.25  # texts and titles seldom hold tabs
         elif 2 * tight < len(rows):
             share = 0  # with a space after it, it is punctuation
-        return Merit(flawless, max(known), share if width > 1 else 0, borders[delimiter])
+        return DelimiterScore(flawless, max(known), share if width > 1 else 0, borders[delimiter])
 
-    merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS}
-    best = max(merits, key=merits.__getitem__)
+    scores = {delimiter: score(delimiter) for delimiter in DELIMITERS}
+    best = max(scores, key=scores.__getitem__)
     first = next((line.strip().strip('"') for line in lines if line.strip()), "")
     one_column = role_of(first) is not None and not set(first) & set(DELIMITERS)
-    if merits[best].known_names or (merits[best].even_share > 0.6 and not one_column):
+    if scores[best].known_names or (scores[best].even_share > 0.6 and not one_column):
         return best
     # Rows may leave out their last, blank cells; otherwise this is one column of texts.
     header = [mark for mark in DELIMITERS if any(map(role_of, first.split(mark)[:9]))]
@@ -129,7 +125,7 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _known_names(row: list[str]) -> int:
-    """How many kinds of column it names. One alone may be chance."""
+    """How many roles the row's cells name, as a header's do. One alone may be chance."""
     count = len({role_of(cell) for cell in row if len(cell) < 30} - {None})
     return count if count > 1 else 0
 
@@ -153,75 +149,46 @@ def _dialect(lines: list[str], delimiter: str) -> Dialect:
     return Dialect(delimiter, _usual_width(rows)[0])
 
 
-def cut_records(lines: Iterable[str], dialect: Dialect, number: int = 1) -> Iterator[Record]:
-    """Rows that are not blank. After a bad one, reading goes on from its second line."""
-    feed = _Feed(lines)
-    delimiter = dialect.delimiter
-    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
-    while line := feed.next_line():
-        cells: list[str] | str
+def cut_records(
+    lines: Iterable[str], dialect: Dialect, number: int = 1
+) -> Iterator[NumberedRecord]:
+    """The rows that are not blank, from the line with this number.
+
+    After a row with a bad quote, reading goes on from its second line, so it costs only that row.
+    """
+    unread, delimiter, width = iter(lines), dialect.delimiter, dialect.width
+    again: deque[str] = deque()  # lines that a bad row had taken
+    style = csv.reader((), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+
+    def lines_for_csv(taken: list[str]) -> Iterator[str]:
+        # Without this bound, a file full of bad quotes would be read to its end from every line.
+        limit, line = REREAD_LINES if again else inf, taken[0]
+        while True:
+            body = line.rstrip("\r\n")
+            yield line if line[-1] == "\r" else body.replace("\r", HIDDEN_CR) + line[len(body) :]
+            if len(taken) > limit or not (line := again.popleft() if again else next(unread, "")):
+                return
+            taken.append(line)
+
+    while line := again.popleft() if again else next(unread, ""):
+        cells: list[str] | str = line.rstrip("\r\n").split(delimiter)
+        taken = [line]
         if dialect.quoted and '"' in line:
-            cells, length = _quoted_record(line, feed, reader, dialect)
-        else:
-            cells, length = line.rstrip("\r\n").split(delimiter), 1
+            try:
+                row = next(csv.reader(lines_for_csv(taken), style.dialect))
+            except csv.Error:
+                row = []
+            # Many TSV writers never quote. So where a line is a whole row as it stands, a quote
+            # is only text if it is malformed, or if it would swallow other whole rows.
+            whole = delimiter == "\t" and len(cells) == width
+            swallows = whole and len(taken) > 1 and width > 1
+            swallows = swallows and all(x.count("\t") + 1 == width for x in taken if x.strip())
+            if row and not swallows:
+                cells = [cell.replace(HIDDEN_CR, "\r") for cell in row]
+            else:
+                cells = cells if whole else BAD_QUOTE
+                again.extendleft(reversed(taken[1:]))
+                taken = [line]
         if any(map(str.strip, cells)):
             yield number, cells
-        number += length
-
-
-def _quoted_record(
-    line: str, feed: "_Feed", reader: Iterator[list[str]], dialect: Dialect
-) -> tuple[list[str] | str, int]:
-    """The cells, and how many lines they took."""
-    feed.start(line)
-    try:
-        cells = [cell.replace(CARRIAGE_RETURN, "\r") for cell in next(reader)]
-    except csv.Error:
-        cells = []
-    taken = feed.taken
-    if dialect.delimiter == "\t" and line.count("\t") + 1 == dialect.width:
-        # Two stray quotes must not swallow the whole rows between them.
-        swallowed = len(taken) > 1 and dialect.width > 1
-        swallowed &= all(row.count("\t") + 1 == dialect.width for row in taken if row.strip())
-        if swallowed or not cells:
-            feed.give_back()
-            return line.rstrip("\r\n").split("\t"), 1
-    if not cells:
-        feed.give_back()
-        return BAD_QUOTE, 1
-    return cells, len(taken)
-
-
-class _Feed:
-    """Lines for the csv module, which can be given back."""
-
-    def __init__(self, lines: Iterable[str]) -> None:
-        self.lines = iter(lines)
-        self.waiting: deque[str] = deque()
-        self.taken: list[str] = []
-        self.rereading = False
-
-    def next_line(self) -> str:
-        return self.waiting.popleft() if self.waiting else next(self.lines, "")
-
-    def start(self, line: str) -> None:
-        self.rereading = bool(self.waiting)
-        self.waiting.appendleft(line)
-        self.taken = []
-
-    def give_back(self) -> None:
-        """All of the record but its first line."""
-        self.waiting.extendleft(reversed(self.taken[1:]))
-
-    def __iter__(self) -> "_Feed":
-        return self
-
-    def __next__(self) -> str:
-        # Without this bound, a file full of bad quotes would be read to its end from every line.
-        if (self.rereading and len(self.taken) > REREAD_LINES) or not (line := self.next_line()):
-            raise StopIteration
-        self.taken.append(line)
-        body = line.rstrip("\r\n")
-        if line[-1] == "\r":
-            return line
-        return body.replace("\r", CARRIAGE_RETURN) + line[len(body) :]
+        number += len(taken)

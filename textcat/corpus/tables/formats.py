@@ -1,4 +1,4 @@
-"""The list of table formats, which of them a file is in, and the two that need no module."""
+"""The list of table formats and which one a file is in, with the two smallest readers."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from textcat.corpus.extract.formats import BY_EXTENSION
 from textcat.corpus.files import TextFile, damaged
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables import arff, delimited, json_records, spreadsheet
@@ -13,10 +14,11 @@ from textcat.corpus.tables.records import Cells, Place, RawTable
 from textcat.errors import CorpusError
 from textcat.installation import require_extra
 
-FASTTEXT_MARK = "__label__"
-FASTTEXT_LABEL = re.compile(rf"(?<!\S){FASTTEXT_MARK}(\S+)[ \t]*")
+LABEL_MARK = "__label__"  # in fastText's lines, any word that starts so is a label
+MARKED_LABEL = re.compile(rf"(?<!\S){LABEL_MARK}(\S+)[ \t]*")
 PARQUET_BATCH_ROWS = 1000
-DOCUMENT_SUFFIXES = (".pdf", ".docx", ".odt", ".rtf", ".eml", ".html", ".htm", ".md", ".sgm")
+# Plain text may hold a table; a file in any other document format never does.
+DOCUMENT_SUFFIXES = {f".{extension}" for extension in BY_EXTENSION} - {".txt", ".text"}
 
 
 class TableFormat(NamedTuple):
@@ -26,13 +28,12 @@ class TableFormat(NamedTuple):
 
 
 def _is_fasttext(head: str) -> bool:
-    """Labels open the first line, or open or close most: other texts may mention the mark."""
+    """A label starts the first line, or starts or ends most lines: prose may mention the mark."""
     lines = [line for line in head.splitlines() if line.strip()][:200]
     marked = sum(
-        line.split()[-1].startswith(FASTTEXT_MARK) or line.startswith(FASTTEXT_MARK)
-        for line in lines
+        line.split()[-1].startswith(LABEL_MARK) or line.startswith(LABEL_MARK) for line in lines
     )
-    return bool(lines) and (lines[0].lstrip().startswith(FASTTEXT_MARK) or marked * 2 > len(lines))
+    return bool(lines) and (lines[0].lstrip().startswith(LABEL_MARK) or marked * 2 > len(lines))
 
 
 def _open_fasttext(file: TextFile, options: ReadOptions) -> RawTable:
@@ -43,10 +44,10 @@ def _open_fasttext(file: TextFile, options: ReadOptions) -> RawTable:
 
 def _parse_fasttext(line: str) -> Cells:
     # Some write "__label__1, text", or "__label__1 , text".
-    labels = [label.rstrip(",") for label in FASTTEXT_LABEL.findall(line)]
+    labels = [label.rstrip(",") for label in MARKED_LABEL.findall(line)]
     return {
         "labels": labels or None,
-        "text": FASTTEXT_LABEL.sub("", line).strip().removeprefix(", "),
+        "text": MARKED_LABEL.sub("", line).strip().removeprefix(", "),
     }
 
 

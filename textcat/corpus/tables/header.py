@@ -1,69 +1,69 @@
-"""Where a grid's header is, if it has one, and its rows as cells by name."""
+"""Infer where the header of a CSV file or a worksheet is, if it has one.
+
+Each column votes on whether a row is unlike the values below it. The votes' weights are rules
+of thumb, not fitted to data; tests/corpus/test_columns.py holds the cases that they must get right.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from textcat.corpus.names import Role, hinted_role, role_of
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.profile import ColumnProfile, parts_of
-from textcat.corpus.tables.records import NUMBER, Cells, as_flag, as_text
+from textcat.corpus.tables.records import NUMBER, Cells, Place, RawTable, as_flag, as_text
 from textcat.corpus.wording import counted
 
-HEAD_ROWS = 200  # enough to judge by
-TITLE_ROWS = 20
+HEAD_ROWS = 200  # that the inference looks at
+TITLE_ROWS = 20  # the header is among these; a report may have a title and notes above it
 
-Grid = Sequence[Sequence[Any]]
+Records = Iterator[tuple[Place, Any]]
 
 
 class Header(NamedTuple):
-    columns: tuple[str, ...]
+    columns: tuple[str, ...]  # distinct; "1", "2" and so on where there is no header
     cells: list[str] | None  # as written; None where there is no header
     rows_above: int = 0
 
-    def data(self, records: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
-        """The rows below the header. Tables that were joined repeat it."""
-        below = islice(records, self.rows_above + (self.cells is not None), None)
-        return (record for record in below if record[1] != self.cells)
+    def below(self, records: Records) -> Records:
+        """The rows of data. Files that were concatenated repeat the header among them."""
+        rest = islice(records, self.rows_above + (self.cells is not None), None)
+        return (record for record in rest if record[1] != self.cells)
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return (f"skipped {counted(self.rows_above, 'row')} above the header",) * bool(
-            self.rows_above
+    def table(self, path: Path, format: str, records: Callable[[], Records]) -> RawTable:
+        parse, has_header = partial(_cells_by_column, self.columns), self.cells is not None
+        skipped = f"skipped {counted(self.rows_above, 'row')} above the header"
+        notes = (skipped,) if self.rows_above else ()
+        return RawTable(path, format, records, parse, self.columns, has_header, True, notes=notes)
+
+
+def _cells_by_column(columns: tuple[str, ...], record: Sequence[Any] | str) -> Cells:
+    """A record is a list of cells, or a message about a row that could not be cut."""
+    if isinstance(record, str):
+        raise ValueError(record)
+    missing = len(columns) - len(record)
+    if missing > 0:
+        record = [*record, *[""] * missing]
+    elif missing and any(map(as_text, record[len(columns) :])):
+        raise ValueError(
+            f"it has {len(record)} cells where the table has {len(columns)} columns; "
+            'put "quotes" around a cell that holds the delimiter'
         )
+    return dict(zip(columns, record, strict=False))
 
 
-@dataclass(frozen=True)
-class ByColumn:
-    """Parses a record that is a list of cells, or a message about a row that could not be cut."""
-
-    columns: tuple[str, ...]
-
-    def __call__(self, record: Sequence[Any] | str) -> Cells:
-        if isinstance(record, str):
-            raise ValueError(record)
-        missing = len(self.columns) - len(record)
-        if missing > 0:
-            record = [*record, *[""] * missing]
-        elif missing and any(map(as_text, record[len(self.columns) :])):
-            raise ValueError(
-                f"it has {len(record)} cells where the table has {len(self.columns)} columns; "
-                'put "quotes" around a cell that holds the delimiter'
-            )
-        return dict(zip(self.columns, record, strict=False))
-
-
-def find_header(rows: Grid, options: ReadOptions) -> Header:
-    """From the first rows that are not blank."""
+def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> Header:
+    """`rows` are the first that are not blank."""
     grid = [[as_text(cell) for cell in row] for row in rows]
     asked = {*options.text_columns, *options.label_columns, options.id_column or ""}
     asked = {name.casefold() for name in asked if name and not name.isdigit()}
     width = Counter(map(len, grid)).most_common(1)[0][0]
     filled = [sum(map(bool, row)) for row in grid]
     tops = range(min(TITLE_ROWS, len(grid)))
-    # A title has fewer cells than the header; "Exported by: | Anna" only has fewer known names.
+    # The candidates: the row with most known names, then each that is wider than all above it.
     widest = [at for at in tops if filled[at] > max(filled[:at], default=0)]
     widest = [at for at in widest if filled[at] * 2 > max(filled) or filled[at] == max(filled)]
     known = [_known_names(grid[at], asked) for at in tops]
@@ -79,6 +79,7 @@ def find_header(rows: Grid, options: ReadOptions) -> Header:
 
 
 def _known_names(row: list[str], asked: set[str]) -> int:
+    """A point for each role that the row names, and two for each column that an option names."""
     if any(len(cell) > 200 for cell in row):
         return 0
     roles = {role_of(cell) or (len(cell) < 30 and hinted_role(cell)) for cell in row if cell}
@@ -114,7 +115,7 @@ def _vote(cell: str, column: ColumnProfile) -> int:
     digits = all(any(map(str.isdigit, text)) for text in column.texts)
     if digits:
         return -1 if any(map(str.isdigit, cell)) else 1
-    # Where hardly any value stands alone, a new one is no value.
+    # If nearly every value recurs, one that is seen nowhere below is probably the column's name.
     lone = sum(count == 1 for count in Counter(column.parts).values())
     return 1 if lone * 20 < len(column.parts) else 0
 

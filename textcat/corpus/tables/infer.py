@@ -1,7 +1,8 @@
 """Infer a table's layout: which columns hold the text, the ids, the labels and the split.
 
 This is all the guessing about columns. `ReadOptions` come first, then names, then content;
-where that leaves several candidates, the error asks for an option.
+where that leaves several candidates, the error asks for an option. The thresholds are rules of
+thumb, not fitted to data; tests/corpus/test_columns.py holds the tables that they must get right.
 """
 
 from dataclasses import replace
@@ -28,14 +29,16 @@ from textcat.errors import CorpusError
 BODY_ROLES = (Role.BODY, Role.DESCRIPTION, Role.REMARK)
 NEVER_TEXT = (*LABEL_ROLES, Role.GROUP, Role.ID, Role.SPLIT, Role.METADATA)
 
-# Two annotators or two folds are often numbered 0 and 1.
+# These columns may hold only 0 and 1, for two annotators or two folds, and yet are no labels.
 NUMBERED = {"annotator", "rater", "coder", "labeler", "labeller", "fold", "kfold"}
 PANDAS_INDEX = ("column 1", "Unnamed: 0")
-# Round numbers that bound time and memory; none was tuned.
+# These only bound time and memory.
 SAMPLE_ROWS = 500
 SPREAD_SAMPLE_ROWS = 2000
 BATCH_CHARACTERS = 8_000_000
 CELL_CHARACTERS = 30  # what a cell costs beside its text
+
+Columns = list[ColumnProfile]
 
 
 def open_table(path: Path, options: ReadOptions = DEFAULTS) -> Table:
@@ -118,9 +121,7 @@ def _may_be_text(column: ColumnProfile) -> bool:
     return blank_so_far or (column.is_words and column.hint not in NEVER_TEXT)
 
 
-def _titles(
-    usable: list[ColumnProfile], free: list[ColumnProfile], labels_named: bool
-) -> list[ColumnProfile]:
+def _titles(usable: Columns, free: Columns, labels_named: bool) -> Columns:
     has_labels = labels_named or any(column.hint in LABEL_ROLES for column in free)
     has_labels |= sum(column.is_flag for column in free) > 1
 
@@ -133,9 +134,8 @@ def _titles(
     return list(filter(is_title, usable))
 
 
-def _bodies(
-    profile: TableProfile, columns: list[ColumnProfile], titles: list[ColumnProfile]
-) -> list[ColumnProfile]:
+def _bodies(profile: TableProfile, columns: Columns, titles: Columns) -> Columns:
+    """The main text: columns named as a body, else the best named, else the only one of prose."""
     if bodies := [column for column in columns if column.role is Role.BODY and column.values]:
         return bodies
     prose = [column for column in columns if column.is_prose]
@@ -162,7 +162,7 @@ def _bodies(
     return _only_one(profile, prose or several_words or varied or columns)
 
 
-def _only_one(profile: TableProfile, columns: list[ColumnProfile]) -> list[ColumnProfile]:
+def _only_one(profile: TableProfile, columns: Columns) -> Columns:
     if len(columns) > 1:
         raise CorpusError(
             f"{profile.path}: several columns could be the text; "
@@ -208,20 +208,21 @@ def _label_columns(
     return _guess_labels(profile, profile.besides(taken))
 
 
-def named_label_columns(columns: list[ColumnProfile]) -> LabelColumns:
+def named_label_columns(columns: Columns) -> LabelColumns:
     """Columns that are known to hold the labels: all of 0/1, or else all of cells."""
     if len(columns) > 1 and all(column.is_flag or not column.values for column in columns):
         return LabelColumns(tuple(column.name for column in columns), are_flags=True)
     return _as_cells(columns)
 
 
-def _called_labels(columns: list[ColumnProfile]) -> list[ColumnProfile]:
+def _called_labels(columns: Columns) -> Columns:
     """A lone "labels" or "label" needs no closer look."""
     found = [c for c in columns if words_of(c.name) in (["label"], ["labels"])]
     return found if len(found) == 1 and found[0].values else []
 
 
-def _guess_labels(profile: TableProfile, columns: list[ColumnProfile]) -> LabelColumns:
+def _guess_labels(profile: TableProfile, columns: Columns) -> LabelColumns:
+    """In order: "label" or "labels", "label_a" and "label_b", other known names, then content."""
     if plain := _called_labels(columns):
         return _as_cells(plain)
     columns = [column for column in columns if not _is_bookkeeping(column)]
@@ -262,8 +263,8 @@ def _guess_labels(profile: TableProfile, columns: list[ColumnProfile]) -> LabelC
     return _as_cells(likely)
 
 
-def _flags(columns: list[ColumnProfile]) -> list[ColumnProfile]:
-    """Label columns are written alike, so a few of true and false among many of 0/1 are none."""
+def _flags(columns: Columns) -> Columns:
+    """The 0/1 columns. Label columns are written alike, so a few of true/false are left out."""
     flags = [column for column in columns if column.is_flag]
     worded = {c for c in flags if any(t.isalpha() and as_flag(t) is False for t in c.texts)}
     return [c for c in flags if c not in worded] if len(flags) >= 4 * len(worded) else flags
@@ -288,18 +289,18 @@ def _may_be_labels(column: ColumnProfile) -> bool:
 
 
 def _is_others_id(column: ColumnProfile) -> bool:
-    """ "user_id" is no label, but "category_id" is."""
+    """Such as "user_id", which is no label, unlike "category_id"."""
     return column.hint is Role.ID and role_of(words_of(column.name)[0]) not in LABEL_ROLES
 
 
-def _as_cells(columns: list[ColumnProfile]) -> LabelColumns:
+def _as_cells(columns: Columns) -> LabelColumns:
     plural = any(
         column.hint is Role.LABELS or column.name.endswith(("s", "S")) for column in columns
     )
     return LabelColumns(tuple(column.name for column in columns), plural=plural)
 
 
-def _several(profile: TableProfile, columns: list[ColumnProfile]) -> CorpusError:
+def _several(profile: TableProfile, columns: Columns) -> CorpusError:
     return CorpusError(
         f"{profile.path}: several columns could be the labels; "
         f"{profile.choose('--label-column', columns)}, or repeat it to use several"

@@ -1,10 +1,14 @@
-"""JSON Lines, and JSON arrays of any size."""
+"""JSON Lines, and JSON arrays of any size.
+
+Arrays are streamed with the standard library's decoder. ijson and json-stream give no line
+numbers, and each refuses what real exports hold: NaN, or half of an escaped emoji.
+"""
 
 import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import IO, Any
+from typing import Any
 
 import orjson
 
@@ -20,7 +24,7 @@ WRAPPER = re.compile(
     r'\s*\{(?:\s*"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+)\s*,)*\s*"([^"]*)"\s*:\s*(?=\[\s*\{)'
 )
 WRAPPER_KEYS = {"data", "rows", "records", "items", "documents", "examples", "results", "train"}
-BETWEEN = re.compile(r"[\s,]*")
+GAP = re.compile(r"[\s,]+")
 
 
 def recognises(head: str) -> bool:
@@ -32,23 +36,24 @@ def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     wrapper = WRAPPER.match(file.head)
     by_line = any(map(_is_object, lines[1:20]))
     if wrapper and wrapper[1] in WRAPPER_KEYS and not (by_line and _is_object(lines[0])):
-        records = partial(_values, file, wrapper.end())
-        return RawTable(file.path, f"the JSON array '{wrapper[1]}'", records, as_row)
-    if re.match(r"\s*\[\s*[\[{\]]|\s*\[\s*\"", file.head):
-        return RawTable(file.path, "a JSON array", partial(_values, file, 0), as_row)
-    if lines[0].strip() == "{":
-        return RawTable(file.path, "JSON objects", partial(_values, file, 0), as_row)
-    return RawTable(file.path, "JSON Lines", file.filled_lines, parse_line)
+        format, start = f"the JSON array '{wrapper[1]}'", wrapper.end()
+    elif re.match(r'\s*\[\s*[\[{\]"]', file.head):
+        format, start = "a JSON array", 0
+    elif lines[0].strip() == "{":
+        format, start = "JSON objects", 0
+    else:
+        return RawTable(file.path, "JSON Lines", file.filled_lines, _parse_line)
+    return RawTable(file.path, format, partial(_values, file, start), _as_cells)
 
 
 def _is_object(line: str) -> bool:
     try:
-        return bool(parse_line(line))
+        return bool(_parse_line(line))
     except ValueError:
         return False
 
 
-def parse_line(line: str) -> Cells:
+def _parse_line(line: str) -> Cells:
     try:
         value = orjson.loads(line)
     except ValueError:
@@ -58,83 +63,62 @@ def parse_line(line: str) -> Cells:
         except (json.JSONDecodeError, RecursionError) as error:
             reason = getattr(error, "msg", "nested too deeply")
             raise ValueError(f"it is not JSON ({reason}); write one whole object a line") from None
-    return value if type(value) is dict else as_row(value)
+    return value if type(value) is dict else _as_cells(value)
 
 
 def _mended(value: Any, source: str) -> Any:
-    """Escaped half characters become "?". Undecoded bytes stay, to be reported."""
+    """An escaped lone surrogate becomes "?". One from an undecodable byte stays, to be reported."""
     if re.search(r"\\u[dD][89a-fA-F]", source):
         whole = json.dumps(value, ensure_ascii=False).encode(errors="replace")
         return json.loads(whole)
     return value
 
 
-def as_row(value: Any) -> Cells:
+def _as_cells(value: Any) -> Cells:
     if type(value) is not dict:
         raise ValueError('it is not an object; write each row as {"text": ..., "labels": [...]}')
     return value
 
 
-def _values(file: TextFile, skip: int) -> Iterator[tuple[Place, Any]]:
-    """The items of an array, or values that simply follow each other, with their line numbers."""
+def _values(file: TextFile, start: int) -> Iterator[tuple[Place, Any]]:
+    """The items of an array, or values that simply follow each other, with their line numbers.
+
+    `start` is past 0 for an array inside an object, whose other keys are ignored.
+    """
+    decode = json.JSONDecoder(strict=False).raw_decode
     with file.open() as text:
-        window = _Window(text, file)
-        window.drop(skip)
-        in_array = window.take("[")
-        while not (in_array and window.take("]")):
-            if not window.peek():
-                if in_array:
-                    raise window.error("the array never closes, so the file is cut short")
-                return
-            yield window.line, window.value()
-        if window.peek() and not skip:
-            raise window.error("more follows the end of the array")
-
-
-class _Window:
-    """The part of a JSON file that is being decoded."""
-
-    def __init__(self, text: IO[str], file: TextFile) -> None:
-        self.text, self.path = text, file.path
-        self.buffer, self.at, self.line = text.read(MB), 0, 1
-        self.decode = json.JSONDecoder(strict=False).raw_decode
-
-    def drop(self, end: int) -> None:
-        self.line += self.buffer.count("\n", self.at, end)
-        self.at = end
-
-    def grow(self) -> bool:
-        rest = self.buffer[self.at :]
-        more = self.text.read(max(MB, len(rest))) if len(rest) < MAX_LINE else ""
-        self.buffer, self.at = rest + more, 0
-        return bool(more)
-
-    def peek(self) -> str:
-        """The next character that is no space or comma; empty at the end."""
-        while True:
-            self.drop(BETWEEN.match(self.buffer, self.at).end())  # type: ignore[union-attr]
-            if self.at < len(self.buffer) or not self.grow():
-                return self.buffer[self.at : self.at + 1]
-
-    def take(self, mark: str) -> bool:
-        found = self.peek() == mark
-        self.at += found
-        return found
-
-    def value(self) -> Any:
-        while True:
+        buffer, line, counted = text.read(MB), 1, 0  # `line` is that of buffer[counted]
+        at = _skip_gap(buffer, start)
+        in_array, closed, problem = buffer.startswith("[", at), False, ""
+        at += in_array
+        while not (closed and start):
+            at = _skip_gap(buffer, at)
+            line, counted = line + buffer.count("\n", counted, at), at
+            if closed and at < len(buffer):
+                problem = "more follows the end of the array"
+                break
+            if in_array and buffer.startswith("]", at):
+                closed, at = True, at + 1
+                continue
             try:
-                value, end = self.decode(self.buffer, self.at)
-                value = _mended(value, self.buffer[self.at : end])
+                value, end = decode(buffer, at)
+                value, at = _mended(value, buffer[at:end]), end
             except (ValueError, RecursionError) as error:
-                if not self.grow():
+                # The value may only be cut off by the buffer's end, so try again with more.
+                rest = buffer[at:]
+                if len(rest) < MAX_LINE and (more := text.read(max(MB, len(rest)))):
+                    buffer, at, counted = rest + more, 0, 0
+                    continue
+                if rest:
                     reason = getattr(error, "msg", "too deep or too long a value")
-                    raise self.error(f"the row that starts here is not JSON ({reason})") from None
-            else:
-                self.drop(end)
-                return value
+                    problem = f"the row that starts here is not JSON ({reason})"
+                elif in_array and not closed:
+                    problem = "the array never closes, so the file is cut short"
+                break
+            yield line, value
+    if problem:
+        raise CorpusError(f"{file.path}, line {line}: {problem}; correct it or export it again")
 
-    def error(self, problem: str) -> CorpusError:
-        return CorpusError(
-            f"{self.path}, line {self.line}: {problem}; correct it or export it again"
-        )
+
+def _skip_gap(buffer: str, at: int) -> int:
+    return gap.end() if (gap := GAP.match(buffer, at)) else at

@@ -1,4 +1,8 @@
-"""What the columns of a table look like, from a sample of its rows."""
+"""What the columns of a table look like, from a sample of its rows.
+
+The shares and word counts are rules of thumb, not fitted to data; tests/corpus/test_columns.py
+holds the tables that they must get right.
+"""
 
 import re
 from collections import defaultdict
@@ -19,7 +23,7 @@ MACHINE_MADE = re.compile(
 )
 # Two characters of a script without spaces count as a word.
 WORD = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\\s\u0e00-\u0eff\u3040-\u9fff]+")
-LOOKED_AT = 300  # characters of a cell
+LOOKED_AT = 300  # the characters of a cell that are profiled
 COLUMNS_SHOWN = 12
 
 
@@ -28,6 +32,8 @@ class NoSuchColumnError(CorpusError):
 
 
 class ColumnProfile:
+    """Statistics of one column's cells that are not blank."""
+
     def __init__(self, name: str, values: Iterable[Any]) -> None:
         self.name = name
         self.role = role_of(name)
@@ -40,7 +46,7 @@ class ColumnProfile:
 
     @cached_property
     def is_flag(self) -> bool:
-        """Even with a few other values, so that those are reported instead of the column lost."""
+        """Whether it holds 0/1 or yes/no. A few other values pass, to be reported as errors."""
         scalars = not any(isinstance(value, list) for value in self.values)
         return scalars and self._mostly(as_flag(text) is not None for text in self.texts)
 
@@ -75,7 +81,7 @@ class ColumnProfile:
 
     @cached_property
     def words(self) -> float:
-        """In the mean cell."""
+        """The mean number of words in a cell."""
         return sum(len(WORD.findall(text)) for text in self.texts) / (len(self.texts) or 1)
 
     @cached_property
@@ -84,12 +90,12 @@ class ColumnProfile:
 
     @cached_property
     def parts(self) -> list[str]:
-        """The would-be labels in all its cells."""
+        """All its cells, split as if they held labels."""
         return [part for text in self.texts for part in parts_of(text)]
 
     @cached_property
     def repeats(self) -> bool:
-        """As labels do: whole cells, or short parts of them."""
+        """Whether whole cells, or short parts of them, recur as labels do."""
         short_parts = self.words * len(self.texts) <= 3 * len(self.parts)
         return _repeats(self.texts) or (short_parts and _repeats(self.parts))
 

@@ -15,6 +15,18 @@ FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(NO.split(), False)
 DECIMAL_FLAG = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
 UNDECODED = re.compile("[\ud800-\udfff]")
 NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+TOTAL = re.compile(
+    r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|somme|suma|totale"
+    r"|totaal|total (?:général|general|geral)|итого|всего|合计|总计|合計|総計|합계)"
+    r"[\s\d:.,%]*(?:(?:rows|records|items|documents|count)[\s\d:.,%]*)?",
+    re.IGNORECASE,
+)
+
+Cells = dict[str, Any]
+"""A row's values by column name. A JSON row has only its own keys."""
+
+Place = int | str
+"""A line or row number, or a phrase where a number is not enough."""
 
 
 def as_text(value: Any) -> str:
@@ -43,24 +55,10 @@ def as_flag(text: str) -> bool | None:
 
 
 def decoded(text: str) -> str:
-    """The text, unless it has bytes that the file's encoding could not explain."""
+    """The text itself. ValueError if it has bytes that the file's encoding could not decode."""
     if not text.isascii() and UNDECODED.search(text):
         raise ValueError("its encoding is not that of the rest; save the file as UTF-8")
     return text
-
-
-TOTAL = re.compile(
-    r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|somme|suma|totale"
-    r"|totaal|total (?:général|general|geral)|итого|всего|合计|总计|合計|総計|합계)"
-    r"[\s\d:.,%]*(?:(?:rows|records|items|documents|count)[\s\d:.,%]*)?",
-    re.IGNORECASE,
-)
-
-Cells = dict[str, Any]
-"""A row's values by column name. A JSON row has only its own keys."""
-
-Place = int | str
-"""A line or row number, or a phrase where a number is not enough."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +74,8 @@ class RawTable:
     parse: Callable[[Any], Cells]  # picklable; a ValueError says what is wrong and the fix
     columns: tuple[str, ...] | None = None  # None where each record names its own
     has_header: bool = True
-    is_grid: bool = False  # as people keep by hand, with totals under the rows
-    unit: str = "line"  # what a place counts
+    is_grid: bool = False  # CSV or a spreadsheet, which may have rows of totals
+    unit: str = "line"  # what a Place counts
     notes: tuple[str, ...] = ()
     feature_columns: tuple[str, ...] = ()  # a numeric table's inputs, in place of text
     label_columns: tuple[str, ...] = ()  # where the format itself names them

@@ -1,6 +1,7 @@
 """XLSX, XLS and ODS workbooks. Sheets with the same columns are one table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,18 +11,18 @@ from textcat.corpus.extract.limits import MB
 from textcat.corpus.files import too_large
 from textcat.corpus.names import role_of
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables.header import HEAD_ROWS, ByColumn, Header, find_header
+from textcat.corpus.tables.header import HEAD_ROWS, Header, find_header
 from textcat.corpus.tables.records import Place, RawTable, as_text, plain_number
 from textcat.errors import CorpusError
 
 MAX_UNPACKED = 2048 * MB
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     name: str
     content: Any
     header: Header
-    merit: tuple[int, int]  # the more, the likelier that it holds the documents
+    score: tuple[int, int]  # known column names, then characters: the highest has the documents
 
     @property
     def keys(self) -> list[str]:
@@ -33,9 +34,9 @@ def open_workbook(path: Path, options: ReadOptions) -> RawTable:
     sheets = [sheet for item in contents.items() if (sheet := _sheet(*item, options))]
     if not sheets:
         raise CorpusError(f"{path} is empty; name a table with a row for each document")
-    main = max(sheets, key=lambda sheet: sheet.merit)
+    main = max(sheets, key=lambda sheet: sheet.score)
     alike = [s for s in sheets if s is main or (s.header.cells and set(s.keys) == set(main.keys))]
-    notes = main.header.notes
+    notes: tuple[str, ...] = ()
     if others := [f"'{sheet.name}'" for sheet in sheets if sheet not in alike]:
         notes += (f"skipped sheets with other columns than '{main.name}': {', '.join(others)}",)
     if hidden:
@@ -44,22 +45,14 @@ def open_workbook(path: Path, options: ReadOptions) -> RawTable:
     def records() -> Iterator[tuple[Place, list[Any]]]:
         for sheet in alike:
             order = [sheet.keys.index(key) for key in main.keys]
-            for number, row in sheet.header.data(_rows(sheet.content)):
+            for number, row in sheet.header.below(_rows(sheet.content)):
                 place = f"sheet '{sheet.name}', row {number}" if len(sheets) > 1 else number
                 yield place, row if sheet is main else [row[at] for at in order]
 
     names = " + ".join(f"'{sheet.name}'" for sheet in alike)
-    return RawTable(
-        path,
-        f"a spreadsheet ({names})" if len(sheets) > 1 else "a spreadsheet",
-        records,
-        ByColumn(main.header.columns),
-        main.header.columns,
-        has_header=main.header.cells is not None,
-        is_grid=True,
-        unit="row",
-        notes=notes,
-    )
+    format = f"a spreadsheet ({names})" if len(sheets) > 1 else "a spreadsheet"
+    table = main.header.table(path, format, records)
+    return replace(table, unit="row", notes=table.notes + notes)
 
 
 def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
@@ -84,14 +77,14 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
             ) from error
 
 
-def _sheet(name: str, content: Any, options: ReadOptions) -> Sheet | None:
+def _sheet(name: str, content: Any, options: ReadOptions) -> Worksheet | None:
     head = [row for _, row in islice(_rows(content), HEAD_ROWS)]
     if not head:
         return None
     header = find_header(head, options)
     known = len({role_of(column) for column in header.columns} - {None})
     size = sum(len(as_text(cell)) for row in head for cell in row) * content.height // len(head)
-    return Sheet(name, content, header, (min(known, 2), size))
+    return Worksheet(name, content, header, (min(known, 2), size))
 
 
 def _rows(content: Any) -> Iterator[tuple[int, list[Any]]]:
