@@ -151,7 +151,7 @@ def test_the_edited_table_corrects_the_corpus_and_is_then_kept(
     changed = {id: labels for id, labels in after.items() if labels != before[id]}
     grain, money = ("grain",), ("money",)
     assert changed == {"wrong": grain, "typo": grain, "extra": money, "missing": money}
-    assert "holds corrections" in textcat("audit", *planted, "-o", edited, status=1).stderr
+    assert "not an untouched output" in textcat("audit", *planted, "-o", edited, status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_the_edited_table_corrects_the_corpus_and_is_then_kept(
         ("corpus/rows.csv", "also an input"),
         ("link.csv", "also an input"),
         ("corpus/new.json", "would become part"),
-        ("other.json", "not an audit"),
+        ("other.json", "not an untouched output"),
         ("findings.txt", ".csv or .json"),
         ("nowhere/findings.csv", "cannot write"),
     ],

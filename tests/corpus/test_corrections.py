@@ -103,7 +103,7 @@ def test_the_loop_through_the_command(textcat, sample, sample_model, stories, tm
 @pytest.mark.parametrize("typed", ["-", "none", "n/a"])
 def test_a_typed_stand_in_does_not_become_a_label(typed, sheet, write):
     corpus = write("a.csv", CORPUS)
-    with pytest.raises(CorpusError, match=f"2: '{typed}' may be a new label"):
+    with pytest.raises(CorpusError, match=f"2, column 'labels': '{typed}' may be a new label"):
         read_corpus(corpus, sheet(row("wheat rose", "grain", typed)))
     assert read_corpus(corpus, sheet(row("wheat rose", "a", f'"{typed}"'))).labels[0] == (typed,)
 

@@ -10,9 +10,8 @@ import pytest
 import xlsxwriter
 
 from textcat.errors import OutputError
-from textcat.jobs.label import inputs
+from textcat.jobs.label import batches, outputs
 from textcat.jobs.label.job import LabelJob, Request
-from textcat.jobs.label.outputs import xlsx
 from textcat.model.policy import Policy
 
 
@@ -55,6 +54,21 @@ def test_a_stopped_run_resumes(textcat, sample_model, midway, big_table, whole, 
     assert list(tmp_path.iterdir()) == [out]
 
 
+@pytest.mark.parametrize("start", [0, 5000])
+def test_a_damaged_draft_is_mended(
+    textcat, sample_model, midway, big_table, whole, tmp_path, start
+):
+    out = tmp_path / "out.csv"
+    run = midway(big_table, out, "--jobs", "1")
+    run.kill()
+    run.wait()
+    with (tmp_path / "out.csv.textcat-draft").open("r+b") as draft:
+        draft.seek(start)
+        draft.write(bytes(20))
+    textcat("label", big_table, "-m", sample_model, "-o", out, "--resume")
+    assert out.read_bytes() == whole
+
+
 def test_a_second_run_is_refused(
     textcat, sample_model, stories, midway, big_table, whole, tmp_path
 ):
@@ -68,15 +82,18 @@ def test_a_second_run_is_refused(
     assert out.read_bytes() == whole
 
 
-def test_a_full_disk_loses_nothing(textcat, sample_model, big_table, whole, tmp_path):
+def test_a_full_disk_loses_nothing(
+    textcat, sample_model, label, stories, big_table, whole, tmp_path
+):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) // 2, len(whole) // 2))
 
     out = tmp_path / "out.csv"
-    out.write_text("before")
+    label(stories, to=out)
+    before = out.read_bytes()
     words = ["label", big_table, "-m", sample_model, "-o", out]
     assert "make room" in textcat(*words, status=1, preexec_fn=little_room).stderr
-    assert out.read_text() == "before"
+    assert out.read_bytes() == before
     textcat(*words, "--resume")
     assert out.read_bytes() == whole
 
@@ -85,14 +102,14 @@ def test_a_full_disk_loses_nothing(textcat, sample_model, big_table, whole, tmp_
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_full_disk_under_a_workbook_is_one_error():
     with pytest.raises(OSError, match="No space"):
-        xlsx._save(xlsxwriter.Workbook("/dev/full"))
+        outputs._save(xlsxwriter.Workbook("/dev/full"))
     gc.collect()
 
 
 @pytest.fixture
 def stopped(model, texts, tmp_path, monkeypatch):
     """A folder of six files, and an output inside it that was stopped after four."""
-    monkeypatch.setattr(inputs, "BATCH_WORK", 1)
+    monkeypatch.setattr(batches, "BATCH_WORK", 1)
     for number in range(6):
         (tmp_path / f"{number}.txt").write_text(texts[number % len(texts)])
 
@@ -115,6 +132,13 @@ def misspell(path, word):
     path.write_bytes(word.join(before) + word.upper() + after)
 
 
+def zero_line(path, number):
+    """As a power cut leaves a file whose length reached the disk, and not all of its data."""
+    lines = path.read_bytes().splitlines(keepends=True)
+    lines[number] = bytes(len(lines[number]))
+    path.write_bytes(b"".join(lines))
+
+
 CHANGES = {
     "nothing": (lambda root: None, 4),
     "file added": (lambda root: (root / "1a.txt").write_text("oil"), 2),
@@ -122,8 +146,12 @@ CHANGES = {
     "file edited": (lambda root: (root / "1.txt").write_text("oil"), 1),
     "last files removed": (lambda root: [(root / f"{n}.txt").unlink() for n in (3, 4, 5)], 3),
     "journal torn": (lambda root: cut_short(root / "out.jsonl.textcat-journal", 1), 3),
-    "journal damaged": (lambda root: misspell(root / "out.jsonl.textcat-journal", b"tally"), 2),
+    "journal damaged": (lambda root: misspell(root / "out.jsonl.textcat-journal", b"counts"), 2),
     "draft torn": (lambda root: cut_short(root / "out.jsonl.textcat-draft", 9), 3),
+    "draft zeroed": (lambda root: zero_line(root / "out.jsonl.textcat-draft", 2), 2),
+    "draft zeroed from its start": (lambda root: zero_line(root / "out.jsonl.textcat-draft", 0), 0),
+    "draft edited": (lambda root: misspell(root / "out.jsonl.textcat-draft", b"status"), 2),
+    "journal zeroed": (lambda root: zero_line(root / "out.jsonl.textcat-journal", 2), 1),
     "draft lost": (lambda root: (root / "out.jsonl.textcat-draft").unlink(), 0),
 }
 
@@ -134,10 +162,10 @@ def test_resuming_redoes_what_changed(model, label, stopped, change):
     make_change(stopped)
     out = stopped / "out.jsonl"
     job = LabelJob(model, Request([stopped], out, resume=True, jobs=1))
-    tally = job.run()
+    counts = job.run()
     assert job.notes == ([f"resumed with {kept} rows already done"] if kept else [])
     resumed = out.read_bytes()
-    assert len(label(stopped, to=out)) == tally.rows
+    assert len(label(stopped, to=out)) == counts.rows
     assert out.read_bytes() == resumed
 
 

@@ -39,18 +39,9 @@ def test_labels_as_people_type_them(cell):
     assert table.labels_from_cell(cell) == ["a", "b"]
 
 
-@pytest.mark.parametrize(
-    ("labels", "confirmed", "truth"),
-    [
-        ("a; b", "", False),
-        ("b,a", " ", False),
-        ("a; b", "x", True),
-        ("a", "", True),
-        ("", "", True),
-    ],
-)
-def test_a_row_is_truth_once_changed_or_confirmed(labels, confirmed, truth):
-    assert table.is_truth("a; b", labels, confirmed) is truth
+def test_the_check_follows_the_set_of_labels():
+    assert table.labels_check("a; b") == table.labels_check('b,"a"')
+    assert len(set(map(table.labels_check, ["a; b", "a", '"a; b"', "A; b", ""]))) == 5
 
 
 @given(st.lists(st.sampled_from(["text", "Labels", "id", "hash", "textcat_hash", "textcat7_id"])))
@@ -59,11 +50,7 @@ def test_our_columns_are_new_and_are_found_again(header):
         ours = table.our_columns(header)
         assert not {name.casefold() for name in header} & {*ours.values()}
         header = [*header, *ours.values()]
-        assert {name: header[at] for name, at in table.find_columns(header).items()} == ours
-
-
-def test_an_ordinary_table_is_not_ours():
-    assert table.find_columns(["id", "text", "labels", "predicted"]) is None
+        assert table.find_columns(header) == {name: [column] for name, column in ours.items()}
 
 
 def test_the_hash_follows_the_words_alone():

@@ -56,15 +56,14 @@ def audit(
     from textcat.jobs.audit import report
     from textcat.jobs.audit.job import audit_corpus
 
-    if output:
-        report.check_destination(output, corpora)
+    destination = report.check_destination(output, corpora) if output else None
     corpus = read_aloud(corpora, reading)
     with progress_bar() as progress, announced(note):
         found = audit_corpus(corpus, seed, jobs, progress)
     for line in found.notes:
         note(line)
-    if output:
-        report.write_report(found, output)
+    if destination:
+        report.write_report(found, destination)
         note(f"Wrote all findings to {output}.")
     if as_json:
         print_json(report.as_json(found, top))

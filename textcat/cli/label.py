@@ -15,7 +15,7 @@ from textcat.corpus.wording import counted
 from textcat.errors import OptionError
 
 if TYPE_CHECKING:
-    from textcat.jobs.label.tally import Tally
+    from textcat.jobs.label.work import RowCounts
 
 TOPICS_SHOWN = 20
 
@@ -59,7 +59,6 @@ def label(
       textcat label posts.jsonl.gz -o labelled.jsonl --resume
     """
     from textcat.jobs.label.job import STANDARD_OUTPUT, LabelJob, Request
-    from textcat.jobs.label.safety import check_target
     from textcat.model.file import load_model
     from textcat.model.policy import Policy
 
@@ -70,13 +69,12 @@ def label(
     reading = ReadOptions(text_columns=tuple(text_columns or ()), id_column=id_column)
     loaded = load_model(model)
     outlook = None if precision is None else loaded.precision_note(precision)
-    check_target(output, replaceable=False, inputs=[model])
-    job = LabelJob(loaded, Request(inputs, output, policy, reading, resume, jobs, scheduler))
+    job = LabelJob(loaded, Request(inputs, output, policy, reading, resume, jobs, scheduler, model))
     for line in job.readings():
         note(line)
     try:
         with progress_bar() as progress:
-            tally = job.run(progress)
+            counts = job.run(progress)
     except KeyboardInterrupt:
         if not piped:
             note("stopped; to go on from here, repeat the command with --resume")
@@ -85,18 +83,18 @@ def label(
         note(line)
     with redirect_stdout(sys.stderr) if piped else nullcontext():
         place = "standard output" if piped else output
-        say(f"Wrote {counted(tally.rows, 'row')} to {place}")
-        show_counts(tally)
-        if outlook and tally.rows:
-            show_share(tally, outlook)
-    if tally.errors:
-        show_errors(tally)
+        say(f"Wrote {counted(counts.rows, 'row')} to {place}")
+        show_counts(counts)
+        if outlook and counts.rows:
+            show_share(counts, outlook)
+    if counts.errors:
+        show_errors(counts)
         raise Exit(1)
 
 
-def show_counts(tally: "Tally") -> None:
-    for heading, counts in (("status", tally.statuses), ("topic", tally.topics)):
-        ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+def show_counts(counts: "RowCounts") -> None:
+    for heading, rows in (("status", counts.statuses), ("topic", counts.topics)):
+        ranked = sorted(rows.items(), key=lambda item: (-item[1], item[0]))
         if ranked:
             say()
             print_table([heading, "rows"], [(name, f"{n:,}") for name, n in ranked[:TOPICS_SHOWN]])
@@ -104,15 +102,15 @@ def show_counts(tally: "Tally") -> None:
             say(f"and {len(ranked) - TOPICS_SHOWN:,} more")
 
 
-def show_share(tally: "Tally", outlook: str) -> None:
-    automatic = tally.statuses.get("ok", 0)
+def show_share(counts: "RowCounts", outlook: str) -> None:
+    automatic = counts.statuses.get("ok", 0)
     say()
-    say(f"Handled automatically: {automatic / tally.rows:.1%} ({automatic:,} of {tally.rows:,})")
+    say(f"Handled automatically: {automatic / counts.rows:.1%} ({automatic:,} of {counts.rows:,})")
     say(outlook)
 
 
-def show_errors(tally: "Tally") -> None:
-    for error in tally.errors:
+def show_errors(counts: "RowCounts") -> None:
+    for error in counts.errors:
         note(f"error: {error}")
-    if more := tally.statuses["error"] - len(tally.errors):
+    if more := counts.statuses["error"] - len(counts.errors):
         note(f"and {more:,} more; each has its reason in the output")

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from textcat.corpus import folders, reuters
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corpus import Corpus
+from textcat.corpus.corrections import apply_corrections, is_review_table
 from textcat.corpus.in_memory import FRAME, frame_table, is_frame
 from textcat.corpus.names import Side, held_out_side, side_of
 from textcat.corpus.options import DEFAULTS, ReadOptions
-from textcat.corpus.review_table import find_columns
 from textcat.corpus.tables.formats import DOCUMENT_SUFFIXES, open_raw_table, suffix_of
 from textcat.corpus.tables.infer import infer_table
 from textcat.corpus.tables.labelled import read_table
@@ -122,7 +122,7 @@ def _read_parts(parts: list[Part], builder: CorpusBuilder, numbered_apart: bool)
         first = len(builder.ids)
         if part.read_folder:
             part.read_folder(builder)
-        elif find_columns((source := part.open(builder.options)).columns or ()):
+        elif is_review_table(source := part.open(builder.options), builder.options):
             corrections[part.path] = source
         else:
             try:
@@ -139,8 +139,6 @@ def _read_parts(parts: list[Part], builder: CorpusBuilder, numbered_apart: bool)
         raise strays[0]
     _hold_out_by_name(spans, builder)
     if corrections:
-        from textcat.corpus.corrections import apply_corrections
-
         apply_corrections(corrections, builder)
 
 

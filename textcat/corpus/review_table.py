@@ -4,8 +4,9 @@ The user's own columns come first, under their own names, then `COLUMNS`. If the
 by one of those names, in any case, ours takes the prefix `textcat_` (then `textcat2_`, and so on).
 Our `id` is left out where the user's column of that name already holds the ids.
 
-A row is truth if `labels` no longer holds the labels in `predicted`, or `confirmed` is filled.
-Its document is the one whose `text_hash` is in `hash`. `source` says where that came from:
+A row is reviewed if a person changed its labels, or put a yes under `confirmed`. `check` is a
+checksum of the labels as they were written, and so tells which of `predicted` and `labels` changed.
+A row's document is the one whose `text_hash` is in `hash`. `source` says where it came from:
 
 - a file: its absolute path, then `#` and the part if it holds several documents;
 - a table's row: `row_source(...)`, which names the columns that the text was joined from. Those
@@ -14,16 +15,30 @@ Its document is the one whose `text_hash` is in `hash`. `source` says where that
 In CSV every cell, headers too, goes through `escape_cell`. XLSX holds typed text and needs none.
 """
 
+import csv
 import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from io import StringIO
+from typing import Any
 
-COLUMNS = ("id", "status", "predicted", "labels", "confirmed", "scores", "reason", "source", "hash")
+COLUMNS = (
+    *("id", "status", "predicted", "labels", "confirmed"),
+    *("scores", "reason", "source", "hash", "check"),
+)
+# Those that decide what a row teaches. A column of the user's must never be taken for one of them.
+ESSENTIAL = ("predicted", "labels", "confirmed", "hash")
+HASH = re.compile(r"h[0-9a-f]{20}")
+CHECK = re.compile(r"(c_[0-9a-f]{8})((?: textcat\d*_[a-z]+)*)")  # and then `prefixed_columns`
+SCORE = re.compile(r"(.+?) -?\d+\.\d{3}(?:; |\Z)", re.DOTALL)
 CELL_LIMIT = 32_767
 
-_COLUMN = re.compile(rf"(textcat(\d{{1,9}})?_)?({'|'.join(COLUMNS)})")
+# A table reader numbers the second column of a name: "labels (2)".
+_COLUMN = re.compile(rf"(textcat(\d{{1,9}})?_)?({'|'.join(COLUMNS)})(?: \(\d+\))?")
 _SEPARATOR = "; "
 # Any other label is quoted. A spreadsheet would turn 007, 3/4, TRUE or Mar-1 into something else.
 _CONVERTED = r"(?i:true|false|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[-/. \d]*\d)\Z"
@@ -42,10 +57,23 @@ def our_columns(theirs: Iterable[str]) -> dict[str, str]:
     return {name: prefix + name for name, prefix in prefixes.items()}
 
 
-def find_columns(header: Sequence[str]) -> dict[str, int] | None:
-    """Where each of `COLUMNS` that is left stands, or None if `label` did not write this table."""
-    places = {name: place for name, (_, place) in _latest(header).items()}
-    return places if places.keys() >= {"predicted", "labels", "confirmed", "hash"} else None
+def find_columns(header: Iterable[str]) -> dict[str, list[str]]:
+    """The headers that may be each of `COLUMNS`: one, unless a person added another of its name."""
+    return {name: columns for name, (_, columns) in _latest(header).items()}
+
+
+def prefixed_columns(ours: Mapping[str, str]) -> str:
+    """What follows the checksum in `check`: the essential columns whose names have a prefix.
+
+    Without it, deleting `textcat_labels` would make the user's own `labels` pass for corrections.
+    """
+    return "".join(f" {ours[name]}" for name in ESSENTIAL if ours[name] != name)
+
+
+@lru_cache(4096)
+def labels_check(cell: str) -> str:
+    """The checksum of the labels in a cell, whatever their order and separator."""
+    return f"c_{zlib.crc32(json.dumps(sorted(set(labels_from_cell(cell)))).encode()):08x}"
 
 
 def labels_to_cell(labels: Iterable[str]) -> str:
@@ -63,11 +91,19 @@ def labels_from_cell(cell: str) -> list[str]:
     return [label for label in labels if label]
 
 
-def is_truth(predicted: str, labels: str, confirmed: str) -> bool:
-    """Whether a person has corrected or confirmed the row with these three cells."""
-    if confirmed.strip():
-        return True
-    return labels != predicted and {*labels_from_cell(labels)} != {*labels_from_cell(predicted)}
+def csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
+    """CSV as Excel expects it, with no cell that it would run."""
+    text = StringIO(newline="")
+    csv.writer(text).writerows([escape_cell(cell_text(cell)) for cell in row] for row in rows)
+    return text.getvalue().encode(errors="backslashreplace")
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value)
 
 
 def escape_cell(text: str) -> str:
@@ -103,15 +139,15 @@ def _prefix(rank: int) -> str:
     return "textcat_" if rank == 1 else f"textcat{rank}_"
 
 
-def _latest(header: Iterable[str]) -> dict[str, tuple[int, int]]:
-    """For each of `COLUMNS` in a header: the highest rank of its prefix, and that one's place."""
-    latest: dict[str, tuple[int, int]] = {}
-    for place, column in enumerate(header):
+def _latest(header: Iterable[str]) -> dict[str, tuple[int, list[str]]]:
+    """For each of `COLUMNS` in a header: the highest rank of its prefix, and the headers of it."""
+    ranks: dict[str, dict[int, list[str]]] = {}
+    for column in header:
         if found := _COLUMN.fullmatch(column.strip().casefold()):
             prefix, number, name = found.groups()
             rank = int(number or 1) if prefix else 0
-            latest[name] = max(latest.get(name, (0, 0)), (rank, place))
-    return latest
+            ranks.setdefault(name, {}).setdefault(rank, []).append(column)
+    return {name: max(by_rank.items()) for name, by_rank in ranks.items()}
 
 
 def _unquoted(quoted: str) -> str:

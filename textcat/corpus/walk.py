@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from textcat.corpus.extract.formats import Extracted, failed, skipped
 
-FolderKey = tuple[int, int]
+FileKey = tuple[int, int] | str
 SPECIAL_FILE = skipped("it is a pipe, socket or device")
 
 
 class Entry(NamedTuple):
     path: str  # a str: making a Path takes as long as reading a small file
-    name: str  # relative to the root, with `/`
+    name: str  # relative to the root, with `/` on every system
     problem: Extracted | None = None  # if set, do not open the path: this says why
 
 
@@ -37,8 +37,8 @@ def walk(root: str | os.PathLike[str]) -> Iterator[Entry]:
 
 
 def _listing(
-    folder: Entry, above: frozenset[FolderKey]
-) -> Iterator[tuple[Entry, frozenset[FolderKey] | None]]:
+    folder: Entry, above: frozenset[FileKey]
+) -> Iterator[tuple[Entry, frozenset[FileKey] | None]]:
     """A folder's entries. Each subfolder comes with the folders above it."""
     try:
         key = _key(folder.path)
@@ -52,7 +52,7 @@ def _listing(
         problem = failed(f"cannot list this folder: {error.strerror}")
         yield Entry(folder.path, folder.name or ".", problem), None
         return
-    path = folder.path.rstrip("/") + "/"
+    path = folder.path.rstrip(os.sep) + os.sep
     prefix = folder.name and folder.name + "/"
     for name, regular in names:
         entry = Entry(path + name, prefix + name)
@@ -72,6 +72,10 @@ def _listing(
             yield entry._replace(problem=SPECIAL_FILE), None
 
 
-def _key(folder: str | Path) -> FolderKey:
-    about = Path(folder).stat()
-    return about.st_dev, about.st_ino
+def file_key(path: str, about: os.stat_result) -> FileKey:
+    """Equal for one file under any name or link. Some network drives number every file 0."""
+    return (about.st_dev, about.st_ino) if about.st_ino else os.path.realpath(path)
+
+
+def _key(folder: str | Path) -> FileKey:
+    return file_key(str(folder), Path(folder).stat())

@@ -11,8 +11,7 @@ from textcat.corpus.extract.formats import read_eml, read_html, read_odt, read_t
 from textcat.errors import OutputError
 from textcat.jobs.label.batches import FileBatch
 from textcat.jobs.label.journal import Journal
-from textcat.jobs.label.tally import Tally
-from textcat.jobs.label.work import Piece
+from textcat.jobs.label.work import LabelledBatch, RowCounts
 
 WORDS = "Le café était très bon, et la récolte de blé a coûté 15 €."
 PAGE = (
@@ -30,11 +29,13 @@ XML = (
 )
 RUN, HEADER = {"model": "m"}, b"head\n"
 BATCHES = [FileBatch([(name, name, (), None)]) for name in "abc"]
-PIECES = [
-    Piece(batch.fingerprint(), b"row\n", Tally({"error": 1}, {"grain": 1}, ["a: unread"]))
+LABELLED = [
+    LabelledBatch(
+        batch.fingerprint(), b"row\n", RowCounts({"error": 1}, {"grain": 1}, ["a: unread"])
+    )
     for batch in BATCHES
 ]
-DRAFT = HEADER + b"row\n" * len(PIECES)
+DRAFT = HEADER + b"row\n" * len(LABELLED)
 
 
 SEEDS = [
@@ -82,14 +83,14 @@ def resume(edit):
     """Two bytes of place, one of length, and what to put there. The output must come out true."""
     with suppress(KeyboardInterrupt), (journal := Journal(Path("out"))).held():
         journal.start(RUN, HEADER)
-        for piece in PIECES:
-            journal.append(piece)
+        for batch in LABELLED:
+            journal.append(batch)
         raise KeyboardInterrupt
-    whole, lines = journal.tally, bytearray(journal.path.read_bytes())
+    whole, lines = journal.counts, bytearray(journal.path.read_bytes())
     place = int.from_bytes(edit[:2]) % len(lines)
     lines[place : place + int.from_bytes(edit[2:3])] = edit[3:]
     journal.path.write_bytes(lines)
     with suppress(OutputError), (journal := Journal(Path("out"))).held():
         for batch in journal.resume(RUN, HEADER, iter(BATCHES)):
-            journal.append(PIECES[BATCHES.index(batch)])
-        assert (journal.draft.read_bytes(), journal.tally) == (DRAFT, whole)
+            journal.append(LABELLED[BATCHES.index(batch)])
+        assert (journal.draft.read_bytes(), journal.counts) == (DRAFT, whole)

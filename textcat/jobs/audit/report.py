@@ -1,5 +1,6 @@
 """An audit as JSON, or as a table that `train` takes back as corrections."""
 
+import codecs
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,30 +8,16 @@ from typing import Any, get_args
 
 import orjson
 
-from textcat.atomic import check_replaceable, replacing
-from textcat.corpus.review_table import labels_to_cell, text_hash
+from textcat.atomic import real_path, replacing
+from textcat.corpus.review_table import csv_lines, labels_check, labels_to_cell, text_hash
 from textcat.errors import OutputError
 from textcat.jobs.audit.findings import Audit, Finding, Kind
-from textcat.jobs.label.outputs.csv import csv_lines
-from textcat.jobs.label.outputs.sheet import is_review_table
-from textcat.jobs.label.safety import check_target
+from textcat.jobs.destination import Destination
 
 COLUMNS = (
-    "finding",
-    "kind",
-    "suspicion",
-    "reason",
-    "id",
-    "part",
-    "text",
-    "current",
-    "predicted",
-    "labels",
-    "confirmed",
-    "hash",
+    *("finding", "kind", "suspicion", "reason", "id", "part", "text", "current"),
+    *("predicted", "labels", "confirmed", "hash", "check"),
 )
-# How each format begins, by which an earlier report is known.
-OPENINGS = {".csv": "\ufeff".encode() + csv_lines([COLUMNS]), ".json": b'{"kind":"audit",'}
 
 
 def as_json(audit: Audit, top: int | None = None) -> dict[str, Any]:
@@ -44,26 +31,24 @@ def as_json(audit: Audit, top: int | None = None) -> dict[str, Any]:
     }
 
 
-def check_destination(path: Path, inputs: Sequence[Path]) -> None:
-    """Only an earlier report that nobody has corrected may be replaced."""
-    opening = OPENINGS.get(path.suffix.lower())
-    if opening is None:
+def check_destination(path: Path, inputs: Sequence[Path]) -> Destination:
+    if path.suffix.lower() not in (".csv", ".json"):
         raise OutputError(f"cannot tell what to write to {path}; end its name in .csv or .json")
-    check_target(path, False, inputs)
     for folder in filter(Path.is_dir, inputs):
-        if path.resolve().is_relative_to(folder.resolve()):
-            raise OutputError(f"{path} would become part of {folder}; choose a place outside it")
-    if path.suffix.lower() == ".csv" and path.is_file():
-        is_review_table(path)  # refuses one that holds corrections
-    check_replaceable(path, "an audit", opening)
+        if real_path(path).is_relative_to(real_path(folder)):
+            what = "is also an input, in" if path.exists() else "would become part of"
+            raise OutputError(f"{path} {what} {folder}; choose a place outside it")
+    return Destination(path, "audit", inputs)
 
 
-def write_report(audit: Audit, path: Path) -> None:
-    with replacing(path) as draft:
-        if path.suffix.lower() == ".csv":
-            draft.write_bytes(OPENINGS[".csv"] + csv_lines(_rows(audit)))
+def write_report(audit: Audit, destination: Destination) -> None:
+    with replacing(destination.path, destination.rename) as draft:
+        if destination.path.suffix.lower() == ".csv":
+            draft.write_bytes(codecs.BOM_UTF8 + csv_lines([COLUMNS, *_rows(audit)]))
         else:
             draft.write_bytes(orjson.dumps(as_json(audit), option=orjson.OPT_APPEND_NEWLINE))
+        destination.seal(draft)
+    destination.check_replaced()
 
 
 def _finding_json(audit: Audit, finding: Finding) -> dict[str, Any]:
@@ -87,5 +72,6 @@ def _rows(audit: Audit) -> Iterator[list[Any]]:
                 "predicted": mended,
                 "labels": mended,
                 "hash": text_hash(texts[document]) if texts else None,
+                "check": labels_check(mended),
             }
             yield list(map(row.get, COLUMNS))

@@ -1,40 +1,49 @@
-"""Batches of files or rows: cheap to cut out and to send, and read only where they are labelled."""
+"""What the user named, cut into batches of files or rows.
+
+A batch is cheap to cut out and to send, and is read only by the worker that labels it.
+"""
 
 import hashlib
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from textcat.corpus.extract.documents import read_documents
-from textcat.corpus.extract.formats import Extracted
+from textcat.corpus.extract.formats import Extracted, failed, is_slow_to_read
+from textcat.corpus.options import ReadOptions
 from textcat.corpus.review_table import row_source
+from textcat.corpus.tables.formats import is_table
+from textcat.corpus.tables.infer import open_table
+from textcat.corpus.tables.table import RecordBatch, Table, TableLayout
+from textcat.corpus.walk import SPECIAL_FILE, Entry, FileKey, file_key, walk
 from textcat.corpus.wording import printable_name
+from textcat.errors import CorpusError
 from textcat.features.inputs import Inputs
 from textcat.features.rows import Rows
+from textcat.jobs.destination import file_version
 from textcat.model.results import Result
 
-if TYPE_CHECKING:
-    from textcat.corpus.tables.table import RecordBatch, TableLayout
+# Work is counted in bytes of plain text. A batch is some tens of milliseconds of it.
+BATCH_WORK = 2_000_000
+FILE_WORK = 2_000
+PARSER_WORK = 200_000
+
+Input = Table | Path | Entry  # a path is a folder or a document; an entry, an unreadable table
 
 
-class Items(NamedTuple):
-    """What a batch holds, as lists side by side: an item for each row of the output."""
+class BatchContent(NamedTuple):
+    """A batch once it is read. The first three lists have an item for each row of the output."""
 
     ids: list[Any]
     texts: list[str]
     cells: list[dict[str, Any]]  # the user's own columns
-    unread: dict[int, Result]  # by place, those that the model is not asked about
-    inputs: Inputs  # the rest, in order
+    unread: dict[int, Result]  # by place, the rows that could not be read
+    inputs: Inputs  # the other rows, in order, for the model
     sources: Iterable[str]  # made only if an output asks
-
-
-class Batch(Protocol):
-    def __len__(self) -> int: ...
-
-    def fingerprint(self) -> str:
-        """Changes if what the batch holds may have."""
-
-    def read(self) -> Items: ...
 
 
 @dataclass(frozen=True)
@@ -45,15 +54,16 @@ class FileBatch:
         return len(self.files)
 
     def fingerprint(self) -> str:
+        """Changes when a file is added, removed or saved. `--resume` goes by it."""
         return _digest(self.files)
 
-    def read(self) -> Items:
+    def read(self) -> BatchContent:
         found = [
             (path, name, document)
             for path, name, _, problem in self.files
             for document in ([problem] if problem else read_documents(path))
         ]
-        return Items(
+        return BatchContent(
             ids=[printable_name(document.id_in(name)) for _, name, document in found],
             texts=[document.text for _, _, document in found],
             cells=[{}] * len(found),
@@ -71,22 +81,22 @@ class FileBatch:
 class RowBatch:
     path: str
     version: tuple[int, ...]
-    layout: "TableLayout"
-    chunk: "RecordBatch"
+    layout: TableLayout
+    raw: RecordBatch
 
     def __len__(self) -> int:
-        return len(self.chunk.records)
+        return len(self.raw.records)
 
     def fingerprint(self) -> str:
-        return _digest((self.path, self.version, self.chunk.first_number, len(self)))
+        return _digest((self.path, self.version, self.raw.first_number, len(self)))
 
-    def read(self) -> Items:
+    def read(self) -> BatchContent:
         layout, path = self.layout, printable_name(self.path)
-        name = path.rpartition("/")[2]
-        rows = layout.parse(self.chunk)
+        name = printable_name(Path(self.path).name)
+        rows = layout.parse(self.raw)
         good = [row for row in rows if row.problem is None]
         numeric = bool(layout.feature_columns)
-        return Items(
+        return BatchContent(
             ids=[row.id for row in rows],
             texts=[row.text for row in rows],
             cells=[row.cells for row in rows],
@@ -98,6 +108,87 @@ class RowBatch:
             inputs=Rows.from_matrix(layout.matrix(good)) if numeric else [r.text for r in good],
             sources=(row_source(path, row.number, layout.text_columns) for row in rows),
         )
+
+
+Batch = FileBatch | RowBatch
+
+
+def open_input(path: Path, options: ReadOptions, alone: bool) -> Input:
+    """A table that cannot be opened is refused if it is `alone`, and otherwise costs one row."""
+    if not os.path.lexists(path):
+        raise CorpusError(f"{path} does not exist; name a folder, a table or a document")
+    try:
+        return open_table(path, options) if is_table(path) else path
+    except CorpusError as error:
+        if alone:
+            raise
+        return _entry(path, failed(str(error)))
+
+
+def batches_of(inputs: Iterable[Input], own_files: Iterable[Path], size: int) -> Iterator[Batch]:
+    """Each has at most `size` files or rows. `own_files` are left out, under any name or link."""
+    own: set[FileKey] = set()
+    # Standard output and error, too, may be redirected into a folder that is being read.
+    files: list[Path | int] = [*own_files, 1, 2]
+    for file in files:
+        with suppress(OSError):
+            own.add(file_key(str(file), os.stat(file)))  # noqa: PTH116 (it may be a descriptor)
+    paths: list[Path | Entry] = []  # documents named one by one, as by *.pdf, share their batches
+    for given in inputs:
+        if not isinstance(given, Table):
+            paths.append(given)
+        else:
+            yield from _file_batches(paths, own, size)
+            yield from _row_batches(given, size)
+            paths = []
+    yield from _file_batches(paths, own, size)
+
+
+def _row_batches(table: Table, size: int) -> Iterator[Batch]:
+    path, done = str(table.path.absolute()), 0
+    version = file_version(table.path.stat())
+    try:
+        for raw in table.batches(size):
+            yield RowBatch(path, version, table.layout, raw)
+            done += len(raw.records)
+    except CorpusError as error:
+        problem = failed(f"{error} (nothing after row {done:,} was labelled)")
+        yield FileBatch([(path, table.path.as_posix(), version, problem)])
+
+
+def _file_batches(paths: list[Path | Entry], own: set[FileKey], size: int) -> Iterator[Batch]:
+    batch, work = FileBatch([]), 0
+    for path, name, problem in chain.from_iterable(map(_entries, paths)):
+        version: tuple[int, ...] = ()
+        try:
+            about = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
+        except OSError:  # reading it will say why
+            pass
+        else:
+            if not problem:  # a folder's time changes when the output is written into it
+                if file_key(path, about) in own:
+                    continue
+                version = file_version(about)
+            work += about.st_size
+        batch.files.append((path, name, version, problem))
+        work += PARSER_WORK if is_slow_to_read(name) else FILE_WORK
+        if work >= BATCH_WORK or len(batch.files) == size:
+            yield batch
+            batch, work = FileBatch([]), 0
+    if batch.files:
+        yield batch
+
+
+def _entries(given: Path | Entry) -> Iterable[Entry]:
+    if isinstance(given, Entry):
+        return [given]
+    if given.is_dir():
+        return walk(given.absolute())
+    return [_entry(given, SPECIAL_FILE if given.exists() and not given.is_file() else None)]
+
+
+def _entry(path: Path, problem: Extracted | None) -> Entry:
+    return Entry(str(path.absolute()), path.as_posix(), problem)
 
 
 def _digest(value: object) -> str:

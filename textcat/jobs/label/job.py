@@ -7,17 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from textcat import __version__
-from textcat.atomic import check_writable
+from textcat.atomic import commit, replacing
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.tables.table import Table
 from textcat.errors import CorpusError, OutputError
-from textcat.jobs.label.batches import Batch
-from textcat.jobs.label.inputs import Input, batches_of, open_input
+from textcat.jobs.destination import Destination
+from textcat.jobs.label.batches import Batch, Input, batches_of, open_input
 from textcat.jobs.label.journal import Journal
-from textcat.jobs.label.outputs.formats import STANDARD_OUTPUT, output_for
-from textcat.jobs.label.safety import OwnFiles, check_target
-from textcat.jobs.label.tally import Tally
-from textcat.jobs.label.work import Labeller, Piece, label_batch
+from textcat.jobs.label.outputs import STANDARD_OUTPUT, Xlsx, output_for
+from textcat.jobs.label.work import LabelledBatch, Labeller, RowCounts, label_batch
 from textcat.jobs.workers import map_tasks
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
@@ -33,6 +31,7 @@ class Request:
     resume: bool = False
     jobs: int | None = None
     scheduler: str | None = None
+    model_path: Path | None = None  # an input too, which the output must not replace
 
 
 class LabelJob:
@@ -60,49 +59,58 @@ class LabelJob:
             lines += [f"{table.path}: {note}" for note in table.raw.notes]
         return lines
 
-    def run(self, progress: Progress = no_progress) -> Tally:
-        if self.request.target == STANDARD_OUTPUT:
+    def run(self, progress: Progress = no_progress) -> RowCounts:
+        request, output, target = self.request, self.output, self.request.target
+        if target == STANDARD_OUTPUT:
             return self._stream()
-        target, output = self.request.target, self.output
-        check_writable(target)
-        replaceable = (
-            not target.exists() or not target.stat().st_size or output.is_earlier_output(target)
-        )
-        check_target(target, replaceable, self.request.inputs)
-        journal = Journal(target)
+        read = filter(None, [*request.inputs, request.model_path])
+        destination, journal = Destination(target, "label", read), Journal(target)
         with journal.held():
-            own = OwnFiles([target, journal.path, journal.draft], None if replaceable else target)
+            own_files = [target, journal.path, journal.draft, journal.lock]
             if output.max_rows:
-                self._check_room(sum(map(len, self._batches(own))))
-            batches = self._batches(own)
-            if self.request.resume:
+                self._check_room(sum(map(len, self._batches(own_files))))
+            batches = self._batches(own_files)
+            if request.resume:
                 batches = journal.resume(self._description(), output.header(), batches)
-                if journal.tally.rows:
-                    self.notes.append(f"resumed with {journal.tally.rows:,} rows already done")
+                if journal.counts.rows:
+                    self.notes.append(f"resumed with {journal.counts.rows:,} rows already done")
             else:
                 journal.start(self._description(), output.header())
-            with closing(self._pieces(batches)) as pieces:
-                for piece in pieces:
-                    journal.append(piece)
-                    progress("Labelling", journal.tally.rows, None)
-            self._check_room(journal.tally.rows)
-            progress(f"Saving {target}", journal.tally.rows, None)
-            self.notes += output.finish(journal.draft, target)
-        return journal.tally
+            with closing(self._labelled(batches)) as labelled:
+                for batch in labelled:
+                    journal.append(batch)
+                    progress("Labelling", journal.counts.rows, None)
+            self._check_room(journal.counts.rows)
+            progress(f"Saving {target}", journal.counts.rows, None)
+            self._save(journal, destination)
+        destination.check_replaced()
+        return journal.counts
 
-    def _stream(self) -> Tally:
-        tally = Tally()
-        with closing(self._pieces(self._batches(OwnFiles([])))) as pieces:
-            for piece in pieces:
-                sys.stdout.buffer.write(piece.data)
+    def _save(self, journal: Journal, destination: Destination) -> None:
+        journal.close_draft()
+        if isinstance(self.output, Xlsx):
+            with replacing(destination.path, destination.rename) as workbook:
+                # The unpacked sheet is far bigger than the workbook, and /tmp is often small.
+                journal.scratch.mkdir(0o700)
+                self.notes += self.output.convert(journal.draft, workbook, journal.scratch)
+                destination.seal(workbook)
+        else:
+            destination.seal(journal.draft, journal.crc)
+            commit(journal.draft, destination.path, destination.rename)
+
+    def _stream(self) -> RowCounts:
+        counts = RowCounts()
+        with closing(self._labelled(self._batches([]))) as labelled:
+            for batch in labelled:
+                sys.stdout.buffer.write(batch.data)
                 sys.stdout.buffer.flush()
-                tally.add(piece.tally)
-        return tally
+                counts.add(batch.counts)
+        return counts
 
-    def _batches(self, own: OwnFiles) -> Iterator[Batch]:
-        return batches_of(self.inputs, own, self.labeller.model.batch_size)
+    def _batches(self, own_files: list[Path]) -> Iterator[Batch]:
+        return batches_of(self.inputs, own_files, self.labeller.model.batch_size)
 
-    def _pieces(self, batches: Iterator[Batch]) -> Generator[Piece, None, None]:
+    def _labelled(self, batches: Iterator[Batch]) -> Generator[LabelledBatch, None, None]:
         # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
         # than hand it back and fault it in again for every batch.
         bytes(31 * 2**20)

@@ -1,70 +1,72 @@
-"""An output in the making: a draft, and a journal of the pieces that are safely in it.
+"""An output in the making: a draft, and a journal of the batches that are in it.
 
-Each line of the journal is a checksum and JSON. The first describes the run. Each other follows
-its piece into the draft, so after a kill both are cut back to the last whole line.
+Each line of the journal is a checksum and JSON. The first describes the run, and each other a
+batch. All give the draft's length and CRC-32 at that point, so after a kill or a power cut both
+files can be cut back to the last line that still fits.
 """
 
-import fcntl
 import json
 import os
+import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, BinaryIO
 
-from textcat.atomic import writing
+from filelock import FileLock, Timeout
+
+from textcat.atomic import draft_mode, real_path, writing
 from textcat.errors import OutputError
+from textcat.jobs.destination import checksum
 from textcat.jobs.label.batches import Batch
-from textcat.jobs.label.tally import Tally
-from textcat.jobs.label.work import Piece
+from textcat.jobs.label.work import LabelledBatch, RowCounts
 
 
 class Journal:
     def __init__(self, target: Path) -> None:
         self.target = target
-        real = os.path.realpath(target)
-        self.path, self.draft = Path(f"{real}.textcat-journal"), Path(f"{real}.textcat-draft")
-        self.tally = Tally()
+        # Fixed names, so that the next run finds whatever a kill left.
+        self.path, self.draft, self.lock, self.scratch = (
+            Path(f"{real_path(target)}.textcat-{name}")
+            for name in ("journal", "draft", "lock", "scratch")
+        )
+        self.counts = RowCounts()
+        self.crc = 0  # of the draft so far
 
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other runs out. The files stay only if the block fails with work worth resuming."""
-        with self._writing():
-            self._log = _open(self.path)
-        with self._log:
-            self._lock()
-            keep = False
+        with self._locked():
+            keep = True
             try:
-                with self._writing():
-                    self._data = _open(self.draft)
-                with self._data:
+                with ExitStack() as files:
+                    with self._writing():
+                        self._log = files.enter_context(self._open(self.path))
+                        self._data = files.enter_context(self._open(self.draft))
+                    shutil.rmtree(self.scratch, ignore_errors=True)
                     yield
-            except BaseException:
-                self._log.seek(0)
-                keep = self._log.read().count(b"\n") > 1
-                raise
+                keep = False
             finally:
-                if not keep:
-                    self.draft.unlink(missing_ok=True)
-                    self.path.unlink(missing_ok=True)
+                shutil.rmtree(self.scratch, ignore_errors=True)
+                with suppress(OSError):
+                    if not keep or self.path.read_bytes().count(b"\n") < 2:
+                        self.path.unlink()
+                        self.draft.unlink()
 
     def start(self, run: dict[str, Any], header: bytes) -> None:
-        with self._writing():
-            self._cut(0, 0)
-            _write(self._data, header)
-            _write(self._log, _line({"run": run, "end": len(header)}))
+        self._cut(0, {"end": 0, "crc": 0})
+        self._add(header, {"run": run})
 
     def resume(
         self, run: dict[str, Any], header: bytes, batches: Iterator[Batch]
     ) -> Iterator[Batch]:
-        """Keep the pieces up to the first batch that has changed, and return the batches left."""
-        size = os.fstat(self._data.fileno()).st_size
-        lines = self._whole_lines()
-        length, entry = next(lines, (0, {}))
-        if "run" not in entry or entry["end"] > size:
+        """Keep the batches up to the first that is changed or damaged, and return those left."""
+        entries = self._sound_entries()
+        length, entry = kept = next(entries, (0, {}))
+        if "run" not in entry:
             self.start(run, header)
             return batches
         for what, value in run.items():
@@ -73,70 +75,87 @@ class Journal:
                     f"cannot resume {self.target}: the {what} changed since it was begun; "
                     "run without --resume to start again"
                 )
-        kept = length, entry["end"]
         for batch in batches:
-            length, entry = next(lines, (0, {}))
-            if entry.get("batch") != batch.fingerprint() or entry["end"] > size:
+            length, entry = next(entries, (0, {}))
+            if entry.get("batch") != batch.fingerprint():
                 batches = chain([batch], batches)
                 break
-            self.tally.add(Tally(**entry["tally"]))
-            kept = length, entry["end"]
-        with self._writing():
-            self._cut(*kept)
+            self.counts.add(RowCounts(**entry["counts"]))
+            kept = length, entry
+        self._cut(*kept)
         return batches
 
-    def append(self, piece: Piece) -> None:
+    def append(self, batch: LabelledBatch) -> None:
+        self._add(batch.data, {"batch": batch.fingerprint, "counts": vars(batch.counts)})
+        self.counts.add(batch.counts)
+
+    def close_draft(self) -> None:
+        """Windows cannot rename a file that is open."""
         with self._writing():
-            _write(self._data, piece.data)
-            end = self._data.tell()
-            _write(
-                self._log,
-                _line({"batch": piece.fingerprint, "end": end, "tally": vars(piece.tally)}),
-            )
-        self.tally.add(piece.tally)
+            self._data.close()
+
+    def _add(self, data: bytes, entry: dict[str, Any]) -> None:
+        self.crc = zlib.crc32(data, self.crc)
+        with self._writing():
+            _write(self._data, data)
+            line = json.dumps(entry | {"end": self._data.tell(), "crc": self.crc})
+            _write(self._log, _signed(line.encode() + b"\n"))
+
+    def _sound_entries(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each entry up to which both files are as written, and the journal's length after it."""
+        length = crc = 0
+        for line in BytesIO(self._log.read()):
+            text = line.partition(b" ")[2]
+            if line != _signed(text):
+                return
+            entry = json.loads(text)
+            crc = checksum(self._data, entry["end"] - self._data.tell(), crc)
+            if crc != entry.get("crc"):
+                return
+            length += len(line)
+            yield length, entry
+
+    def _cut(self, journal_length: int, last_entry: dict[str, Any]) -> None:
+        self.crc = last_entry["crc"]
+        with self._writing():
+            for file, length in ((self._log, journal_length), (self._data, last_entry["end"])):
+                file.truncate(length)
+                file.seek(length)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The system holds the lock, so it ends with this process, however that ends."""
+        lock = FileLock(self.lock, timeout=0, mode=0o600)
+        with self._writing():
+            try:
+                lock.acquire()
+            except Timeout:
+                raise OutputError(
+                    f"another run is writing {self.target}; wait, or choose another name"
+                ) from None
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows, releasing it removes it
+                self.lock.unlink()
+            lock.release()
+
+    def _open(self, path: Path) -> BinaryIO:
+        mode, flags = draft_mode(self.target), os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
+        file = open(path, "r+b", 0, opener=lambda name, usual: os.open(name, usual | flags, mode))  # noqa: SIM115
+        if self.target.exists():  # it may have been made private since a stopped run began
+            with suppress(PermissionError):
+                path.chmod(mode)
+        return file
 
     def _writing(self) -> AbstractContextManager[None]:
         return writing(self.target, if_full="make room, then add --resume")
 
-    def _lock(self) -> None:
-        # A record lock is not inherited by workers, so it ends with this process, however it ends.
-        try:
-            fcntl.lockf(self._log, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if os.path.samestat(os.fstat(self._log.fileno()), self.path.stat()):
-                return
-        except (BlockingIOError, PermissionError, FileNotFoundError):
-            pass
-        raise OutputError(f"another run is writing {self.target}; wait, or choose another name")
 
-    def _whole_lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Each entry, with the journal's length up to its end."""
-        self._log.seek(0)
-        length = 0
-        for line in BytesIO(self._log.read()):
-            entry = line.partition(b" ")[2]
-            if line != _signed(entry):
-                return
-            length += len(line)
-            yield length, json.loads(entry)
-
-    def _cut(self, journal_length: int, draft_length: int) -> None:
-        for file, length in ((self._log, journal_length), (self._data, draft_length)):
-            file.truncate(length)
-            file.seek(length)
-
-
-def _open(path: Path) -> IO[bytes]:
-    return os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666), "r+b", 0)
-
-
-def _write(file: IO[bytes], data: bytes) -> None:
+def _write(file: BinaryIO, data: bytes) -> None:
     left = memoryview(data)
     while left:
         left = left[file.write(left) :]
-
-
-def _line(entry: dict[str, Any]) -> bytes:
-    return _signed(json.dumps(entry).encode() + b"\n")
 
 
 def _signed(line: bytes) -> bytes:

@@ -1,0 +1,226 @@
+"""The output formats of `label`: JSON Lines, and the review table as CSV or XLSX."""
+
+import codecs
+import gc
+import json
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from textcat.corpus import review_table
+from textcat.corpus.review_table import CELL_LIMIT, cell_text, csv_lines
+from textcat.corpus.tables.table import Table
+from textcat.errors import OutputError
+from textcat.jobs.label.batches import BatchContent, Input
+from textcat.model.results import Result
+
+STANDARD_OUTPUT = Path("-")
+JSON_FIELDS = ("status", "labels", "reason", "topics")
+EXCEL_COLUMNS = 16_384
+EXCEL_EXACT_NUMBERS = 10**15  # it keeps 15 digits
+WIDTHS = {"id": 24, "predicted": 24, "labels": 24, "scores": 40, "reason": 30, "source": 30}
+
+
+class Output(ABC):
+    """A format. It goes to the workers, so it holds only small values that pickle."""
+
+    max_rows: int | None = None
+
+    @abstractmethod
+    def __init__(self, inputs: Sequence[Input]) -> None: ...
+
+    def header(self) -> bytes:
+        return b""
+
+    @abstractmethod
+    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
+        """The bytes to add to the draft."""
+
+
+class JsonLines(Output):
+    """textcat's fields, then the user's."""
+
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        # Ids from different inputs may be the same.
+        self.with_source = len(inputs) > 1
+        self.fields = frozenset([*JSON_FIELDS, "source"] if self.with_source else JSON_FIELDS)
+
+    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
+        lines, sources = [], iter(content.sources)
+        for id, cells, result in zip(content.ids, content.cells, results, strict=True):
+            row = result.as_json(id)
+            if self.with_source:
+                row["source"] = next(sources)
+            if cells.get("id", id) is not id or not self.fields.isdisjoint(cells):
+                cells = self._renamed(cells, id)
+            row.update(cells)
+            lines.append(json_line(row))
+        return b"".join(lines)
+
+    def _renamed(self, cells: dict[str, Any], id: Any) -> dict[str, Any]:
+        renamed = {}
+        for name, value in cells.items():
+            if name in self.fields or (name == "id" and value is not id):
+                while name in cells:
+                    name = f"input_{name}"
+            renamed[name] = value
+        return renamed
+
+
+def json_line(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value, default=str, option=orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:  # a huge integer, half a surrogate pair, or very deep nesting
+        return json.dumps(value, default=str, separators=(",", ":")).encode() + b"\n"
+
+
+class ReviewTable(Output):
+    """The user's columns, then textcat's. `corpus.review_table` defines them."""
+
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        tables = [given for given in inputs if isinstance(given, Table)]
+        self.theirs = list(dict.fromkeys(name for table in tables for name in table.all_columns()))
+        self.ours = review_table.our_columns(self.theirs)
+        id_columns = {table.layout.id_column or "" for table in tables}
+        if len(tables) == len(inputs) and [name.casefold() for name in id_columns] == ["id"]:
+            del self.ours["id"]
+        self.columns = [*self.theirs, *self.ours.values()]
+
+    def rows(self, content: BatchContent, results: Sequence[Result]) -> Iterator[list[Any]]:
+        prefixed = review_table.prefixed_columns(self.ours)
+        for id, text, cells, source, result in zip(
+            content.ids, content.texts, content.cells, content.sources, results, strict=True
+        ):
+            labels = review_table.labels_to_cell(result.labels)
+            ours = {
+                "id": id,
+                "status": result.status,
+                "predicted": labels,
+                "labels": labels,
+                "scores": "; ".join([f"{top.label} {top.score:.3f}" for top in result.topics]),
+                "reason": result.reason,
+                "source": source,
+                "hash": review_table.text_hash(text) if text else None,
+                "check": review_table.labels_check(labels) + prefixed,
+            }
+            yield [*map(cells.get, self.theirs), *map(ours.get, self.ours)]
+
+
+class Csv(ReviewTable):
+    """With a byte order mark, by which Excel knows UTF-8."""
+
+    def header(self) -> bytes:
+        return codecs.BOM_UTF8 + csv_lines([self.columns])
+
+    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
+        return csv_lines(self.rows(content, results))
+
+
+class Xlsx(ReviewTable):
+    """A workbook cannot be added to, so its draft is a JSON list a line until `convert`."""
+
+    max_rows = 1_048_575
+
+    def header(self) -> bytes:
+        if len(self.columns) > EXCEL_COLUMNS:
+            raise OutputError(f"a worksheet holds {EXCEL_COLUMNS:,} columns; write .csv or .jsonl")
+        return _draft_line(self.columns)
+
+    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
+        return b"".join(map(_draft_line, self.rows(content, results)))
+
+    def convert(self, draft: Path, workbook: Path, scratch: Path) -> list[str]:
+        """Write the workbook, with its unpacked parts in `scratch`. Returns notes for the user."""
+        import xlsxwriter
+
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        book = xlsxwriter.Workbook(workbook, options)
+        cut = self._fill(book, draft)
+        _save(book)
+        note = f"cells cut to the {CELL_LIMIT:,} characters that Excel holds: {cut:,}"
+        return [f"{note}; each was labelled whole"] if cut else []
+
+    def _fill(self, book: Any, draft: Path) -> int:
+        """Returns how many cells were too long."""
+        sheet = book.add_worksheet("labels")
+        bold = book.add_format({"bold": True})
+        day = book.add_format({"num_format": "yyyy-mm-dd"})
+        moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        # What a person types into these columns stays text too.
+        text = book.add_format({"num_format": "@"})
+        if self.theirs:
+            sheet.set_column(0, len(self.theirs) - 1, 20)
+        for column, name in enumerate(self.ours, len(self.theirs)):
+            sheet.set_column(
+                column, column, WIDTHS.get(name, 12), text if name == "labels" else None
+            )
+        cut = 0
+        with draft.open("rb") as lines:
+            for row, line in enumerate(lines):
+                for column, cell in enumerate(json.loads(line)):
+                    if isinstance(cell, list):
+                        when = datetime.fromisoformat(cell[0])
+                        sheet.write_datetime(row, column, when, moment if "T" in cell[0] else day)
+                    elif not isinstance(cell, str):
+                        sheet.write(row, column, cell)
+                    elif cell:
+                        cut += len(cell) > CELL_LIMIT
+                        _write_text(sheet, row, column, cell[:CELL_LIMIT], None if row else bold)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, row, len(self.columns) - 1)
+        return cut
+
+
+def _save(book: Any) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    # On a full disk XlsxWriter drops an open zip file, which prints a traceback as it is freed.
+    hook, sys.unraisablehook = sys.unraisablehook, lambda unraisable: None
+    try:
+        try:
+            return book.close()
+        except FileCreateError as error:
+            cause = error.args[0].args
+        gc.collect()
+    finally:
+        sys.unraisablehook = hook
+    raise OSError(*cause)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    # XlsxWriter takes text between these tags for its own markup, and writes it unescaped.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def _draft_line(row: Sequence[Any]) -> bytes:
+    return json.dumps(list(map(_typed, row))).encode() + b"\n"
+
+
+def _typed(value: Any) -> Any:
+    """A number or a date (in a list) where Excel holds it exactly; otherwise text."""
+    if isinstance(value, int | float) and abs(value) < EXCEL_EXACT_NUMBERS:
+        return value
+    if isinstance(value, date) and value.year > 1900 and not getattr(value, "tzinfo", None):
+        return [value.isoformat()]
+    return cell_text(value).encode(errors="backslashreplace").decode()
+
+
+OUTPUTS: dict[str, type[Output]] = {".jsonl": JsonLines, ".csv": Csv, ".xlsx": Xlsx}
+
+
+def output_for(target: Path, inputs: Sequence[Input]) -> Output:
+    extension = ".jsonl" if target == STANDARD_OUTPUT else target.suffix.lower()
+    if extension not in OUTPUTS:
+        *others, last = OUTPUTS
+        raise OutputError(
+            f"cannot tell what to write to {target}; end its name in {', '.join(others)} or {last}"
+        )
+    return OUTPUTS[extension](inputs)

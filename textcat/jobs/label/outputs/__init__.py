@@ -1,1 +1,0 @@
-"""One module for each kind of output; `formats.OUTPUTS` lists them."""
