@@ -25,15 +25,11 @@ def learn(learner: str, corpus: str) -> None:
     """The learner alone, on one core, on the paper's features."""
     from textcat.learners.catalog import make_estimator
     from textcat.parallel import one_blas_thread
-    from textcat.progress import no_progress
-    from textcat.training.fit import label_names, truth_of
-    from textcat.training.options import choose_settings
-    from textcat.training.prepare import prepare
+    from textcat.training.settings import choose_settings
+    from textcat.training.train import fit as fit_model
 
-    texts, labels = read_rows(corpus)
-    names, settings = label_names(labels), choose_settings("paper", keep_top=PAPER_WORDS)
-    truth = truth_of(labels, names)
-    rows = prepare(texts, truth, names, settings, 1, no_progress).rows
+    data = fit_model(*read_rows(corpus), choose_settings("paper", keep_top=PAPER_WORDS)).data
+    rows, truth = data.rows, data.targets
 
     def fit(count: int) -> None:
         part = slice(0, min(count, len(rows)))

@@ -15,10 +15,9 @@ import numpy as np
 
 from textcat import ReadOptions, read_corpus
 from textcat.corpus.corpus import Corpus
-from textcat.evaluation.metrics import Tally
-from textcat.model.evaluate import grade, label_numbers
-from textcat.training.options import choose_settings
-from textcat.training.settings import Settings
+from textcat.model import evaluate
+from textcat.model.evaluate import Graded
+from textcat.training.settings import Settings, choose_settings
 from textcat.training.train import train_model
 
 CORPORA = ("reuters", "goemotions", "cooking", "banking")
@@ -31,14 +30,14 @@ PARTS = {
     "word pairs": {"features": {"pairs": 0}},
     "lead words, n-grams": {"features": {"lead": 0, "grams": 0}},
     "choosing the stop-list (always SMART)": {"features": {"stoplist": "smart"}},
-    "rare labels' margin": {"network": {"margin": 0}},
-    "linear path": {"stage": {"linear": False}},
-    "its term weights": {"stage": {"term_weights": 0, "linear_cost": 0.6}},
-    "label names": {"stage": {"label_names": False}},
-    "co-occurrence": {"stage": {"co_occurrence": False}},
-    "judge's hidden layer": {"stage": {"hidden": 0}},
-    "label corrections": {"stage": {"corrections": False}},
-    "cuts by label": {"stage": {"macro_weight": 0}},
+    "rare labels' margin": {"learner": {"network": {"margin": 0}}},
+    "SVM": {"learner": {"svm": None}},
+    "its term weights": {"learner": {"svm": {"term_weights": 0, "cost": 0.6}}},
+    "label names": {"learner": {"reranker": {"label_names": False}}},
+    "co-occurrence": {"learner": {"reranker": {"co_occurrence": False}}},
+    "reranker's hidden layer": {"learner": {"reranker": {"hidden": 0}}},
+    "label corrections": {"learner": {"reranker": {"corrections": False}}},
+    "thresholds by label": {"learner": {"reranker": {"macro_weight": 0}}},
 }
 
 
@@ -74,16 +73,18 @@ def read_split(data: Path, name: str, dev: bool) -> tuple[Corpus, Corpus]:
 def measure(train: Corpus, test: Corpus, settings: Settings) -> Scores:
     """Calibration error is over ten bins of all the pairs that score above 0.05."""
     model = train_model(train.texts, train.labels, settings)
-    tally, gaps, pairs = Tally(len(label_numbers(model, test.labels)[0])), np.zeros(10), 0
-    for _, truth, scores, assigned in grade(model, test.texts, test.labels):
-        tally.add(truth, scores, assigned)
-        likely = scores > 0.05
-        bins = np.minimum(10 * scores[likely], 9).astype(int)
-        gaps += np.bincount(bins, scores[likely] - truth[likely], 10)
-        pairs += len(bins)
-    overall, estimate = tally.overall(), model.about["held_out"]["micro_f1"]
+    gaps, pairs = np.zeros((2, 10))
+
+    def watch(block: Graded) -> None:
+        likely = block.scores > 0.05
+        bins = np.minimum(10 * block.scores[likely], 9).astype(int)
+        gaps[:] += np.bincount(bins, block.scores[likely] - block.targets[likely], 10)
+        pairs[:] += np.bincount(bins, minlength=10)
+
+    overall = evaluate.measure(model, test.texts, test.labels, watch=watch).overall()
+    estimate = model.about["held_out"]["micro_f1"]
     micro, macro = 100 * overall["micro_f1"], 100 * overall["macro_f1"]
-    return Scores(micro, macro, abs(gaps).sum() / pairs, 100 * estimate)
+    return Scores(micro, macro, abs(gaps).sum() / pairs.sum(), 100 * estimate)
 
 
 def mean_of_seeds(train: Corpus, test: Corpus, settings: Settings, seeds: int) -> Scores:
@@ -107,12 +108,17 @@ def scores(splits: dict[str, tuple[Corpus, Corpus]], settings: Settings, seeds: 
         print_row(name, f"{micro:.2f}", f"{macro:.1f}", f"{calibration:.3f}", f"{estimate:.1f}")
 
 
+def changed(settings: object, changes: object) -> object:
+    if not isinstance(changes, dict):
+        return changes
+    return replace(settings, **{k: changed(getattr(settings, k), to) for k, to in changes.items()})
+
+
 def parts(splits: dict[str, tuple[Corpus, Corpus]], settings: Settings, seeds: int) -> None:
     print_header("Left out", list(splits))
     whole: list[Scores] = []
     for part, groups in PARTS.items():
-        changed = {name: replace(getattr(settings, name), **to) for name, to in groups.items()}
-        less = replace(settings, **changed)
+        less = changed(settings, groups)
         found = [mean_of_seeds(*split, less, seeds) for split in splits.values()]
         cells: Iterable[str] = (
             f"{ours.micro - base.micro:+.1f} / {ours.macro - base.macro:+.1f}"

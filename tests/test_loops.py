@@ -1,7 +1,5 @@
 """Loops give the same bits in Python and compiled. Python also checks their every index."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 from hypothesis import example, given
@@ -11,12 +9,11 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from textcat import loops
 from textcat.features.keys import KeyIndex
 from textcat.features.lexicon import Lexicon
-from textcat.features.recipe import Recipe, occurrences
 from textcat.features.rows import Rows
 from textcat.features.tokens import tokenize
-from textcat.features.vectorizer import Vectorizer
-from textcat.learners.fitted import weights
-from textcat.learners.fitted.ranking import best_labels
+from textcat.features.vectorizer import FeatureConfig, Vectorizer, occurrences
+from textcat.learners.ranking import best_labels
+from textcat.learners.stacking.base_models import WeightTable
 from textcat.model.file import load_model
 
 ODD = [
@@ -27,25 +24,22 @@ ODD = [
 pieces = st.sampled_from([*ODD[:-1], "wheat ", "oil "]) | st.text(max_size=3)
 batches = st.lists(st.lists(pieces, max_size=6).map("".join), max_size=5)
 recipes = st.builds(
-    Recipe,
+    FeatureConfig,
     weights=st.tuples(st.just(1.0), *[st.sampled_from([0.0, 0.4])] * 3),
     lead_length=st.integers(0, 50),
     gram_lengths=st.tuples(st.integers(2, 4), st.integers(4, 6)),
     symbols=st.booleans(),
     unit_length=st.booleans(),
 )
-EVERY_BLOCK = Recipe(weights=(1.0, 0.4, 0.5, 0.7), lead_length=10_000, gram_lengths=(2, 5))
+EVERY_BLOCK = FeatureConfig(weights=(1.0, 0.4, 0.5, 0.7), lead_length=10_000, gram_lengths=(2, 5))
 LEXICON = Lexicon.of(["wheat", "oil"], ["the", "of"], "english")
 
 
 def same_both_ways(work):
     """`work` returns arrays."""
     found = []
-    for compiled in (False, True):
-        with (
-            patch.object(loops, "wants_compiled", return_value=compiled),
-            patch.object(weights, "wants_compiled", return_value=compiled),
-        ):
+    for uncompiled in (True, False):
+        with loops.in_python(uncompiled):
             found.append(work())
     for plain, quick in zip(*found, strict=True):
         assert (plain.dtype, plain.shape) == (quick.dtype, quick.shape)
@@ -53,9 +47,9 @@ def same_both_ways(work):
     return found[0]
 
 
-def features_of(texts, recipe):
-    tokens = tokenize(texts, recipe.symbols)
-    return occurrences(tokens, LEXICON.terms_of(tokens), np.ones(len(texts), bool), recipe)
+def features_of(texts, config):
+    tokens = tokenize(texts, config.symbols)
+    return occurrences(tokens, LEXICON.terms_of(tokens), np.ones(len(texts), bool), config)
 
 
 @given(batches, st.booleans(), st.booleans())
@@ -72,19 +66,19 @@ def test_tokens(texts, symbols, as_written):
 @example(ODD, EVERY_BLOCK)
 @example(["a1" * 500], EVERY_BLOCK)
 @example(["中"] * 500, EVERY_BLOCK)
-def test_occurrences(texts, recipe):
-    counts, keys = same_both_ways(lambda: features_of(texts, recipe))
+def test_occurrences(texts, config):
+    counts, keys = same_both_ways(lambda: features_of(texts, config))
     assert counts.sum() == len(keys)
 
 
 @given(batches, recipes, st.booleans())
 @example(ODD, EVERY_BLOCK, True)
-def test_weighted_rows(texts, recipe, tfidf):
-    keys = np.unique(features_of([*texts, "wheat"], recipe)[1])[::2].copy()
+def test_weighted_rows(texts, config, tfidf):
+    keys = np.unique(features_of([*texts, "wheat"], config)[1])[::2].copy()
     idf = np.linspace(1, 9, len(keys), dtype=np.float32) if tfidf else None
 
     def work():
-        rows, *flags = Vectorizer(recipe, LEXICON, keys, idf, None).transform(texts)
+        rows, *flags = Vectorizer(config, LEXICON, keys, idf, None).transform(texts)
         return rows.starts, rows.columns, rows.values, *flags
 
     assert np.isfinite(same_both_ways(work)[2]).all()
@@ -112,7 +106,7 @@ def test_best_labels(scores, count):
 @pytest.mark.parametrize("width", [1, 31, 32, 33, 256])
 def test_a_weight_tables_product(width):
     random = np.random.default_rng(width)
-    table = weights.WeightTable.of(random.normal(size=(300, width)))
+    table = WeightTable.of(random.normal(size=(300, width)))
     dense = random.normal(size=(14, 300)).astype(np.float32)
     dense[np.arange(300) >= np.array([*range(11), 129, 299, 300])[:, None]] = 0
     [product] = same_both_ways(lambda: [table.product(Rows.from_dense(dense))])
@@ -123,5 +117,5 @@ def test_a_weight_tables_product(width):
 def test_a_whole_models_answers(sample_model, stories):
     model = load_model(sample_model)
     texts = [*ODD, *(path.read_text() for path in sorted(stories.glob("*.txt")))]
-    scores, assigned, *_ = same_both_ways(lambda: model.predict(texts, jobs=1))
+    _, scores, _, assigned, _ = same_both_ways(lambda: model.predict_all(texts, jobs=1))
     assert np.isfinite(scores).all() and assigned.any()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from textcat.corpus.in_memory import read_labelled, read_texts
+from textcat.loops import in_python
 from textcat.model.file import load_model, save_model
 from textcat.model.model import Model
 from textcat.model.policy import Policy
@@ -17,6 +18,7 @@ class Categorizer:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._used = False
 
     @classmethod
     def train(
@@ -32,7 +34,7 @@ class Categorizer:
 
         `options` are those of `textcat train`, such as `seed=1` or `optimize="macro"`.
         """
-        from textcat.training.options import choose_settings
+        from textcat.training.settings import choose_settings
         from textcat.training.train import train_model
 
         settings = choose_settings(preset, **options)
@@ -73,17 +75,22 @@ class Categorizer:
     ) -> list[Result]:
         """One result for each text, in order. The options are those of `textcat classify`."""
         policy = Policy(top, threshold, min_labels, max_labels, precision)
-        if not (explain or why):
-            return self._model.classify(read_texts(texts), policy, jobs)
-        from textcat.model import explanation
+        texts, explaining = read_texts(texts), bool(explain or why)
+        # Only a first call can be a whole job. After it, more are likely to follow.
+        small = not self._used and self._model.is_small_job(texts, explaining)
+        self._used = True
+        with in_python(small):
+            if not explaining:
+                return self._model.classify(texts, policy, jobs)
+            from textcat.model import explanation
 
-        asked = [why] if isinstance(why, str) else why
-        return [explanation.explain(self._model, text, policy, asked) for text in read_texts(texts)]
+            asked = [why] if isinstance(why, str) else why
+            return [explanation.explain(self._model, text, policy, asked) for text in texts]
 
     def evaluate(
         self, texts: Iterable[str], labels: Iterable[Iterable[str] | str], jobs: int | None = None
     ) -> dict[str, float]:
         """The overall metrics of `textcat evaluate`."""
-        from textcat.model.evaluate import tally_model
+        from textcat.model.evaluate import measure
 
-        return tally_model(self._model, *read_labelled(texts, labels), jobs=jobs)[1].overall()
+        return measure(self._model, *read_labelled(texts, labels), jobs=jobs).overall()

@@ -17,5 +17,9 @@ class ModelError(TextcatError):
     """A model file is missing, damaged or too new."""
 
 
+class DamagedWeightsError(ModelError):
+    """Damage that a lazily loaded model meets only when it reads those weights."""
+
+
 class OutputError(TextcatError):
     """A result cannot be written where it was asked for."""

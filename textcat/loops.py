@@ -1,37 +1,35 @@
-"""Loops that are written once, and run in Python for a little work and compiled for a lot.
+"""Loops that are written once, and run in Python for a small job and compiled for any other.
 
 Loading numba takes half a second, far longer than Python needs for one document. Both ways give
 the same bits, provided that a loop converts with `float()` before it mixes kinds of float, uses
 `np.uint64` on both sides of arithmetic that wraps, and calls no function of ours.
 """
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any
 
 import numpy as np
 
-# Python runs loops until they have cost about as much as loading their compiled code would.
-BREAK_EVEN = 500_000  # microseconds
+# What loading the compiled loops costs, in microseconds. Python is quicker for a shorter job.
+BREAK_EVEN = 500_000
 
 Loop = Callable[..., Any]
 
-_spent = 0.0
+_compiled = ContextVar("compiled", default=True)
+use_compiled = _compiled.get
 
 
-def wants_compiled(microseconds: float) -> bool:
-    """Book work that would take Python this long, and say whether compiled code should do it."""
-    global _spent
-    _spent += microseconds
-    # Training has loaded numba already, and then there is nothing to save.
-    return _spent > BREAK_EVEN or "numba" in sys.modules
-
-
-def expect(microseconds: float) -> None:
-    """Tell of work that is coming in many calls, so that Python does not start on it in vain."""
-    if microseconds > BREAK_EVEN:
-        wants_compiled(microseconds)
+@contextmanager
+def in_python(chosen: bool = True) -> Iterator[None]:
+    """Leave the loops that this thread runs in the block uncompiled."""
+    before = _compiled.set(use_compiled() and not chosen)
+    try:
+        yield
+    finally:
+        _compiled.reset(before)
 
 
 @cache
@@ -41,17 +39,12 @@ def compiled(function: Loop) -> Loop:
     return kernel(function, exact=True)
 
 
-def loop(microseconds: float) -> Callable[[Loop], Loop]:
-    """`microseconds` is about what Python takes for each element of the loop's first argument."""
+def loop(function: Loop) -> Loop:
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        if use_compiled():
+            return compiled(function)(*arguments)
+        with np.errstate(over="ignore"):
+            return function(*arguments)
 
-    def decorate(function: Loop) -> Loop:
-        @wraps(function)
-        def run(first: np.ndarray, *rest: Any) -> Any:
-            if wants_compiled(microseconds * first.size):
-                return compiled(function)(first, *rest)
-            with np.errstate(over="ignore"):
-                return function(first, *rest)
-
-        return run
-
-    return decorate
+    return run

@@ -56,7 +56,7 @@ def is_flagged(result):
 def test_scores_are_calibrated(trained, split, name, tmp_path):
     trained(name).save(tmp_path / "model")
     model, test = load_model(tmp_path / "model"), split(name)[1]
-    scores = model.predict(test.texts).scores
+    scores = model.predict_all(test.texts).scores
     true = np.array([[label in some for label in model.labels] for some in test.labels])
     scores, true = scores[scores > 0.05], true[scores > 0.05]
     gaps = np.bincount(np.minimum(scores * 10, 9).astype(int), scores - true)

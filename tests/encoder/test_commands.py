@@ -129,7 +129,7 @@ def test_descriptions_reach_the_model(textcat, home, tmp_path):
     assert "4 of 4" in textcat("train", home / "c.jsonl", *options, cwd=tmp_path).stderr
     trained = load_model(tmp_path / "model.textcat")
     expected = trained.embedding.encoder.encode(list(MEANINGS.values()))
-    assert trained.scorer.witnesses.meanings == pytest.approx(expected)
+    assert trained.scorer.base.label_vectors == pytest.approx(expected)
 
 
 def test_descriptions_without_an_encoder_name_the_fix(textcat, home, tmp_path):

@@ -3,7 +3,8 @@ import pytest
 from sklearn import metrics as reference
 
 from textcat.evaluation import metrics
-from textcat.evaluation.metrics import Tally
+from textcat.evaluation.metrics import Metrics
+from textcat.features.rows import Rows
 
 
 def random_case(seed):
@@ -16,10 +17,10 @@ def random_case(seed):
     return truth, scores, random.random(shape) < 0.4
 
 
-def tally_of(truth, scores, assigned):
-    tally = Tally(np.shape(truth)[1])
-    tally.add(np.array(truth, bool), np.array(scores, float), np.array(assigned, bool))
-    return tally
+def sums_of(truth, scores, assigned):
+    sums = Metrics(np.shape(truth)[1])
+    sums.add(Rows.from_dense(np.array(truth)), np.array(scores, float), np.array(assigned, bool))
+    return sums
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -27,8 +28,8 @@ def test_metrics_agree_with_scikit_learn_ties_included(seed):
     truth, scores, assigned = random_case(seed)
     sets = {"y_true": truth, "y_pred": assigned, "zero_division": 0}
     tops = scores == scores.max(axis=1, keepdims=True)
-    tally = tally_of(truth, scores, assigned)
-    assert tally.overall() == pytest.approx(
+    sums = sums_of(truth, scores, assigned)
+    assert sums.overall() == pytest.approx(
         {
             "documents": len(truth),
             "micro_precision": reference.precision_score(**sets, average="micro"),
@@ -44,7 +45,7 @@ def test_metrics_agree_with_scikit_learn_ties_included(seed):
             "example_f1": reference.f1_score(**sets, average="samples"),
         }
     )
-    per_label = tally.per_label()
+    per_label = sums.per_label()
     expected = reference.precision_recall_fscore_support(**sets)
     for name, values in zip(["precision", "recall", "f1", "support"], expected, strict=True):
         assert per_label[name] == pytest.approx(values)
@@ -53,43 +54,54 @@ def test_metrics_agree_with_scikit_learn_ties_included(seed):
 
 def test_a_labels_figures_are_those_of_the_documents_that_carry_it():
     truth, scores, assigned = random_case(3)
-    per_label = tally_of(truth, scores, assigned).per_label()
+    per_label = sums_of(truth, scores, assigned).per_label()
     for label, carriers in enumerate(truth.T):
-        own = tally_of(truth[carriers], scores[carriers], assigned[carriers]).overall()
+        own = sums_of(truth[carriers], scores[carriers], assigned[carriers]).overall()
         for name in metrics.RANKING_METRICS + metrics.SET_METRICS:
             assert per_label[name][label] == pytest.approx(own[name])
 
 
 def test_blocks_add_up_to_the_whole(monkeypatch):
     truth, scores, assigned = random_case(4)
-    whole = tally_of(truth, scores, assigned).overall()
+    whole = sums_of(truth, scores, assigned).overall()
     monkeypatch.setattr("textcat.parallel.MOST_CELLS", 20)
-    tally = Tally(truth.shape[1])
+    sums = Metrics(truth.shape[1])
     for block in (slice(0, 1), slice(1, 1), slice(1, None)):
-        tally.add(truth[block], scores[block], assigned[block])
-    assert tally.overall() == pytest.approx(whole)
+        sums.add(Rows.from_dense(truth[block]), scores[block], assigned[block])
+    assert sums.overall() == pytest.approx(whole)
 
 
 def test_a_true_label_that_the_model_lacks_ranks_last():
-    figures = tally_of([[1, 0, 1]], [[2, 1, -np.inf]], [[1, 0, 0]]).overall()
+    figures = sums_of([[1, 0, 1]], [[2, 1, -np.inf]], [[1, 0, 0]]).overall()
     assert figures["coverage"] == 2
     assert figures["ranking_loss"] == 0.5
     assert figures["average_precision"] == pytest.approx((1 + 2 / 3) / 2)
 
 
 def test_a_document_with_no_label_counts_for_the_sets_but_not_the_ranking():
-    figures = tally_of([[0, 0], [0, 0], [0, 1]], [[2, 1]] * 3, [[0, 0], [1, 0], [1, 0]]).overall()
+    figures = sums_of([[0, 0], [0, 0], [0, 1]], [[2, 1]] * 3, [[0, 0], [1, 0], [1, 0]]).overall()
     assert [figures[name] for name in metrics.RANKING_METRICS] == [1, 1, 1, 0.5]
     assert figures["accuracy"] == figures["example_f1"] == pytest.approx(1 / 3)
 
 
 @pytest.mark.parametrize("truth", [np.zeros((0, 3)), np.zeros((2, 3)), np.ones((2, 3))])
 def test_nothing_to_count_gives_no_nan(truth):
-    tally = tally_of(truth, np.zeros_like(truth), np.zeros_like(truth))
-    assert np.isfinite(list(tally.overall().values())).all()
-    assert np.isfinite(list(tally.per_label().values())).all()
+    sums = sums_of(truth, np.zeros_like(truth), np.zeros_like(truth))
+    assert np.isfinite(list(sums.overall().values())).all()
+    assert np.isfinite(list(sums.per_label().values())).all()
 
 
 def test_blocks_of_the_wrong_shape_are_refused():
-    with pytest.raises(ValueError, match="2 by 3"):
-        tally_of(np.ones((2, 3)), np.ones((2, 4)), np.ones((2, 3)))
+    with pytest.raises(ValueError, match="same documents"):
+        sums_of(np.ones((2, 3)), np.ones((2, 4)), np.ones((2, 3)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_candidates_alone_give_the_figures_of_a_matrix_in_which_the_rest_rank_last(seed):
+    random = np.random.default_rng(seed)
+    targets, scores = random.random((40, 9)) < 0.3, random.random((40, 9))
+    candidates = random.permuted(np.tile(np.arange(9), (40, 1)), axis=1)
+    np.put_along_axis(scores, candidates[:, 4:], -np.inf, axis=1)
+    few, sums = np.take_along_axis(scores, candidates[:, :4], axis=1), Metrics(9)
+    sums.add(Rows.from_dense(targets), few, few > 0.5, candidates[:, :4])
+    assert sums.overall() == pytest.approx(sums_of(targets, scores, scores > 0.5).overall())

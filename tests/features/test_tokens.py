@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textcat.features.characters import fold
 from textcat.features.stoplists import read_stoplist
-from textcat.features.tokens import tokenize, word_keys
+from textcat.features.tokens import fold, tokenize, word_keys
 from textcat.installation import bundled
 
 LETTERS, DIGITS, MARKS = "abcnéßжक", "019٣", "\u093f\u0e34\u0489"

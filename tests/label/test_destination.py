@@ -115,7 +115,11 @@ def test_other_programs_do_not_mind_the_seal(label, table, texts, tmp_path):
     for name in FORMATS:
         label(table, to=tmp_path / name)
     jsonl, sheet, book = (tmp_path / name for name in FORMATS)
-    frames = [pandas.read_json(jsonl, lines=True), pandas.read_csv(sheet), pandas.read_excel(book, engine="openpyxl")]
+    frames = [
+        pandas.read_json(jsonl, lines=True),
+        pandas.read_csv(sheet),
+        pandas.read_excel(book, engine="openpyxl"),
+    ]
     for frame in [*frames, polars.read_ndjson(jsonl), polars.read_csv(sheet)]:
         assert list(frame["text"]) == texts
 

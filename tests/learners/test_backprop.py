@@ -3,9 +3,8 @@ import pytest
 
 from textcat.errors import CorpusError
 from textcat.features.rows import Rows
-from textcat.learners.backprop import BPMLL, BasicBP, Descent
-from textcat.learners.backprop_kernels import pairwise_error, tanh_in_place
-from textcat.learners.thresholds import best_cuts, fit_threshold
+from textcat.learners.backprop import BPMLL, BasicBP, Descent, pairwise_error, tanh_in_place
+from textcat.learners.thresholds import best_thresholds, fit_threshold
 
 
 def double_sum(outputs, truth):
@@ -103,7 +102,7 @@ def test_documents_with_no_pair_of_labels_are_not_enough():
 def test_the_best_cut_is_the_middle_of_the_best_interval():
     scores = np.tile([0.9, -0.5, 0.1], (3, 1))
     truth = np.array([[1, 0, 0], [0, 0, 0], [1, 1, 1]], bool)
-    assert best_cuts(scores, truth) == pytest.approx([0.5, 1.0, -0.6])
+    assert best_thresholds(scores, truth) == pytest.approx([0.5, 1.0, -0.6])
 
 
 def test_no_cut_makes_fewer_mistakes_than_the_best():
@@ -114,13 +113,13 @@ def test_no_cut_makes_fewer_mistakes_than_the_best():
         return np.where(truth, scores <= cuts, scores >= cuts).sum(axis=1)
 
     fewest = np.min([mistakes(cut) for cut in np.arange(-0.5, 5, 0.5)], axis=0)
-    np.testing.assert_array_equal(mistakes(best_cuts(scores, truth)[:, None]), fewest)
+    np.testing.assert_array_equal(mistakes(best_thresholds(scores, truth)[:, None]), fewest)
 
 
 def test_the_threshold_function_is_the_least_squares_fit():
     random = np.random.default_rng(0)
     scores, truth = random.uniform(-1, 1, (80, 4)), random.random((80, 4)) < 0.4
     terms = np.c_[scores, np.ones(80)]
-    expected = terms @ np.linalg.lstsq(terms, best_cuts(scores, truth))[0]
+    expected = terms @ np.linalg.lstsq(terms, best_thresholds(scores, truth))[0]
     threshold = fit_threshold(scores.__getitem__, Rows.from_matrix(truth * 1))
     np.testing.assert_allclose(threshold(scores)[:, 0], expected, atol=1e-5)

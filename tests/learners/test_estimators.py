@@ -1,9 +1,7 @@
 """What every learner in the catalog must do."""
 
-import dataclasses
 import subprocess
 import sys
-from pkgutil import iter_modules
 
 import numpy as np
 import pytest
@@ -18,7 +16,6 @@ from threadpoolctl import threadpool_limits
 
 from textcat.errors import CorpusError, TextcatError
 from textcat.features.rows import Rows
-from textcat.learners import fitted as package
 from textcat.learners.catalog import LEARNERS, make_estimator
 
 COUNTS, LABELS = make_multilabel_classification(
@@ -107,21 +104,8 @@ def test_it_works_in_a_pipeline_and_a_grid_search(name):
     assert search.predict(COUNTS[300:]).shape == NEW_Y.shape
 
 
-def test_the_fitted_form_checks_its_shapes(learner):
-    fitted = learner.fitted_
-    for field, value in vars(fitted).items():
-        if isinstance(value, np.ndarray):
-            for damaged in (value[..., None], None):
-                with pytest.raises(ValueError, match=field):
-                    dataclasses.replace(fitted, **{field: damaged})
-            if value.ndim == 1:
-                with pytest.raises(ValueError, match="has"):
-                    dataclasses.replace(fitted, **{field: value[1:]})
-
-
-def test_fitted_forms_import_no_trainer():
-    forms = [found.name for found in iter_modules(package.__path__, f"{package.__name__}.")]
-    code = f"import sys, textcat.learners.catalog, {', '.join(forms)}; print(*sys.modules)"
+def test_loading_a_model_imports_no_trainer():
+    code = "import sys, textcat.learners.catalog, textcat.model.file; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "sklearn", "numba"} & set(modules)
 

@@ -38,8 +38,8 @@ def test_a_threshold_of_ones_own_is_the_one_shown(default, texts):
 @pytest.mark.parametrize("size", [1, 7, 70])
 def test_scores_do_not_depend_on_the_batch(sample_model, corpus, size):
     model, texts = load_model(sample_model), [*corpus.texts, "", "小麦 café wheat"]
-    parts = [model.predict(texts[at : at + size]).scores for at in range(0, len(texts), size)]
-    whole = model.predict(texts * 8).scores[-len(texts) :]
+    parts = [model.predict_all(texts[at : at + size]).scores for at in range(0, len(texts), size)]
+    whole = model.predict_all(texts * 8).scores[-len(texts) :]
     np.testing.assert_allclose(np.vstack(parts), whole, atol=1e-5)
 
 

@@ -1,6 +1,5 @@
 """Files whose checksum is right and whose parts disagree. Compiled loops check no index."""
 
-import copy
 import dataclasses
 
 import numpy as np
@@ -8,16 +7,19 @@ import pytest
 
 from textcat import TextcatError
 from textcat.features.rows import Rows
-from textcat.learners.fitted.weights import WeightTable
+from textcat.learners.catalog import LEARNERS
+from textcat.learners.stacking.base_models import WeightTable
 from textcat.model.file import load_model, save_model
+from textcat.training.settings import choose_settings
+from textcat.training.train import fit
 
 
 def changed(value, path, change):
-    """A copy with one field changed, made without the checks of its constructor."""
+    """A copy with one field changed."""
     name, _, rest = path.partition(".")
-    old, new = getattr(value, name), copy.copy(value)
-    object.__setattr__(new, name, changed(old, rest, change) if rest else change(old))
-    return new
+    old = getattr(value, name)
+    new = {name: changed(old, rest, change) if rest else change(old)}
+    return value._replace(**new) if isinstance(value, tuple) else dataclasses.replace(value, **new)
 
 
 def shortened(table):
@@ -25,29 +27,29 @@ def shortened(table):
 
 
 def far_columns(table):
-    height = len(table)
+    height = len(table.codes)
     columns = np.full(height, 2**30, np.int32)
     return Rows(np.arange(height + 1), columns, np.ones(height, np.float32), table.width)
 
 
 FALSE_PARTS = {
-    "scorer.witnesses.network.inputs": shortened,
-    "scorer.witnesses.linear.weights": far_columns,
-    "scorer.witnesses.names.cues": lambda cues: dataclasses.replace(cues, starts=cues.starts + 99),
-    "scorer.witnesses.label_counts": lambda counts: counts[:1],
-    "scorer.witnesses.candidate_count": lambda _: -1,
+    "scorer.base.network.inputs": shortened,
+    "scorer.base.svm.weights": far_columns,
+    "scorer.base.names.cues": lambda cues: dataclasses.replace(cues, starts=cues.starts + 99),
+    "scorer.base.label_counts": lambda counts: counts[:1],
+    "scorer.base.candidate_count": lambda _: -1,
     "scorer.corrections.biases": lambda biases: biases[:1],
-    "featurizer.recipe.gram_lengths": lambda _: (-(10**8), -(10**8)),
-    "featurizer.recipe.weights": lambda weights: weights[:2],
+    "featurizer.config.gram_lengths": lambda _: (-(10**8), -(10**8)),
+    "featurizer.config.weights": lambda weights: weights[:2],
     "featurizer.keys": lambda keys: keys.astype(np.int64),
-    "featurizer.familiarity.rarities": lambda rarities: rarities[:1],
+    "featurizer.rarity.rarities": lambda rarities: rarities[:1],
     "labels": lambda labels: labels[:1],
-    "featurizer.recipe.lead_length": lambda _: "forty",
-    "featurizer.recipe.symbols": lambda _: np.ones(2),
-    "featurizer.familiarity.cuts": lambda cuts: cuts[1:],
+    "featurizer.config.lead_length": lambda _: "forty",
+    "featurizer.config.symbols": lambda _: np.ones(2),
+    "featurizer.rarity.limits": lambda limits: limits[1:],
     "featurizer.lexicon.terms": lambda terms: terms.astype(np.float64),
-    "record.topics.shares": lambda shares: shares[1:],
-    "record.topics.confidences": lambda confidences: confidences[None],
+    "precision_curves.topics.shares": lambda shares: shares[1:],
+    "precision_curves.topics.confidences": lambda confidences: confidences[None],
     "limits": lambda _: None,
     "limits.most": lambda _: 1.5,
 }
@@ -60,9 +62,21 @@ def test_parts_that_do_not_fit_are_refused_on_loading(sample_model, tmp_path, pa
         load_model(tmp_path / "false")
 
 
-@pytest.mark.parametrize("name", ["Popen", "Scorer", "Shapes", "os.system", ""])
+@pytest.mark.parametrize("name", ["Popen", "Scorer", "limits", "os.system", ""])
 def test_only_a_models_own_classes_are_built(sample_model, tmp_path, name):
-    stranger = dataclasses.make_dataclass(name, [])()
+    stranger = {"part": name}
     save_model(changed(load_model(sample_model), "scorer", lambda _: stranger), tmp_path / "false")
     with pytest.raises(TextcatError, match="damaged"):
         load_model(tmp_path / "false")
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_every_array_of_a_papers_learner_is_checked(corpus, tmp_path, learner):
+    model = fit(corpus.texts, corpus.labels, choose_settings("paper", learner=learner)).model
+    arrays = [name for name, value in vars(model.scorer).items() if isinstance(value, np.ndarray)]
+    assert arrays
+    for name in arrays:
+        for change in (lambda a: a[..., None], lambda a: None, lambda a: a[1:]):
+            save_model(changed(model, f"scorer.{name}", change), tmp_path / "false")
+            with pytest.raises(TextcatError, match="damaged"):
+                load_model(tmp_path / "false")

@@ -48,7 +48,7 @@ def test_a_loaded_model_outlives_a_copy_over_its_file(default, load, saved, text
 
 def test_damaged_weights_are_refused_by_name(textcat, load, saved, stories, tmp_path):
     header = json.loads(saved[8 : header_end(saved)])
-    first, last = header["model.scorer.witnesses.network.inputs.codes"]["data_offsets"]
+    first, last = header["model.scorer.base.network.inputs.codes"]["data_offsets"]
     # Not the last row, which even a lazy load tries out.
     start, size = header_end(saved) + first, (last - first) * 9 // 10
     with pytest.raises(TextcatError, match=r"bad\.textcat is damaged"):

@@ -11,7 +11,7 @@ from textcat.corpus.read import read_corpus
 from textcat.jobs import cross_validation
 from textcat.jobs.compare import compare_learners
 from textcat.jobs.cross_validation import TIMES, Dataset
-from textcat.training.options import choose_settings
+from textcat.training.settings import choose_settings
 
 OPTIONS = ("--learners", "bpmll,svm,mlrs", "--folds", 3, "--json")
 
@@ -94,14 +94,14 @@ def test_bad_requests(textcat, small_yeast, words, status, message):
 
 def test_nothing_is_fitted_on_a_test_fold_or_on_its_duplicates(sample, monkeypatch):
     corpus = read_corpus(sample).take([*range(30), *range(30)])
-    dataset, fit_model, seen = Dataset.of(corpus, 3, seed=0), cross_validation.fit_model, []
+    dataset, fit, seen = Dataset.of(corpus, 3, seed=0), cross_validation.fit, []
 
     def watched(inputs, *rest, **options):
         if "names" in options:
             seen.append(set(inputs))
-        return fit_model(inputs, *rest, **options)
+        return fit(inputs, *rest, **options)
 
-    monkeypatch.setattr(cross_validation, "fit_model", watched)
+    monkeypatch.setattr(cross_validation, "fit", watched)
     compare_learners(dataset, {"mlrs": choose_settings(learner="mlrs")}, jobs=1)
     assert len(seen) == 3
     for fold, trained_on in enumerate(seen):
@@ -110,12 +110,12 @@ def test_nothing_is_fitted_on_a_test_fold_or_on_its_duplicates(sample, monkeypat
 
 
 def test_nothing_is_imported_on_the_clock(sample):
-    # Enough documents for the judge that scikit-learn trains.
+    # Enough documents for the reranker that scikit-learn trains.
     code = f"""
 import sys
 from textcat import read_corpus
 from textcat.jobs import cross_validation as job
-from textcat.training.options import choose_settings
+from textcat.training.settings import choose_settings
 seen = []
 job.perf_counter = lambda: seen.append(set(sys.modules)) or 0
 dataset = job.Dataset.of(read_corpus({str(sample)!r}).take([*range(100)] * 12), 2, 0, False)

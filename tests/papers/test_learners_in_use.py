@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from sklearn.metrics import label_ranking_average_precision_score as average_precision
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from textcat.corpus.read import read_corpus
-from textcat.evaluation.folds import assign_folds
 from textcat.features.inputs import inputs_of
 from textcat.learners.catalog import LEARNERS, make_estimator
+from textcat.learners.folds import assign_folds
 from textcat.learners.mlrs import MLRS
 from textcat.model.file import load_model, save_model
-from textcat.training.fit import fit_model, truth_of
-from textcat.training.options import choose_settings
+from textcat.training.settings import choose_settings
+from textcat.training.train import fit
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -22,7 +23,7 @@ from textcat.training.options import choose_settings
 def test_a_saved_model_answers_as_it_did(learner, kind, request, tmp_path):
     corpus = read_corpus(request.getfixturevalue(kind))
     inputs = inputs_of(corpus)
-    model = fit_model(inputs, corpus.labels, choose_settings("paper", learner=learner))
+    model = fit(inputs, corpus.labels, choose_settings("paper", learner=learner)).model
     save_model(model, tmp_path / "model")
     results = load_model(tmp_path / "model").classify(inputs)
     assert results == model.classify(inputs)
@@ -45,7 +46,7 @@ def test_rough_sets_beat_a_plain_vote_of_the_same_neighbours(data):
     wins = {"mlrs": 0, "mlrs-lc": 0}
     for name in ("yeast", "emotions", "medical", "enron", "bibtex-train"):
         corpus = read_corpus(data / "mulan" / f"{name}.arff")
-        x, truth = corpus.matrix, truth_of(corpus.labels, corpus.label_names).to_dense()
+        x, truth = corpus.matrix, MultiLabelBinarizer().fit_transform(corpus.labels)
         held = assign_folds(len(truth), 3, seed=0) == 0
         search = NearestNeighbors(n_neighbors=MLRS.neighbours, metric="cosine").fit(x[~held])
         nearest = search.kneighbors(x[held], return_distance=False)

@@ -10,7 +10,7 @@ from textcat.jobs.reproduce.experiments import Request
 from textcat.jobs.reproduce.published import read_published
 from textcat.jobs.reproduce.tables import reproduce_tables
 from textcat.progress import no_progress
-from textcat.training.fit import fit_model
+from textcat.training.train import fit
 
 IN_THE_PAPER = ["bpmll", "boostexter", "adtboost", "ranksvm", "basicbp"]
 
@@ -75,18 +75,18 @@ def test_bad_requests(textcat, small_yeast, sample, tmp_path):
 def test_literal_means_raw_counts_and_the_papers_penalty():
     def rows(request):
         texts = ["wheat wheat corn", "crude barrels"]
-        return fit_model(texts, ["a", "b"], request.settings("bpmll")).features(texts).rows
+        return fit(texts, ["a", "b"], request.settings("bpmll")).model.features(texts).rows
 
     literal = Request("reuters", literal=True)
     assert sorted(rows(literal).values) == [1, 1, 1, 2]
     assert np.linalg.norm(rows(Request("reuters")).to_dense(), axis=1) == pytest.approx([1, 1])
-    assert literal.settings("bpmll").learner_options["penalty"] == 0.1
+    assert literal.settings("bpmll").learner.options["penalty"] == 0.1
 
 
 def test_full_means_no_reduction():
     full = Request("reuters", full=True)
     assert full.reduction("basicbp") is None
-    assert full.settings("basicbp").learner_options == {"max_hidden": None, "epochs": 1500}
+    assert full.settings("basicbp").learner.options == {"max_hidden": None, "epochs": 1500}
 
 
 def measure(experiment, path, learners):

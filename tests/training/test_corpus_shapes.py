@@ -36,7 +36,7 @@ def test_a_tiny_corpus_trains_and_never_ends_in_nan(shape, preset, tmp_path):
     texts, labels = SMALL[shape]
     Categorizer.train(texts, labels, preset=preset).save(tmp_path / "model")
     model = load_model(tmp_path / "model")
-    prediction = model.predict(texts)
+    prediction = model.predict_all(texts)
     assert np.isfinite([prediction.scores, prediction.thresholds]).all()
     quality = model.about["held_out"]
     assert all(math.isfinite(quality[name]) for name in quality.keys() - {"method"})
@@ -128,8 +128,11 @@ def test_labels_outside_the_candidates_rank_below_them_in_the_networks_order(inv
     labels = [[f"L{n}" for n in rng.sample(range(60), 2)] for _ in range(300)]
     Categorizer.train(invent(labels), labels).save(tmp_path / "model")
     model, texts = load_model(tmp_path / "model"), invent(labels[:30], 1)
-    network, candidates, _ = model.scorer.witnesses.candidates(model.features(texts).rows)
-    for scores, raw, chosen in zip(model.predict(texts).scores, network, candidates, strict=True):
+    base, rows = model.scorer.base, model.features(texts).rows
+    network, candidates = base.network.scores(rows), base.candidates(rows).labels
+    for scores, raw, chosen in zip(
+        model.predict_all(texts).scores, network, candidates, strict=True
+    ):
         rest = np.setdiff1d(np.arange(60), chosen)
         assert scores[rest].max() < scores[chosen].min()
         assert (np.diff(scores[rest[np.argsort(raw[rest])]]) >= 0).all()

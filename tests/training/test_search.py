@@ -6,7 +6,7 @@ import pytest
 from textcat import Categorizer
 from textcat.features.rows import Rows
 from textcat.model.file import load_model
-from textcat.training.options import choose_settings
+from textcat.training.settings import choose_settings
 from textcat.training.train import train_model
 
 LABELS = [["a"], ["b"], ["c"], ["a", "c"]] * 10
@@ -57,7 +57,7 @@ def test_the_best_preset_takes_any_learner(invent, learner):
 def test_an_ensemble_has_more_networks_and_they_differ(textcat, sample, sample_model, tmp_path):
     textcat("train", sample, "--ensemble", 2, cwd=tmp_path)
     one, two = (
-        load_model(path).scorer.witnesses.network.hidden_biases
+        load_model(path).scorer.base.network.hidden_biases
         for path in (sample_model, tmp_path / "model.textcat")
     )
     assert len(two) == 2 * len(one)

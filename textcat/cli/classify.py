@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 
 from textcat.cli import options
 from textcat.cli.terminal import WIDTH, note, print_json, print_table, say
+from textcat.errors import DamagedWeightsError
 
 if TYPE_CHECKING:
     from textcat.model.results import Result, Topic
@@ -46,7 +47,6 @@ def classify(
       echo "Wheat exports rose" | textcat classify - --json
     """
     from textcat.categorizer import Categorizer
-    from textcat.learners.fitted.weights import DamagedWeightsError
     from textcat.model.file import damaged, load_model
 
     categorizer = Categorizer(load_model(model, lazily=True))

@@ -56,7 +56,7 @@ def compare(
     from textcat.compiling import announced
     from textcat.jobs.compare import compare_learners
     from textcat.jobs.cross_validation import Dataset
-    from textcat.training.options import choose_settings
+    from textcat.training.settings import choose_settings
 
     plans = {name: choose_settings(preset, learner=name, seed=seed) for name in names}
     corpus = read_aloud(corpora, reading)

@@ -84,7 +84,7 @@ def train(
     from textcat.compiling import announced
     from textcat.features.inputs import inputs_of
     from textcat.model.file import check_destination, save_model
-    from textcat.training.options import choose_settings
+    from textcat.training.settings import choose_settings
     from textcat.training.train import train_model
 
     settings = choose_settings(

@@ -1,1 +1,1 @@
-"""Metrics, folds and significance tests."""
+"""Metrics, significance tests, and the copies that would falsify them."""

@@ -10,6 +10,8 @@ wrong order. A ratio with nothing to count is 0.
 
 import numpy as np
 
+from textcat.features.rows import Rows
+from textcat.learners.interface import OutOfFold
 from textcat.parallel import slices_of_matrix
 
 RANKING_METRICS = ("one_error", "coverage", "ranking_loss", "average_precision")
@@ -19,7 +21,7 @@ LOSSES = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
 """The metrics for which lower is better."""
 
 
-class Tally:
+class Metrics:
     def __init__(self, label_count: int) -> None:
         self.documents = 0
         self._ranked_documents = 0
@@ -27,24 +29,37 @@ class Tally:
         self._sums = dict.fromkeys(RANKING_METRICS + SET_METRICS, 0.0)
         self._label_sums = {name: np.zeros(label_count) for name in self._sums}
 
-    def add(self, truth: np.ndarray, scores: np.ndarray, assigned: np.ndarray) -> None:
-        """Count a batch. Each argument is documents by labels; scores may hold -inf."""
-        truth, assigned = np.asarray(truth, bool), np.asarray(assigned, bool)
-        count, label_count = len(truth), len(self._support)
-        if not truth.shape == scores.shape == assigned.shape == (count, label_count):
-            raise ValueError(f"truth, scores and assigned must each be {count} by {label_count}")
-        documents, labels = np.nonzero(truth)
-        hit = assigned[documents, labels]
-        true_counts = np.bincount(documents, minlength=count)
+    def add(
+        self,
+        targets: Rows,
+        scores: np.ndarray,
+        assigned: np.ndarray,
+        candidates: np.ndarray | None = None,
+    ) -> None:
+        """Count a batch. The arrays are documents by candidates; by default, those are the first
+        labels in order. A true label that is no candidate ranks last.
+        """
+        count, label_count = len(targets), len(self._support)
+        if not (scores.shape == assigned.shape and len(scores) == count):
+            raise ValueError("targets, scores and assigned must be of the same documents")
+        documents, labels, true_counts = targets.owners(), targets.columns, targets.lengths()
+        if candidates is None:
+            found = labels < scores.shape[1]
+            places, said = labels * found, np.nonzero(assigned)[1]
+        else:
+            matches = candidates[documents] == labels[:, None]
+            found, places, said = matches.any(axis=1), matches.argmax(axis=1), candidates[assigned]
+        hit = found & assigned[documents, places]
+        ranks = np.where(found, _ranks(scores, documents, places), label_count)
 
         self.documents += count
         self._ranked_documents += int(np.count_nonzero(true_counts))
         self._support += np.bincount(labels, minlength=label_count)
-        self._predicted += assigned.sum(axis=0)
+        self._predicted += np.bincount(said, minlength=label_count)
         self._hits += np.bincount(labels[hit], minlength=label_count)
 
         hits = np.bincount(documents[hit], minlength=count)
-        by_document = _ranking_metrics(scores, documents, labels, true_counts)
+        by_document = _ranking_metrics(ranks, documents, true_counts, label_count)
         by_document |= _set_metrics(hits, true_counts + assigned.sum(axis=1))
         for name, values in by_document.items():
             self._sums[name] += float(values.sum())
@@ -81,6 +96,14 @@ class Tally:
         }
 
 
+def out_of_fold_metrics(answers: OutOfFold, targets: Rows) -> dict[str, float]:
+    """All but those that need the rank of every label."""
+    metrics = Metrics(targets.width)
+    metrics.add(targets.take(answers.documents), answers.scores, answers.assigned, answers.labels)
+    partial = set(RANKING_METRICS) - {"one_error"}
+    return {name: value for name, value in metrics.overall().items() if name not in partial}
+
+
 def _ratio(part: np.ndarray | float, whole: np.ndarray | float) -> np.ndarray:
     """`whole` is a count, and `part` is 0 wherever it is."""
     return part / np.maximum(whole, 1)
@@ -95,13 +118,13 @@ def _set_metrics(hits: np.ndarray, sizes: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _ranking_metrics(
-    scores: np.ndarray, documents: np.ndarray, labels: np.ndarray, true_counts: np.ndarray
+    ranks: np.ndarray, documents: np.ndarray, true_counts: np.ndarray, label_count: int
 ) -> dict[str, np.ndarray]:
     """Each document's figures, from the ranks of its true labels alone; 0 if it has none."""
-    count, label_count = scores.shape
+    count = len(true_counts)
     # Sorting these keys orders the true labels by document, then by rank.
     stride = label_count + 1
-    keys = np.sort(documents * stride + _ranks(scores, documents, labels))
+    keys = np.sort(documents * stride + ranks)
     ranks = keys % stride
     firsts = np.cumsum(true_counts) - true_counts
     true_above = np.searchsorted(keys, keys, "right") - firsts[documents]

@@ -9,17 +9,15 @@ import numpy as np
 
 from textcat.corpus.wording import printable_name
 from textcat.errors import CorpusError
-from textcat.features.chunks import Chunk
-from textcat.features.familiarity import Familiarity, word_slots
 from textcat.features.keys import SPREAD, distinct, run_starts
 from textcat.features.lexicon import Lexicon, best_stemmer
 from textcat.features.names import NameTerms, name_cues, name_terms
-from textcat.features.recipe import WORDS, Recipe, feature_keys, occurrences
+from textcat.features.rarity import WordRarity, word_slots
 from textcat.features.rows import Rows
 from textcat.features.sample import Sample
 from textcat.features.stoplists import harmless, read_stoplist
-from textcat.features.tokens import Tokens
-from textcat.features.vectorizer import Vectorizer
+from textcat.features.tokens import PassageBatch, Tokens
+from textcat.features.vectorizer import WORDS, FeatureConfig, Vectorizer, feature_keys, occurrences
 
 # English is about half SMART words; other languages in the Latin script stay under a third.
 ENGLISH_SHARE = 0.35
@@ -62,12 +60,12 @@ class TextFit(NamedTuple):
 
 def fit_vectorizer(
     texts: Sequence[str],
-    truth: Rows,
+    targets: Rows,
     names: Sequence[str],
     settings: FeatureSettings,
     jobs: int | None = None,
 ) -> TextFit:
-    sample = Sample(texts, truth, settings.symbols, jobs)
+    sample = Sample(texts, targets, settings.symbols, jobs)
     if not sample.token_count:
         raise CorpusError("the documents have no words; check --text-column")
     words = sample.common_words()
@@ -90,19 +88,21 @@ def fit_vectorizer(
     if sample.token_count > WELL_COVERED:
         lexicon = replace(lexicon, stemmer=None)
 
-    recipe = _recipe(settings, long, *sample.unspaced())
-    keys, frequencies = _document_frequencies(sample, lexicon, recipe)
+    config = _config(settings, long, *sample.unspaced())
+    keys, frequencies = _document_frequencies(sample, lexicon, config)
     kept = _select(keys, frequencies, found, settings, len(sample))
     idf = (1 + np.log((1 + len(sample)) / (1 + frequencies[kept]))) ** settings.idf_power
     weights = idf.astype(np.float32) if settings.weighting == "tfidf" else None
-    familiarity = Familiarity.fit(slots, lexicon)
-    vectorizer = Vectorizer(recipe, lexicon, keys[kept], weights, familiarity)
+    rarity = WordRarity.fit(slots, lexicon)
+    vectorizer = Vectorizer(config, lexicon, keys[kept], weights, rarity)
     return TextFit(
         vectorizer, name_cues(found, vectorizer), printable_name(Path(stoplist).name), stemmer
     )
 
 
-def _recipe(settings: FeatureSettings, long: bool, unspaced: float, alphabetic: bool) -> Recipe:
+def _config(
+    settings: FeatureSettings, long: bool, unspaced: float, alphabetic: bool
+) -> FeatureConfig:
     words, pairs, longest_gram = 1.0, settings.pairs, max(settings.longest_gram, SHORTEST_GRAM)
     lead, grams = (settings.lead, 0.0) if long else (0.0, settings.grams)
     # Without spaces a token is one character, and it takes two signs or several letters to make
@@ -111,7 +111,7 @@ def _recipe(settings: FeatureSettings, long: bool, unspaced: float, alphabetic: 
         words, lead, grams, longest_gram = 0.3, 0.0, settings.grams + 0.4, longest_gram + 1
     elif settings.grams:
         pairs += (1 - pairs) * round(unspaced, 1)
-    return Recipe(
+    return FeatureConfig(
         settings.symbols,
         (words, pairs, lead, grams),
         settings.lead_length,
@@ -121,16 +121,16 @@ def _recipe(settings: FeatureSettings, long: bool, unspaced: float, alphabetic: 
 
 
 def _document_frequencies(
-    sample: Sample, lexicon: Lexicon, recipe: Recipe
+    sample: Sample, lexicon: Lexicon, config: FeatureConfig
 ) -> tuple[np.ndarray, np.ndarray]:
-    def once_each(chunk: Chunk, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-        counts, keys = occurrences(tokens, lexicon.terms_of(tokens), chunk.opening, recipe)
-        return _distinct_pairs(chunk.documents.astype(np.uint32).repeat(counts), keys)
+    def once_each(batch: PassageBatch, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        counts, keys = occurrences(tokens, lexicon.terms_of(tokens), batch.opening, config)
+        return _distinct_pairs(batch.documents.astype(np.uint32).repeat(counts), keys)
 
     if sample.has_split_documents:
         _, keys = _distinct_pairs(*map(np.concatenate, zip(*sample.map(once_each), strict=True)))
     else:
-        keys = np.concatenate(sample.map(lambda chunk, tokens: once_each(chunk, tokens)[1]))
+        keys = np.concatenate(sample.map(lambda batch, tokens: once_each(batch, tokens)[1]))
     keys.sort()
     firsts = run_starts(keys)
     return keys.take(firsts), np.diff(firsts, append=len(keys))

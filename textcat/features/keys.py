@@ -48,7 +48,7 @@ class KeyIndex:
         return places
 
 
-@loop(microseconds=2)
+@loop
 def _find(
     wanted: np.ndarray, keys: np.ndarray, firsts: np.ndarray, shift: np.uint64, places: np.ndarray
 ) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 import Stemmer
 
 from textcat.features.keys import KeyIndex
-from textcat.features.shapes import check_shapes, require
 from textcat.features.tokens import Tokens, word_keys
 
 STOPPED = np.uint64(0)
@@ -23,11 +22,6 @@ class Lexicon:
     words: np.ndarray  # sorted keys
     terms: np.ndarray  # the key of each word's stem, or STOPPED
     stemmer: str | None  # a Snowball language; None leaves other words as they are
-
-    def __post_init__(self) -> None:
-        check_shapes(self, words="words", terms="words")
-        require(self.words.dtype == self.terms.dtype == np.uint64, "the lexicon holds no keys")
-        require(self.stemmer in (None, *Stemmer.algorithms()), f"PyStemmer lacks {self.stemmer}")
 
     @classmethod
     def of(cls, words: Sequence[str], stopped: Sequence[str], stemmer: str | None) -> Self:

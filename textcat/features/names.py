@@ -6,12 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textcat.features.characters import LETTER, UNSPACED
 from textcat.features.lexicon import STOPPED, Lexicon
-from textcat.features.recipe import LEAD, WORDS, feature_keys
 from textcat.features.rows import Rows
-from textcat.features.tokens import tokenize
-from textcat.features.vectorizer import Vectorizer
+from textcat.features.tokens import LETTER, UNSPACED, tokenize
+from textcat.features.vectorizer import LEAD, WORDS, Vectorizer, feature_keys
 
 # Names are often cut short ("acq", "alum"), so a longer word that begins with one counts too.
 SHORTEST_PREFIX = 3

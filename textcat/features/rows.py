@@ -58,22 +58,19 @@ class Rows:
             parts[0].width,
         )
 
-    def check(self) -> None:
-        """For rows from a file: compiled products trust their indices."""
-        whole = self.starts[0] == 0 and self.starts[-1] == len(self.columns) == len(self.values)
-        within = self.columns.min(initial=0) >= 0 and self.columns.max(initial=-1) < self.width
-        if not (whole and within and (self.lengths() >= 0).all()):
-            raise ValueError("a sparse matrix's indices are out of range")
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.width
 
     def to_scipy(self) -> Any:
         from scipy import sparse
 
         # With 64-bit starts SciPy would copy the columns to match.
         starts = self.starts.astype(np.int32) if len(self.columns) < 2**31 else self.starts
-        return sparse.csr_array((self.values, self.columns, starts), (len(self), self.width))
+        return sparse.csr_array((self.values, self.columns, starts), self.shape)
 
     def to_dense(self) -> np.ndarray:
-        dense = np.zeros((len(self), self.width), np.float32)
+        dense = np.zeros(self.shape, np.float32)
         dense[self.owners(), self.columns] = self.values
         return dense
 

@@ -6,12 +6,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from textcat.features.characters import UNSPACED
-from textcat.features.chunks import Chunk, chunks
 from textcat.features.keys import KeyIndex, distinct, run_starts
 from textcat.features.lexicon import LONGEST_STEMMED
 from textcat.features.rows import Rows
-from textcat.features.tokens import NUMBER, Tokens, tokenize, word_keys
+from textcat.features.tokens import (
+    NUMBER,
+    UNSPACED,
+    PassageBatch,
+    Tokens,
+    passage_batches,
+    tokenize,
+    word_keys,
+)
 from textcat.parallel import thread_map
 
 SAMPLE_CHARACTERS, SAMPLE_DOCUMENTS = 100_000_000, 200_000
@@ -21,27 +27,31 @@ Outcome = TypeVar("Outcome")
 
 
 class Sample:
-    def __init__(self, texts: Sequence[str], truth: Rows, symbols: bool, jobs: int | None) -> None:
+    def __init__(
+        self, texts: Sequence[str], targets: Rows, symbols: bool, jobs: int | None
+    ) -> None:
         probe = [len(texts[index]) + 1 for index in range(0, len(texts), len(texts) // 500 + 1)]
         size = int(np.clip(SAMPLE_CHARACTERS / np.mean(probe), 2, SAMPLE_DOCUMENTS))
         if size < len(texts):
             chosen = np.sort(np.random.default_rng(0).choice(len(texts), size, replace=False))
-            texts, truth = [texts[index] for index in chosen.tolist()], truth.take(chosen)
-        self.truth, self._jobs = truth, jobs
-        self._parts = thread_map(lambda c: (c, tokenize(c.passages, symbols)), chunks(texts), jobs)
-        self.has_split_documents = not all(chunk.opening.all() for chunk, _ in self._parts)
+            texts, targets = [texts[index] for index in chosen.tolist()], targets.take(chosen)
+        self.targets, self._jobs = targets, jobs
+        self._parts = thread_map(
+            lambda c: (c, tokenize(c.passages, symbols)), passage_batches(texts), jobs
+        )
+        self.has_split_documents = not all(batch.opening.all() for batch, _ in self._parts)
         self.token_count = sum(len(tokens.keys) for _, tokens in self._parts)
 
     def __len__(self) -> int:
-        return len(self.truth)
+        return len(self.targets)
 
-    def map(self, function: Callable[[Chunk, Tokens], Outcome]) -> list[Outcome]:
+    def map(self, function: Callable[[PassageBatch, Tokens], Outcome]) -> list[Outcome]:
         return thread_map(lambda part: function(*part), self._parts, self._jobs)
 
     def common_words(self) -> list[str]:
         """Roughly from the commonest down."""
 
-        def spell(_: Chunk, tokens: Tokens) -> list[str]:
+        def spell(_: PassageBatch, tokens: Tokens) -> list[str]:
             places = distinct(tokens.keys)
             short = tokens.ends[places] - tokens.starts[places] <= LONGEST_STEMMED
             return tokens.spell(places[short & (tokens.keys[places] != NUMBER)])
@@ -71,9 +81,9 @@ class Sample:
         """Documents by these sorted word keys: 1 where the word occurs."""
         index = KeyIndex(keys)
 
-        def once_each(chunk: Chunk, tokens: Tokens) -> np.ndarray:
+        def once_each(batch: PassageBatch, tokens: Tokens) -> np.ndarray:
             columns = index.find(tokens.keys)
-            cells = np.sort((chunk.documents[tokens.owners()] << 32 | columns)[columns >= 0])
+            cells = np.sort((batch.documents[tokens.owners()] << 32 | columns)[columns >= 0])
             return cells[run_starts(cells)]
 
         cells = np.sort(np.concatenate(self.map(once_each)), kind="stable")

@@ -8,10 +8,9 @@ import numpy as np
 
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.errors import TextcatError
-from textcat.features.characters import DIGIT
 from textcat.features.rows import Rows
 from textcat.features.sample import Sample
-from textcat.features.tokens import tokenize, word_keys
+from textcat.features.tokens import DIGIT, tokenize, word_keys
 from textcat.installation import bundled
 
 # A stop word tells a label if it goes with it nearly as closely as the label's best word does.
@@ -39,20 +38,20 @@ def read_stoplist(name: str, symbols: bool) -> list[str]:
 def harmless(stoplist: Sequence[str], words: Sequence[str], sample: Sample) -> list[str]:
     """The stop-list without the words that tell this corpus's labels apart."""
     keys, stop_keys = np.sort(word_keys(words)), word_keys(stoplist)
-    telling = keys[_telling_words(sample.presence(keys), sample.truth, np.isin(keys, stop_keys))]
+    telling = keys[_telling_words(sample.presence(keys), sample.targets, np.isin(keys, stop_keys))]
     return list(compress(stoplist, ~np.isin(stop_keys, telling)))
 
 
-def _telling_words(presence: Rows, truth: Rows, is_stop_word: np.ndarray) -> np.ndarray:
+def _telling_words(presence: Rows, targets: Rows, is_stop_word: np.ndarray) -> np.ndarray:
     """The columns of the stop words that are among the best signs of some label."""
     count = len(presence)
     words = presence.column_counts() / count
-    labels = truth.column_counts() / count
-    both = (truth.to_scipy().T @ presence.to_scipy()).tocoo()
+    labels = targets.column_counts() / count
+    both = (targets.to_scipy().T @ presence.to_scipy()).tocoo()
     word, label = words[both.col], labels[both.row]
     spread = np.sqrt(word * (1 - word) * label * (1 - label))
     correlation = (both.data / count - word * label) / np.maximum(spread, 1e-9)
-    best = np.zeros(truth.width)
+    best = np.zeros(targets.width)
     np.maximum.at(best, both.row, correlation)
     close = correlation >= np.maximum(TELLING_SHARE * best[both.row], LEAST_CORRELATION)
     return np.unique(both.col[close & is_stop_word[both.col] & (both.data >= LEAST_EXAMPLES)])

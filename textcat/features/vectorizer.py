@@ -1,4 +1,4 @@
-"""Texts to weighted sparse rows over a stored vocabulary."""
+"""Texts to weighted sparse rows: words, word pairs, lead words and character n-grams."""
 
 import math
 from collections.abc import Sequence
@@ -8,23 +8,120 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.features.chunks import chunks
-from textcat.features.familiarity import Familiarity, word_slots
-from textcat.features.keys import KeyIndex
-from textcat.features.lexicon import Lexicon
-from textcat.features.recipe import (
-    BLOCK_SHIFT,
-    GRAMS,
-    TAGS,
-    WORDS,
-    Recipe,
-    feature_keys,
-    occurrences,
-)
+from textcat.features.keys import BASE, SPREAD, KeyIndex
+from textcat.features.lexicon import STOPPED, Lexicon
+from textcat.features.rarity import WordRarity, word_slots
 from textcat.features.rows import Rows, starts_of
-from textcat.features.shapes import require
-from textcat.features.tokens import tokenize, word_keys
-from textcat.loops import expect, loop
+from textcat.features.tokens import DIGIT, Tokens, code_points, passage_batches, tokenize, word_keys
+from textcat.loops import loop
+
+WORDS, PAIRS, LEAD, GRAMS = range(4)
+BLOCK_NAMES = ("words", "word pairs", "lead words", "character n-grams")
+# A feature's key opens with its block's number, so a sorted vocabulary lies block by block.
+ROOM, BLOCK_SHIFT = np.uint64(2), np.uint64(62)
+TAGS = np.arange(len(BLOCK_NAMES), dtype=np.uint64) << BLOCK_SHIFT
+
+
+@dataclass(frozen=True)
+class FeatureConfig:
+    """Which features to make, and what each block counts for. A block of weight 0 is not made."""
+
+    symbols: bool = True
+    weights: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0)
+    lead_length: int = 0
+    gram_lengths: tuple[int, int] = (3, 3)  # the shortest and the longest
+    unit_length: bool = True  # False leaves the raw counts
+
+
+def feature_keys(block: int, keys: np.ndarray) -> np.ndarray:
+    return keys >> ROOM | TAGS[block]
+
+
+def occurrences(
+    tokens: Tokens, terms: np.ndarray, opening: np.ndarray, config: FeatureConfig
+) -> tuple[np.ndarray, np.ndarray]:
+    """How many features occur in each text, repeats included, and their keys, text by text."""
+    _, pairs, lead, grams = config.weights
+    shortest, longest = config.gram_lengths
+    codes = code_points(tokens.text if grams else "")
+    counts = np.empty(len(opening), np.int64)
+    keys = np.empty(3 * len(terms) + 2 * len(codes) * (longest + 1 - shortest), np.uint64)
+    total = _occurrences(
+        terms,
+        tokens.firsts,
+        tokens.starts,
+        tokens.ends,
+        tokens.kinds,
+        codes,
+        pairs > 0,
+        opening * (config.lead_length if lead else 0),
+        shortest,
+        longest,
+        np.empty(2 * len(codes), np.uint32),
+        counts,
+        keys,
+    )
+    return counts, keys[:total]
+
+
+@loop
+def _occurrences(
+    terms: np.ndarray,
+    firsts: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    kinds: np.ndarray,
+    codes: np.ndarray,
+    pairs: bool,
+    lead_lengths: np.ndarray,
+    shortest_gram: int,
+    longest_gram: int,
+    plain: np.ndarray,
+    counts: np.ndarray,
+    keys: np.ndarray,
+) -> int:
+    total = 0
+    for text in range(len(counts)):
+        first, last, before = firsts[text], firsts[text + 1], total
+        lead_words = 0
+        for token in range(first, last):
+            # Written always and kept by counting, which is quicker than a branch.
+            keys[total] = terms[token] >> ROOM | TAGS[WORDS]
+            total += int(terms[token] != STOPPED)
+            if token - first < lead_lengths[text]:
+                lead_words = total - before
+        words = total - before
+        for word in range(before, before + lead_words):
+            keys[total] = keys[word] | TAGS[LEAD]
+            total += 1
+        for word in range(before + 1, before + words if pairs else 0):
+            # `keys.mixed`, spelled out since a loop cannot call it.
+            pair = (keys[word - 1] ^ keys[word - 1] >> np.uint64(29)) * SPREAD + keys[word] * BASE
+            keys[total] = pair >> ROOM | TAGS[PAIRS]
+            total += 1
+
+        if len(codes) and last > first:
+            # N-grams are of the text with each gap made one space and each number one digit.
+            size = 0
+            for token in range(first, last):
+                if token == first or starts[token] > ends[token - 1]:
+                    plain[size] = ord(" ")
+                    size += 1
+                number = kinds[token] == DIGIT
+                for place in range(starts[token], starts[token] + 1 if number else ends[token]):
+                    plain[size] = ord("0") if number else codes[place]
+                    size += 1
+            plain[size] = ord(" ")
+            for start in range(size + 2 - shortest_gram):
+                key = np.uint64(0)
+                for length in range(1, min(longest_gram, size + 1 - start) + 1):
+                    key = (key + np.uint64(plain[start + length - 1])) * BASE
+                    if length >= shortest_gram:
+                        keys[total] = key >> ROOM | TAGS[GRAMS]
+                        total += 1
+        counts[text] = total - before
+    return total
+
 
 # These are features, but a text of nothing else has no word in it.
 NON_WORDS = ("0", "!", "?", "$")
@@ -34,23 +131,16 @@ class Features(NamedTuple):
     rows: Rows
     filled: np.ndarray  # whether each document has any token
     known: np.ndarray  # whether any is a word of the vocabulary
-    strange: np.ndarray  # whether it is unlike the training texts
+    foreign: np.ndarray  # whether its words are unlike those of the training texts
 
 
 @dataclass(frozen=True)
 class Vectorizer:
-    recipe: Recipe
+    config: FeatureConfig
     lexicon: Lexicon
     keys: np.ndarray  # sorted; a feature's place is its column
     idf: np.ndarray | None  # None weighs by plain counts
-    familiarity: Familiarity | None
-
-    def __post_init__(self) -> None:
-        fit = self.keys.dtype == np.uint64 and self.keys.ndim == 1
-        fit &= self.idf is None or self.idf.shape == self.keys.shape
-        if self.familiarity:
-            fit &= len(self.familiarity.rarities) == 2 * len(self.lexicon.words) + 2
-        require(fit, "the vocabulary's parts do not fit together")
+    rarity: WordRarity | None
 
     @property
     def width(self) -> int:
@@ -69,26 +159,29 @@ class Vectorizer:
         non_words = feature_keys(WORDS, word_keys(NON_WORDS))
         return (self.column_blocks == WORDS) & (self.keys != non_words[:, None]).all(axis=0)
 
+    @property
+    def python_microseconds(self) -> int:
+        """What a character costs in uncompiled loops. With n-grams, each one makes a feature."""
+        return 25 if self.config.weights[GRAMS] else 3
+
     def transform(self, texts: Sequence[str]) -> Features:
-        # With n-grams, every character makes a feature.
-        expect(microseconds=(25 if self.recipe.weights[GRAMS] else 3) * sum(map(len, texts)))
-        filled, known, strange = np.zeros((3, len(texts)), bool)
+        filled, known, foreign = np.zeros((3, len(texts)), bool)
         found, counts = [np.zeros(0, np.int32)], np.zeros(len(texts), np.int64)
-        for chunk in chunks(texts):
-            tokens = tokenize(chunk.passages, self.recipe.symbols)
+        for batch in passage_batches(texts):
+            tokens = tokenize(batch.passages, self.config.symbols)
             places = self.lexicon.places_of(tokens)
-            filled[chunk.documents[tokens.counts > 0]] = True
-            if self.familiarity:
-                odd = self.familiarity.is_strange(word_slots(tokens, places))
-                strange[chunk.documents[odd & chunk.opening]] = True
+            filled[batch.documents[tokens.counts > 0]] = True
+            if self.rarity:
+                odd = self.rarity.is_foreign(word_slots(tokens, places))
+                foreign[batch.documents[odd & batch.opening]] = True
             terms = self.lexicon.terms_of(tokens, places)
-            lengths, keys = occurrences(tokens, terms, chunk.opening, self.recipe)
-            np.add.at(counts, chunk.documents, lengths)
+            lengths, keys = occurrences(tokens, terms, batch.opening, self.config)
+            np.add.at(counts, batch.documents, lengths)
             found.append(self.index.find(keys))
 
         columns, starts = np.concatenate(found), starts_of(counts)
         values = np.empty(len(columns), np.float32)
-        weights = np.array(self.recipe.weights if self.recipe.unit_length else [], np.float64)
+        weights = np.array(self.config.weights if self.config.unit_length else [], np.float64)
         _weigh(
             columns,
             starts,
@@ -102,10 +195,10 @@ class Vectorizer:
             np.zeros(len(TAGS)),
         )
         rows = Rows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy(), self.width)
-        return Features(rows, filled, known, strange)
+        return Features(rows, filled, known, foreign)
 
 
-@loop(microseconds=4)
+@loop
 def _weigh(
     columns: np.ndarray,
     starts: np.ndarray,

@@ -10,18 +10,17 @@ import numpy as np
 
 from textcat.corpus.corpus import Corpus
 from textcat.errors import CorpusError
-from textcat.evaluation.folds import assign_folds
+from textcat.evaluation.copies import duplicate_groups
 from textcat.features.inputs import Inputs, inputs_of, take_inputs
 from textcat.features.rows import Rows
 from textcat.jobs.figures import Figures, gather
 from textcat.jobs.workers import run_tasks
-from textcat.model.evaluate import tally_model
+from textcat.learners.folds import assign_folds
+from textcat.model.evaluate import measure
 from textcat.parallel import one_blas_thread
 from textcat.progress import Progress, no_progress
-from textcat.training.duplicates import duplicate_groups
-from textcat.training.fit import fit_model
 from textcat.training.settings import Settings
-from textcat.training.train import check_learnable
+from textcat.training.train import fit, label_names
 
 TIMES = ("train_seconds", "test_seconds")
 
@@ -37,7 +36,7 @@ class Dataset:
 
     @classmethod
     def of(cls, corpus: Corpus, folds: int, seed: int, group_duplicates: bool = True) -> "Dataset":
-        check_learnable(corpus.label_names)
+        label_names([corpus.label_names])
         inputs = inputs_of(corpus)
         inputs = inputs if isinstance(inputs, Rows) else list(inputs)
         groups = duplicate_groups(inputs) if group_duplicates else None
@@ -101,12 +100,12 @@ def _run_fold(datasets: Mapping[str, Dataset], task: tuple[Entry, int]) -> dict[
     _warm_up(entry, dataset)
     start = perf_counter()
     try:
-        model = fit_model(*training, entry.settings, names=dataset.names, jobs=1)
+        model = fit(*training, entry.settings, names=dataset.names, jobs=1).model
     except CorpusError as error:
         raise CorpusError(f"{entry.name}, fold {fold + 1}: {error}") from None
     trained = perf_counter()
     with one_blas_thread():
-        figures = tally_model(model, *test, jobs=1)[1].overall()
+        figures = measure(model, *test, jobs=1).overall()
     del figures["documents"]
     return figures | dict(zip(TIMES, (trained - start, perf_counter() - trained), strict=True))
 
@@ -121,7 +120,6 @@ def _warm_up(entry: Entry, dataset: Dataset) -> None:
         return
     inputs = Rows.from_dense(np.tile(np.eye(2), (4, 1))) if numeric else ["xa xb", "xc xd"] * 4
     labels = [["a"], ["b"]] * 4
-    tally_model(fit_model(inputs, labels, entry.settings, jobs=1), inputs, labels, jobs=1)
-    if entry.settings.staged:
-        import_module("sklearn.neural_network")  # the judge of a larger corpus
+    measure(fit(inputs, labels, entry.settings, jobs=1).model, inputs, labels, jobs=1)
+    import_module("sklearn.neural_network")  # the reranker of a larger corpus
     _warm.add((entry.name, numeric))

@@ -5,8 +5,6 @@ from itertools import chain
 from typing import Any
 
 from textcat.corpus.corpus import Corpus
-from textcat.learners.fitted.decision_stage import DecisionStage
-from textcat.model.file import FORMAT
 from textcat.model.model import Model
 
 EXAMPLE_LENGTH = 75
@@ -35,17 +33,18 @@ def describe_corpus(corpus: Corpus) -> dict[str, Any]:
 
 
 def describe_model(model: Model) -> dict[str, Any]:
-    """`thresholds` is empty for a learner whose cut depends on the document."""
+    """`thresholds` is empty for a learner whose threshold depends on the document."""
     about = dict(model.about)
     corpus = about.pop("corpus")
-    cuts = model.scorer.cuts.tolist() if isinstance(model.scorer, DecisionStage) else []
+    own = model.scorer.label_thresholds
+    thresholds = [] if own is None else own.astype(float).round(6).tolist()
     return {
         "kind": "model",
-        "format": FORMAT,
+        "format": model.file_format,
         **about,
         **corpus,
         "labels": dict(Counter(corpus["labels"]).most_common()),
-        "thresholds": {name: round(cut, 6) for name, cut in zip(model.labels, cuts, strict=False)},
+        "thresholds": dict(zip(model.labels, thresholds, strict=False)),
         "min_labels": model.limits.least,
         "max_labels": model.limits.most,
     }

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from textcat.corpus.corpus import Corpus
 from textcat.errors import CorpusError
-from textcat.evaluation.metrics import Tally
-from textcat.features.inputs import inputs_of
-from textcat.model.evaluate import Graded, grade, label_numbers
-from textcat.model.fingerprint import fingerprint
+from textcat.features.inputs import fingerprint, inputs_of
+from textcat.model.evaluate import Graded, label_numbers, measure
 from textcat.model.model import Model
 from textcat.model.policy import Policy
 from textcat.progress import Progress
@@ -39,12 +37,8 @@ def evaluate_corpus(
 ) -> Evaluation:
     """`watch` is shown each block of documents as it is graded."""
     names, _ = label_numbers(model, corpus.labels)
-    tally = Tally(len(names))
-    for block in grade(model, inputs_of(corpus), corpus.labels, policy, jobs, progress):
-        tally.add(block.truth, block.scores, block.assigned)
-        if watch:
-            watch(block)
-    columns = {metric: values.tolist() for metric, values in tally.per_label().items()}
+    metrics = measure(model, inputs_of(corpus), corpus.labels, policy, jobs, progress, watch)
+    columns = {metric: values.tolist() for metric, values in metrics.per_label().items()}
     support, known = columns["support"], len(model.labels)
     if any(support[known:]) and not any(support[:known]):
         raise CorpusError(
@@ -55,7 +49,7 @@ def evaluate_corpus(
     if unknown := names[known:]:
         listed = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
         notes.append(f"Topics that the model does not know count as missed: {listed}")
-    overall = tally.overall()
+    overall = metrics.overall()
     if doubt := _doubt_of_novelty(model, corpus, overall["micro_f1"]):
         notes.append(doubt)
     order = sorted(range(len(names)), key=lambda label: -support[label])

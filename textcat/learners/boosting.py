@@ -5,10 +5,10 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from textcat.compiling import kernel
 from textcat.features.rows import Rows, starts_of
-from textcat.learners.base import COUNT, POSITIVE, Learner, Range, check_limit
-from textcat.learners.boosting_kernels import best_split, reweigh, weigh
-from textcat.learners.fitted.rule_tree import RuleTree
+from textcat.learners.estimator import COUNT, POSITIVE, Estimator, Range, check_limit
+from textcat.learners.scorers import RuleTree
 from textcat.progress import Progress
 
 # Boosting keeps a weight for every pair of a document and a label.
@@ -33,19 +33,19 @@ class SortedLists(NamedTuple):
         starts = starts_of(np.bincount(lists, minlength=2 * rows.width))
         return cls(starts, rows.owners()[order].astype(np.int32), sizes[order])
 
-    def above(self, index: int, cut: float) -> np.ndarray:
+    def above(self, index: int, threshold: float) -> np.ndarray:
         span = slice(self.starts[index], self.starts[index + 1])
-        return self.documents[span][self.sizes[span] > np.float64(cut)]
+        return self.documents[span][self.sizes[span] > np.float64(threshold)]
 
 
 class Rule(NamedTuple):
     parent: int
     list_index: int
-    cut: float
+    threshold: float
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ADTBoostMH(Learner):
+class ADTBoostMH(Estimator):
     """De Comité, Gilleron and Tommasi's multi-label alternating decision tree.
 
     Each of the `rounds` adds the rule, under any node so far, that most lowers the boosting loss.
@@ -79,7 +79,7 @@ class ADTBoostMH(Learner):
             if rule is None:
                 continue
             holds = np.zeros(len(rows), bool)
-            holds[lists.above(rule.list_index, rule.cut)] = True
+            holds[lists.above(rule.list_index, rule.threshold)] = True
             children = [nodes[rule.parent] & holds, nodes[rule.parent] & ~holds]
             votes += _vote(weights, children)
             nodes += children if self.preconditions else []
@@ -90,7 +90,7 @@ class ADTBoostMH(Learner):
             parents=np.array([rule.parent for rule in rules], np.int64),
             columns=chosen // 2,
             signs=(1 - 2 * (chosen % 2)).astype(np.int8),
-            cuts=np.array([rule.cut for rule in rules]),
+            splits=np.array([rule.threshold for rule in rules]),
             votes=np.array(votes),
         )
 
@@ -112,9 +112,11 @@ def _best_rule(
     for parent, members in enumerate(parents):
         totals = weigh(weights, members)
         if totals.sum() > best_gain:
-            z, list_index, cut = best_split(tuple(lists), candidates, weights, members, totals)
+            z, list_index, threshold = best_split(
+                tuple(lists), candidates, weights, members, totals
+            )
             if totals.sum() - z > best_gain:
-                best, best_gain = Rule(parent, list_index, cut), totals.sum() - z
+                best, best_gain = Rule(parent, list_index, threshold), totals.sum() - z
     return best
 
 
@@ -127,3 +129,76 @@ def _vote(weights: np.ndarray, nodes: list[np.ndarray]) -> list[np.ndarray]:
         reweigh(weights, members, votes[-1])
     weights /= np.abs(weights).sum()
     return votes
+
+
+@kernel
+def weigh(weights: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The members' total weight for each label: where it is true, and where it is false."""
+    totals = np.zeros((2, weights.shape[1]))
+    for document in range(len(weights)):
+        if members[document]:
+            for label in range(weights.shape[1]):
+                totals[0, label] += max(weights[document, label], 0.0)
+                totals[1, label] += max(-weights[document, label], 0.0)
+    return totals
+
+
+@kernel
+def best_split(
+    lists: tuple[np.ndarray, np.ndarray, np.ndarray],
+    candidates: np.ndarray,
+    weights: np.ndarray,
+    members: np.ndarray,
+    totals: np.ndarray,
+) -> tuple[float, int, float]:
+    """The split of the members with the least Z, as (Z, list, threshold); list -1 is no split.
+
+    Each list holds documents by falling value, all above 0. A weight is negative where its label is
+    false. Z is twice the sum, over both sides and all labels, of sqrt(true weight * false weight).
+    """
+    starts, documents, values = lists
+    label_count = weights.shape[1]
+    true_above, false_above = np.empty(label_count), np.empty(label_count)
+    true_total, false_total = totals[0], totals[1]
+    member_count = members.sum()
+    # Not infinity, which fast arithmetic assumes away. Weights add up to 1, so no Z is above it.
+    best_z, best_list, best_threshold = 2.0, -1, 0.0
+
+    for candidate in candidates:
+        true_above[:], false_above[:] = 0, 0
+        passed, last_value, end = 0, 0.0, starts[candidate + 1]
+        # One step past the end stands for all the documents that are not in the list.
+        for place in range(starts[candidate], end + 1):
+            if place < end and not members[documents[place]]:
+                continue
+            value = values[place] if place < end else 0.0
+            if value < last_value and passed < member_count:
+                half_z = 0.0
+                for label in range(label_count):
+                    true, false = true_above[label], false_above[label]
+                    below = (true_total[label] - true) * (false_total[label] - false)
+                    half_z += np.sqrt(true * false) + np.sqrt(max(below, 0.0))
+                if 2 * half_z < best_z:
+                    best_z, best_list, best_threshold = (
+                        2 * half_z,
+                        candidate,
+                        (last_value + value) / 2,
+                    )
+            if place < end:
+                document = documents[place]
+                for label in range(label_count):
+                    true_above[label] += max(weights[document, label], 0.0)
+                    false_above[label] += max(-weights[document, label], 0.0)
+                passed, last_value = passed + 1, value
+    return best_z, best_list, best_threshold
+
+
+@kernel
+def reweigh(weights: np.ndarray, members: np.ndarray, votes: np.ndarray) -> None:
+    """Multiply the members' weights by exp(-vote) where the label is true, else by exp(vote)."""
+    if_true, if_false = np.exp(-votes), np.exp(votes)
+    for document in range(len(weights)):
+        if members[document]:
+            for label in range(weights.shape[1]):
+                weight = weights[document, label]
+                weights[document, label] *= if_true[label] if weight > 0 else if_false[label]

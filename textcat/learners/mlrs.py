@@ -8,9 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from textcat.features.rows import Rows
-from textcat.learners.base import COUNT, NOT_NEGATIVE, Learner, Range, check_limit
-from textcat.learners.fitted.rough_neighbours import RoughNeighbours
-from textcat.learners.storage import squared_lengths, stored
+from textcat.learners.estimator import (
+    COUNT,
+    NOT_NEGATIVE,
+    Estimator,
+    Range,
+    check_limit,
+    squared_lengths,
+    stored,
+)
+from textcat.learners.scorers import RoughNeighbours
 from textcat.progress import Progress
 
 # Each new document is compared with all of them, so cross-validating costs their square.
@@ -18,7 +25,7 @@ MOST_DOCUMENTS = 100_000
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MLRS(Learner):
+class MLRS(Estimator):
     """Labels a document from its `neighbours`, and from label co-occurrence in the training set.
 
     A label is certain if a share `precision` of the neighbours carry it, and ruled out if that

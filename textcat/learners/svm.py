@@ -11,9 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from textcat.features.rows import Rows
-from textcat.learners.base import POSITIVE, Learner, Range
-from textcat.learners.fitted.hyperplanes import Hyperplanes
-from textcat.learners.storage import stored
+from textcat.learners.estimator import POSITIVE, Estimator, Range, stored
+from textcat.learners.scorers import Hyperplanes
 from textcat.progress import Progress
 
 # liblinear has one random generator for the whole process, which threads would scramble.
@@ -21,7 +20,7 @@ LIBLINEAR = Lock()
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class BinarySVM(Learner):
+class BinarySVM(Estimator):
     """`LinearSVC` as it comes. A label that never varies in training scores 1 or -1 throughout."""
 
     ranges: ClassVar[dict[str, Range]] = {"C": POSITIVE}
@@ -38,11 +37,11 @@ class BinarySVM(Learner):
             weights.append(sparse.csr_array(normal, dtype=np.float32))
         return Hyperplanes(stored(sparse.vstack(weights).T), bias)
 
-    def _separate(self, matrix: Any, truth: np.ndarray) -> tuple[np.ndarray, float]:
-        if truth.all() or not truth.any():
-            return np.zeros((1, matrix.shape[1])), 1 if truth[0] else -1
+    def _separate(self, matrix: Any, targets: np.ndarray) -> tuple[np.ndarray, float]:
+        if targets.all() or not targets.any():
+            return np.zeros((1, matrix.shape[1])), 1 if targets[0] else -1
         with LIBLINEAR, warnings.catch_warnings():
             # Its advice names a setting that the baseline leaves as it comes.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            machine = LinearSVC(C=self.C, random_state=self.random_state).fit(matrix, truth)
+            machine = LinearSVC(C=self.C, random_state=self.random_state).fit(matrix, targets)
         return machine.coef_, machine.intercept_[0]

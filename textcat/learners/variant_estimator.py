@@ -7,9 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.learners.base import COUNT, NOT_NEGATIVE, POSITIVE, Learner, Range
-from textcat.learners.fitted.network import ReluNetwork
-from textcat.learners.variant import NetworkSettings, Weights, side_by_side, train_network
+from textcat.learners.estimator import COUNT, NOT_NEGATIVE, POSITIVE, Estimator, Range
+from textcat.learners.stacking.base_models import ReluNetwork
+from textcat.learners.stacking.hyperparameters import NetworkSettings
+from textcat.learners.stacking.train_network import Weights, side_by_side, train_network
 from textcat.parallel import thread_map
 from textcat.progress import Progress
 
@@ -17,8 +18,8 @@ SHARE: Range = {"target_type": Real, "min_val": 0, "max_val": 1, "include_bounda
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ReluBPMLL(Learner):
-    """The BP-MLL variant, for rows of about unit length. A label is assigned above a score of 0."""
+class ReluBPMLL(Estimator):
+    """The ReLU BP-MLL network, for rows of about unit length. Its threshold is 0."""
 
     ranges: ClassVar = {
         "hidden": COUNT,

@@ -7,13 +7,10 @@ from difflib import get_close_matches
 import numpy as np
 
 from textcat.errors import TextcatError
-from textcat.features.characters import fold
-from textcat.features.chunks import passages_of
 from textcat.features.lexicon import STOPPED
 from textcat.features.rows import Rows
-from textcat.features.tokens import NUMBER, tokenize
+from textcat.features.tokens import NUMBER, fold, passages_of, tokenize
 from textcat.features.vectorizer import Vectorizer
-from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.model.evaluate import label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
@@ -34,7 +31,7 @@ def explain(
 ) -> Result:
     """The result of `classify` with evidence for each topic, and for the labels in `why`."""
     wanted = find_labels(model, why)
-    prediction = model.predict([text], policy, jobs=1)
+    prediction = model.predict_all([text], policy, jobs=1)
     result = prediction.results(model.label_array, policy.top)[0]
     if not result.topics:
         return result
@@ -88,7 +85,7 @@ class Deletions:
 
     def evidence(self) -> list[list[Evidence]]:
         text = self.text
-        spans = word_spans(text, self.vectorizer.recipe.symbols)
+        spans = word_spans(text, self.vectorizer.config.symbols)
         tokens = tokenize(list(spans))
         # All numbers are one feature, so no one of them is evidence.
         counted = tokens.owners()[
@@ -127,11 +124,11 @@ class Deletions:
 
 def _strengths(model: Model, rows: Rows, labels: np.ndarray, unlikely: np.ndarray) -> np.ndarray:
     """Scores on a scale that does not flatten out: log-odds, where they are probabilities."""
-    scores = model.scorer.scores(rows)[:, labels].astype(np.float64)
-    if not isinstance(model.scorer, DecisionStage):
-        return scores
-    network = model.scorer.witnesses.network.scores(rows)[:, labels]
-    return np.where(unlikely, network, np.log(scores / (1 - scores)))
+    raw = model.scorer.raw_scores(rows, labels).astype(np.float64)
+    if not model.scorer.calibrated:
+        return raw
+    scores = model.scorer.rank(rows, len(model.labels)).scores[:, labels].astype(np.float64)
+    return np.where(unlikely, raw, np.log(scores / (1 - scores)))
 
 
 def _without(text: str, spans: Spans) -> str:

@@ -1,60 +1,30 @@
-"""The model file: safetensors, with one JSON description of how its arrays make a model.
+"""The model file: safetensors, whose metadata holds a JSON description of the model.
 
-Loading builds only the dataclasses in CLASSES and FITTED, so a file can never run code.
+Loading builds only the parts that `schema` lists, so a file can never run code.
 """
 
-import dataclasses
-import re
 import zlib
-from importlib import import_module
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
-from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any
 
 import numpy as np
 import orjson
 
 from textcat.atomic import bears, check_replaceable, replacing
-from textcat.errors import ModelError
-from textcat.features.rows import Rows
-from textcat.learners.fitted.scorer import Scorer
-from textcat.learners.fitted.weights import WeightTable
+from textcat.errors import DamagedWeightsError, ModelError
 from textcat.model.model import Model
+from textcat.model.schema import Arrays, decode, encode
 
-FORMAT = 1
+FORMAT = 2
 # What follows the header's length in every model file.
 SIGNATURE = b'{"__metadata__":{"textcat":'
 LONGEST_HEADER = 100_000_000
 
-# Any other class is a learner's, such as RuleTree in FITTED's rule_tree.py.
-FITTED = "textcat.learners.fitted"
-CLASSES = {
-    "Model": "textcat.model.model",
-    "Limits": "textcat.model.assignment",
-    "Familiarity": "textcat.features.familiarity",
-    "TrackRecord": "textcat.model.review",
-    "PrecisionCurve": "textcat.model.review",
-    "Vectorizer": "textcat.features.vectorizer",
-    "Recipe": "textcat.features.recipe",
-    "Lexicon": "textcat.features.lexicon",
-    "Embedding": "textcat.features.embedding",
-    "Encoder": "textcat.features.encoder.encoder",
-    "Scaler": "textcat.features.scaling",
-    "Rows": "textcat.features.rows",
-    "WeightTable": "textcat.learners.fitted.weights",
-    "ReluNetwork": "textcat.learners.fitted.network",
-    "Witnesses": "textcat.learners.fitted.signs",
-    "LinearPath": "textcat.learners.fitted.signs",
-    "LabelCorrections": "textcat.learners.fitted.decision_stage",
-    "Judge": "textcat.learners.fitted.decision_stage",
-}
+DAMAGE = (DamagedWeightsError, ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 DTYPES = {"BOOL": "?"} | {
     f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "iuf" for size in (1, 2, 4, 8)
 }
-ACCEPTED = {float: int | float, bool: int}
-
-Arrays = dict[str, np.ndarray]
 
 
 def is_model(path: Path) -> bool:
@@ -72,9 +42,9 @@ def save_model(model: Model, path: Path) -> None:
 
     check_destination(path)
     arrays: Arrays = {}
-    unchecked: list[str] = []
-    description = {"format": FORMAT, "model": _describe(model, "model", arrays, unchecked)}
-    description["unchecked"] = unchecked
+    description = {"format": FORMAT, "model": encode(model, "model", arrays)}
+    # Quantized weights are checked row by row as they are read.
+    description["unchecked"] = [name for name in arrays if name.endswith(".codes")]
     description["checksum"] = _checksum(description, arrays)
     with replacing(path) as draft:
         draft.write_bytes(save(arrays, {"textcat": _json(description).decode()}))
@@ -94,7 +64,7 @@ def load_model(path: Path, lazily: bool = False) -> Model:
         raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
     try:
         return _parse(content.data, path, lazily)
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
+    except DAMAGE as error:
         raise damaged(path, error) from error
 
 
@@ -124,9 +94,13 @@ def _parse(content: memoryview, path: Path, lazily: bool) -> Model:
     checksum = description.pop("checksum")
     if checksum != _checksum(description, arrays):
         raise ValueError("its checksum is wrong")
-    model = dataclasses.replace(_build(description["model"], arrays, lazily), identity=checksum)
-    model.check_parts()
-    return model
+    stored = description["model"]
+    if description["format"] == 1:
+        from textcat.model.migration import from_format_1
+
+        stored = from_format_1(stored)
+    model = decode(stored, arrays, lazily)
+    return replace(model, identity=checksum, file_format=description["format"])
 
 
 def _json(description: dict[str, Any]) -> bytes:
@@ -140,64 +114,3 @@ def _checksum(description: dict[str, Any], arrays: Arrays) -> str:
         if name not in description["unchecked"]:
             checksum = zlib.crc32(array.reshape(-1).data, checksum)
     return f"{checksum:08x}"
-
-
-def _describe(value: Any, name: str, arrays: Arrays, unchecked: list[str]) -> Any:
-    """JSON for `value`. Its arrays go to `arrays`, named by their place in the model."""
-    if isinstance(value, np.ndarray):
-        # safetensors saves an array that is not contiguous without complaint, and wrongly.
-        arrays[name] = np.asarray(value, order="C")
-        return {"array": name}
-    if dataclasses.is_dataclass(value):
-        fields = {}
-        for field in dataclasses.fields(value):
-            place = f"{name}.{field.name}"
-            if field.metadata.get("checks_itself"):
-                unchecked.append(place)
-            if field.metadata.get("stored", True):
-                fields[field.name] = _describe(getattr(value, field.name), place, arrays, unchecked)
-        return {"class": type(value).__name__, "fields": fields}
-    if isinstance(value, tuple):
-        return [_describe(item, f"{name}.{i}", arrays, unchecked) for i, item in enumerate(value)]
-    if isinstance(value, dict):
-        return {"json": value}
-    return value
-
-
-def _build(described: Any, arrays: Arrays, lazily: bool) -> Any:
-    if isinstance(described, list):
-        return tuple(_build(item, arrays, lazily) for item in described)
-    if not isinstance(described, dict):
-        return described
-    if "array" in described:
-        return arrays[described["array"]]
-    if "json" in described:
-        return described["json"]
-    kind = _class_named(described["class"])
-    parts = {name: _build(item, arrays, lazily) for name, item in described["fields"].items()}
-    for field in dataclasses.fields(kind):
-        if field.name in parts and not _fits(parts[field.name], field.type):
-            raise ValueError(f"its {field.name} is of the wrong type")
-    built = kind(**parts)
-    if isinstance(built, Rows) or (isinstance(built, WeightTable) and not lazily):
-        built.check()
-    return built
-
-
-def _class_named(name: str) -> Any:
-    module = CLASSES.get(name) or f"{FITTED}.{'_'.join(re.findall('[A-Z][a-z0-9]*', name)).lower()}"
-    kind = getattr(import_module(module), name, None) if find_spec(module) else None
-    if not (dataclasses.is_dataclass(kind) and kind.__module__ == module):
-        raise ValueError(f"textcat knows no part named {name}")
-    return kind
-
-
-def _fits(value: Any, declared: Any) -> bool:
-    if isinstance(declared, UnionType):
-        return any(_fits(value, choice) for choice in get_args(declared))
-    if get_origin(declared) is tuple:
-        item_type = get_args(declared)[0]
-        return isinstance(value, tuple) and all(_fits(item, item_type) for item in value)
-    if isinstance(declared, str) or declared is Scorer:  # neither is a class to test against
-        return dataclasses.is_dataclass(value)
-    return isinstance(value, ACCEPTED.get(declared) or get_origin(declared) or declared)

@@ -1,6 +1,7 @@
 """A fitted model: inputs in, results out."""
 
 import gc
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,22 +16,13 @@ from textcat.features.embedding import Embedding
 from textcat.features.inputs import Inputs, slice_inputs
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
-from textcat.features.shapes import require
 from textcat.features.vectorizer import Features, Vectorizer
-from textcat.learners.fitted.scorer import Scorer
-from textcat.model.assignment import Limits, assign
+from textcat.learners.interface import Scorer
+from textcat.learners.ranking import Limits
+from textcat.loops import BREAK_EVEN, in_python
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.prediction import (
-    EMPTY,
-    OK,
-    UNFAMILIAR,
-    UNKNOWN,
-    UNSURE,
-    UNSURE_OF_NONE,
-    Prediction,
-)
-from textcat.model.results import Result
-from textcat.model.review import TrackRecord
+from textcat.model.results import Prediction, Result, Verdict
+from textcat.model.review import PrecisionCurves
 from textcat.parallel import slices, thread_map
 
 BATCH_DOCUMENTS = 1000
@@ -45,29 +37,51 @@ class Model:
     labels: tuple[str, ...]
     featurizer: Vectorizer | Scaler
     scorer: Scorer
-    limits: Limits = field(default_factory=Limits)
+    limits: Limits
     embedding: Embedding | None = None
-    record: TrackRecord | None = None
+    precision_curves: PrecisionCurves | None = None
     about: dict[str, Any] = field(default_factory=dict)  # settings, corpus and held-out metrics
-    identity: str = field(default="", metadata={"stored": False})  # its file's checksum
+    # Of the file that it was loaded from:
+    identity: str = ""  # the checksum
+    file_format: int | None = None
 
     @property
     def reads_text(self) -> bool:
         return isinstance(self.featurizer, Vectorizer)
 
+    @property
+    def width(self) -> int:
+        return self.featurizer.width + (self.embedding.width if self.embedding else 0)
+
+    @property
+    def batch_size(self) -> int:
+        documents = BATCH_TO_ENCODE if self.embedding else BATCH_DOCUMENTS
+        return max(min(documents, BATCH_SCORES // len(self.labels)), 1)
+
     @cached_property
     def label_array(self) -> np.ndarray:
         return np.array(self.labels, object)
 
-    def check_parts(self) -> None:
-        """Raise ValueError unless the scorer takes the features and gives the labels."""
-        tail = self.embedding.width if self.embedding else 0
-        width = self.featurizer.width + tail
-        columns = np.arange(width - tail - 1, width, dtype=np.int32)
-        probe = Rows(np.array([0, len(columns)]), columns, np.ones(len(columns), np.float32), width)
-        scores = self.scorer.scores(probe)
-        assigned = scores > self.scorer.thresholds(scores)
-        require(assigned.shape == (1, len(self.labels)), "its scores and labels differ in number")
+    def is_small_job(self, inputs: Inputs, explaining: bool = False) -> bool:
+        """Whether uncompiled loops would finish these inputs before compiled ones have loaded."""
+        if len(inputs) > self.batch_size or "numba" in sys.modules:
+            return False
+        microseconds = len(inputs) * (300 + len(self.labels))
+        if isinstance(self.featurizer, Vectorizer) and not isinstance(inputs, Rows):
+            # An explanation reads a text once more for each of its different words.
+            sizes = (len(text) * (1 + explaining * len(text) // 10) for text in inputs)
+            microseconds += self.featurizer.python_microseconds * sum(sizes)
+        return microseconds < BREAK_EVEN
+
+    def parts_fit(self) -> bool:
+        """Try the scorer on one row. Parts that do not fit may also raise."""
+        columns = np.arange(self.featurizer.width - 1, self.width, dtype=np.int32)
+        values = np.ones(len(columns), np.float32)
+        with in_python():
+            ranking = self.scorer.rank(
+                Rows(np.array([0, len(values)]), columns, values, self.width), 1
+            )
+        return bool(ranking.labels.max() < len(self.labels))
 
     def features(self, inputs: Inputs) -> Features:
         if isinstance(self.featurizer, Vectorizer):
@@ -83,28 +97,28 @@ class Model:
         always = np.ones(len(inputs), bool)
         return Features(self.featurizer.transform(inputs), always, always, ~always)
 
-    def predict(
-        self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
-    ) -> Prediction:
-        parts = self._in_batches(lambda batch: self._predict(batch, policy), inputs, jobs)
-        return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
-
     def classify(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
     ) -> list[Result]:
+        # A threshold that a limit has moved lies halfway to the next label.
+        count = max(policy.top, policy.limits(self.limits)[0] + 1)
+
         def classify_batch(batch: Inputs) -> list[Result]:
-            return self._predict(batch, policy).results(self.label_array, policy.top)
+            return self._predict(batch, policy, count).results(self.label_array, policy.top)
 
         with _collector_paused():
             return list(chain.from_iterable(self._in_batches(classify_batch, inputs, jobs)))
 
-    def precision_note(self, precision: float) -> str:
-        return self._track_record().outlook(precision)
+    def predict_all(
+        self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
+    ) -> Prediction:
+        """With every label as a candidate, in order: for measures that need every label's rank."""
+        count = len(self.labels)
+        parts = self._in_batches(lambda batch: self._predict(batch, policy, count), inputs, jobs)
+        return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
 
-    @property
-    def batch_size(self) -> int:
-        documents = BATCH_TO_ENCODE if self.embedding else BATCH_DOCUMENTS
-        return max(min(documents, BATCH_SCORES // len(self.labels)), 1)
+    def precision_note(self, precision: float) -> str:
+        return self._curves().outlook(precision)
 
     def _in_batches(
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
@@ -112,27 +126,26 @@ class Model:
         parts = slices(len(inputs), self.batch_size) or [slice(0, 0)]
         return thread_map(lambda part: function(slice_inputs(inputs, part)), parts, jobs)
 
-    def _predict(self, inputs: Inputs, policy: Policy) -> Prediction:
+    def _predict(self, inputs: Inputs, policy: Policy, count: int) -> Prediction:
         features = self.features(inputs)
-        scores = self.scorer.scores(features.rows)
-        cuts = self.scorer.thresholds(scores) if policy.threshold is None else policy.threshold
-        assigned, cuts = assign(scores, np.asarray(cuts), self.limits.under(policy))
+        ranking = self.scorer.rank(features.rows, count, policy.threshold)
+        assigned, thresholds = ranking.assign(Limits(*policy.limits(self.limits)))
 
-        verdicts = np.full(len(scores), OK)
+        verdicts = np.full(len(assigned), Verdict.OK)
         if policy.precision is not None:
-            doubts = np.where(assigned.any(axis=1), UNSURE, UNSURE_OF_NONE)
-            trusted = self._track_record().trusts(scores, assigned, policy.precision)
-            verdicts = np.where(trusted, OK, doubts)
-        verdicts[features.strange] = UNFAMILIAR
-        verdicts[~features.known] = UNKNOWN
-        verdicts[~features.filled] = EMPTY
+            doubts = np.where(assigned.any(axis=1), Verdict.UNSURE, Verdict.UNSURE_OF_NONE)
+            trusted = self._curves().trusts(ranking.scores, assigned, policy.precision)
+            verdicts = np.where(trusted, verdicts, doubts)
+        verdicts[features.foreign] = Verdict.FOREIGN
+        verdicts[~features.known] = Verdict.UNKNOWN
+        verdicts[~features.filled] = Verdict.EMPTY
         assigned[~features.known] = False
-        return Prediction(scores, assigned, cuts, verdicts)
+        return Prediction(ranking.labels, ranking.scores, thresholds, assigned, verdicts)
 
-    def _track_record(self) -> TrackRecord:
-        if self.record is None:
+    def _curves(self) -> PrecisionCurves:
+        if self.precision_curves is None:
             raise ModelError("--precision needs held-out scores, and this model has none")
-        return self.record
+        return self.precision_curves
 
 
 @contextmanager

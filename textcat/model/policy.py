@@ -26,5 +26,13 @@ class Policy:
         if self.precision is not None and not 0 <= self.precision <= 1:
             raise OptionError("--precision must be between 0 and 1, such as 0.95")
 
+    def limits(self, learned: tuple[int, int | None]) -> tuple[int, int | None]:
+        """The fewest and most labels. The user's own threshold sets the learned limits aside."""
+        least, most = learned if self.threshold is None else (0, None)
+        least = least if self.min_labels is None else self.min_labels
+        if self.max_labels is not None:
+            return min(least, self.max_labels), self.max_labels
+        return least, most and max(most, least)
+
 
 AS_LEARNED = Policy()

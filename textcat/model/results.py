@@ -1,11 +1,16 @@
-"""What a model says about one document."""
+"""What a model says about documents: arrays for a batch, and a result for each."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+
+from textcat.learners.ranking import passing_first
+
+DECIMALS = 6
 
 Status = Literal["ok", "review", "empty", "skipped", "error"]
 
@@ -40,7 +45,7 @@ class TopicTable:
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
         cells = zip(self.labels, self.scores.tolist(), self.thresholds.tolist(), strict=True)
-        return [{"label": name, "score": score, "threshold": cut} for name, score, cut in cells]
+        return [{"label": name, "score": score, "threshold": bar} for name, score, bar in cells]
 
 
 class Topics(Sequence[Topic]):
@@ -88,3 +93,62 @@ class Result(NamedTuple):
         if reason is None:
             return {"id": id, "status": status, "labels": labels, "topics": rows}
         return {"id": id, "status": status, "labels": labels, "reason": reason, "topics": rows}
+
+
+class Verdict(IntEnum):
+    """Why a document has its status."""
+
+    OK = 0
+    EMPTY = 1
+    UNKNOWN = 2
+    FOREIGN = 3
+    UNSURE = 4
+    UNSURE_OF_NONE = 5
+
+
+STATUSES_AND_REASONS = np.array(
+    [
+        ("ok", None),
+        ("empty", "it has no words"),
+        ("review", "the model knows none of its words"),
+        ("review", "it is unlike the documents that the model was trained on"),
+        ("review", "its topics are not sure enough for the precision asked for"),
+        ("review", "no topic reached its threshold, but one may apply"),
+    ],
+    object,
+)
+
+
+class Prediction(NamedTuple):
+    """A batch's answers as arrays: a row for each document, and a column for each candidate."""
+
+    labels: np.ndarray
+    scores: np.ndarray
+    thresholds: np.ndarray
+    assigned: np.ndarray
+    verdicts: np.ndarray  # one for each document
+
+    def results(self, names: np.ndarray, top: int) -> list[Result]:
+        counts = self.assigned.sum(axis=1)
+        shown = np.clip(counts, min(top, len(names)), None)
+        shown[(self.verdicts == Verdict.EMPTY) | (self.verdicts == Verdict.UNKNOWN)] = 0
+        order = passing_first(self.scores, self.assigned, int(shown.max(initial=0)))
+        documents, places = np.nonzero(np.arange(order.shape[1]) < shown[:, None])
+        table = self.topics(names, documents, order[documents, places])
+
+        starts = np.cumsum(shown) - shown
+        spans = zip(starts.tolist(), counts.tolist(), shown.tolist(), strict=True)
+        statuses, reasons = STATUSES_AND_REASONS[self.verdicts].T.tolist()
+        return [
+            Result(status, table.labels[start : start + count], Topics(table, start, size), reason)
+            for (start, count, size), status, reason in zip(spans, statuses, reasons, strict=True)
+        ]
+
+    def topics(self, names: np.ndarray, documents: np.ndarray, places: np.ndarray) -> TopicTable:
+        """The topics in these cells."""
+        labels, scores, thresholds, assigned = (array[documents, places] for array in self[:4])
+        scores, shown = (array.astype(np.float64).round(DECIMALS) for array in (scores, thresholds))
+        # Neither rounding nor a tie may blur the rule that a topic is assigned above its threshold.
+        just_under = (scores - 10.0**-DECIMALS).round(DECIMALS)
+        shown = np.where(assigned, np.minimum(shown, just_under), np.maximum(shown, scores))
+        return TopicTable(names.take(labels).tolist(), scores, shown)

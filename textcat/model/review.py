@@ -5,7 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from textcat.features.shapes import check_shapes
+from textcat.features.rows import Rows
+from textcat.learners.interface import OutOfFold
+from textcat.learners.ranking import is_true
 
 POINTS = 400
 
@@ -18,16 +20,13 @@ class PrecisionCurve:
     precisions: np.ndarray
     shares: np.ndarray
 
-    def __post_init__(self) -> None:
-        check_shapes(self, confidences="points", precisions="points", shares="points")
-
     @classmethod
     def of(cls, confidences: np.ndarray, right: np.ndarray, said: np.ndarray, total: int) -> Self:
         """Each answer said `said` things, of which `right` were right."""
         order = np.argsort(-confidences, kind="stable")
         falling = confidences[order]
         points = np.linspace(0, len(order) - 1, min(POINTS, len(order))).astype(int)
-        # A cut cannot part equal confidences.
+        # A threshold cannot part equal confidences.
         points = np.unique(np.searchsorted(-falling, -falling[points], "right") - 1)
         hits, tries = np.cumsum(right[order])[points], np.cumsum(said[order])[points]
         # Two imagined misses keep a few lucky answers from promising much.
@@ -43,13 +42,24 @@ class PrecisionCurve:
 
 
 @dataclass(frozen=True)
-class TrackRecord:
+class PrecisionCurves:
     topics: PrecisionCurve  # answers that name topics
     none: PrecisionCurve  # answers that no topic applies
 
+    @classmethod
+    def fit(cls, answers: OutOfFold, targets: Rows) -> Self:
+        true, assigned = targets.take(answers.documents), answers.assigned
+        right = (is_true(true, answers.labels) & assigned).sum(axis=1)
+        said, sure = assigned.sum(axis=1), confidence(answers.scores, assigned)
+        named, none = said > 0, said == 0
+        return cls(
+            PrecisionCurve.of(sure[named], right[named], said[named], len(true)),
+            PrecisionCurve.of(sure[none], true.lengths()[none] == 0, said[none] + 1, len(true)),
+        )
+
     def trusts(self, scores: np.ndarray, assigned: np.ndarray, precision: float) -> np.ndarray:
-        cuts = [curve.reach(precision)[0] for curve in (self.topics, self.none)]
-        return confidence(scores, assigned) >= np.where(assigned.any(axis=1), *cuts)
+        thresholds = [curve.reach(precision)[0] for curve in (self.topics, self.none)]
+        return confidence(scores, assigned) >= np.where(assigned.any(axis=1), *thresholds)
 
     def outlook(self, precision: float) -> str:
         share = self.topics.reach(precision)[1]

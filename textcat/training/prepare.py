@@ -1,23 +1,23 @@
 """A corpus as a learner sees it: rows of features, and rows of labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from textcat.errors import CorpusError
+from textcat.evaluation.copies import duplicate_groups
 from textcat.features.embedding import Embedding
 from textcat.features.fitting import FeatureSettings, fit_vectorizer
 from textcat.features.inputs import Inputs
 from textcat.features.names import readable_name
-from textcat.features.recipe import BLOCK_NAMES
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
-from textcat.features.vectorizer import Vectorizer
+from textcat.features.vectorizer import BLOCK_NAMES, Vectorizer
+from textcat.learners.interface import TrainingSet
 from textcat.parallel import slices, thread_map
 from textcat.progress import Progress, counting
-from textcat.training.duplicates import duplicate_groups
 from textcat.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -32,21 +32,11 @@ class Encoded(NamedTuple):
     labels: np.ndarray
 
 
-@dataclass(frozen=True)
-class Prepared:
+class Prepared(NamedTuple):
     featurizer: Vectorizer | Scaler
-    rows: Rows
-    truth: Rows
-    groups: np.ndarray  # equal for documents with the same words, which must share a fold
+    embedding: Embedding | None
+    data: TrainingSet
     about: dict[str, Any]
-    cues: Rows | None = None  # see `name_cues`
-    embedding: Embedding | None = None
-    meanings: np.ndarray | None = None  # each label's vector
-    dense_width: int = 0  # how many of the last columns every row has
-
-    def take(self, documents: np.ndarray) -> "Prepared":
-        rows, truth = self.rows.take(documents), self.truth.take(documents)
-        return replace(self, rows=rows, truth=truth, groups=self.groups[documents])
 
 
 def encode(
@@ -69,7 +59,7 @@ def encode(
 
 def prepare(
     inputs: Inputs,
-    truth: Rows,
+    targets: Rows,
     names: Sequence[str],
     settings: Settings,
     jobs: int | None,
@@ -82,33 +72,30 @@ def prepare(
         about = {"counts": {"attributes": inputs.width}}
         dense_width = 0 if scaler.centres is None else inputs.width
         rows, groups = scaler.transform(inputs), duplicate_groups(inputs)
-        return Prepared(scaler, rows, truth, groups, about, dense_width=dense_width)
-    data = _prepare_words(inputs, truth, names, settings.features, jobs, progress)
+        return Prepared(
+            scaler, None, TrainingSet(rows, targets, groups, dense_width=dense_width), about
+        )
+    words = _prepare_words(inputs, targets, names, settings.features, jobs, progress)
     if encoded is None:
-        return data
+        return words
     encoder = encoded.encoder
     embedding = Embedding.fit(encoder, encoded.documents, settings.features.encoder_weight)
     identity = {"encoder": encoder.name, "revision": encoder.revision, "hash": encoder.digest}
-    return replace(
-        data,
-        rows=embedding.appended(data.rows, encoded.documents),
-        about=data.about | identity,
-        embedding=embedding,
-        meanings=encoded.labels,
-        dense_width=embedding.width,
-    )
+    rows = embedding.appended(words.data.rows, encoded.documents)
+    data = replace(words.data, rows=rows, label_vectors=encoded.labels, dense_width=embedding.width)
+    return Prepared(words.featurizer, embedding, data, words.about | identity)
 
 
 def _prepare_words(
     texts: Sequence[str],
-    truth: Rows,
+    targets: Rows,
     names: Sequence[str],
     settings: FeatureSettings,
     jobs: int | None,
     progress: Progress,
 ) -> Prepared:
     progress("Choosing features", 0, None)
-    vectorizer, cues, stoplist, stemmer = fit_vectorizer(texts, truth, names, settings, jobs)
+    vectorizer, cues, stoplist, stemmer = fit_vectorizer(texts, targets, names, settings, jobs)
     advance = counting(progress, "Counting words", len(texts))
 
     def transform(part: slice) -> Rows:
@@ -123,4 +110,6 @@ def _prepare_words(
         "stoplist": stoplist,
         "stemmer": stemmer,
     }
-    return Prepared(vectorizer, rows, truth, duplicate_groups(rows), about, cues)
+    return Prepared(
+        vectorizer, None, TrainingSet(rows, targets, duplicate_groups(rows), cues), about
+    )

@@ -1,28 +1,66 @@
-"""A whole training run: the model, with what it was trained on and how well it does."""
+"""Documents and their labels to a model: features, a learner, and how well they do."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-
-import numpy as np
+from typing import NamedTuple
 
 from textcat.errors import CorpusError
-from textcat.evaluation.folds import assign_folds
-from textcat.features.inputs import Inputs
+from textcat.evaluation.metrics import out_of_fold_metrics
+from textcat.features.inputs import Inputs, fingerprint
 from textcat.installation import __version__
-from textcat.model.assignment import passing_first
-from textcat.model.evaluate import tally_model
-from textcat.model.fingerprint import fingerprint
+from textcat.learners.interface import OutOfFold, TrainingSet
+from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
-from textcat.parallel import slices_of_matrix, thread_map
-from textcat.progress import Progress, counting, no_progress
-from textcat.training.fit import Labels, fit, fit_learner, label_names, truth_of
-from textcat.training.held_out import HeldOut
-from textcat.training.prepare import Prepared
+from textcat.model.review import PrecisionCurves
+from textcat.parallel import one_blas_thread
+from textcat.progress import Progress, no_progress
+from textcat.training.prepare import encode, prepare
+from textcat.training.search import search
 from textcat.training.settings import Settings
 
-FOLDS = 3
-KEPT_LABELS = 50
+# More held-out documents than this would not change the estimate.
+HELD_OUT_DOCUMENTS = 50_000
+
+
+class Fitted(NamedTuple):
+    model: Model
+    out_of_fold: OutOfFold | None
+    data: TrainingSet
+
+
+def fit(
+    inputs: Inputs,
+    labels: Labels,
+    settings: Settings,
+    *,
+    names: Sequence[str] | None = None,
+    held_out: int = 0,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> Fitted:
+    """Fit on exactly these documents, and answer at least `held_out` of them out of fold.
+
+    `names` fixes the labels and their order.
+    """
+    names = names or label_names(labels)
+    if len(inputs) < 2:
+        raise CorpusError("training needs at least two labelled documents")
+    targets = targets_of(labels, {name: number for number, name in enumerate(names)}, len(names))
+    with one_blas_thread():
+        encoded = encode(inputs, names, settings.features, jobs, progress)
+        if settings.trials:
+            settings = search(inputs, targets, names, settings, encoded, jobs, progress)
+        prepared = prepare(inputs, targets, names, settings, jobs, progress, encoded)
+        featurizer, embedding, data, features = prepared
+        scorer, limits, answers = settings.learner.fit(
+            data, settings.seed, held_out, jobs, progress
+        )
+    about = {"settings": settings.as_json(), "features": features}
+    # The name of a user's stop-list says enough; its path may be private.
+    about["settings"]["features"]["stoplist"] = features.get("stoplist")
+    model = Model(tuple(names), featurizer, scorer, limits, embedding, about=about)
+    return Fitted(model, answers, data)
 
 
 def train_model(
@@ -35,28 +73,29 @@ def train_model(
     progress: Progress = no_progress,
 ) -> Model:
     """Train on all of `inputs`. Quality is measured on `test`, or else by cross-validation."""
-    names = label_names(labels)
-    check_learnable(names)
-    truth = truth_of(labels, names)
-    model, held_out, data = fit(inputs, truth, names, settings, jobs, progress)
-    if held_out is None:
-        # With a test set to report on, one fold is enough for the track record.
-        folds = 1 if test else FOLDS
-        held_out = cross_validate(data, settings, folds, jobs, progress)
+    # With a test set to report on, a third is enough for the precision curves.
+    held_out = min(max(len(inputs) // 3, 1) if test else len(inputs), HELD_OUT_DOCUMENTS)
+    model, answers, data = fit(
+        inputs, labels, settings, held_out=held_out, jobs=jobs, progress=progress
+    )
+    quality: dict[str, object] = {}
     if test:
-        quality = {"method": "test", **tally_model(model, *test, jobs=jobs)[1].overall()}
-    else:
-        quality = {"method": "cross-validation", **held_out.metrics(truth)} if held_out else {}
+        quality = {"method": "test", **measure(model, *test, jobs=jobs).overall()}
+    elif answers:
+        quality = {"method": "cross-validation", **out_of_fold_metrics(answers, data.targets)}
     corpus = {
-        "documents": len(truth),
+        "documents": len(inputs),
         "fingerprint": fingerprint(inputs, labels),
-        "labels": dict(zip(names, truth.column_counts().tolist(), strict=True)),
+        "labels": dict(zip(model.labels, data.targets.column_counts().tolist(), strict=True)),
     }
     about = {"textcat": __version__, **model.about, "corpus": corpus, "held_out": quality}
-    return replace(model, about=about, record=held_out and held_out.track_record(truth))
+    curves = PrecisionCurves.fit(answers, data.targets) if answers else None
+    return replace(model, about=about, precision_curves=curves)
 
 
-def check_learnable(names: Sequence[str]) -> None:
+def label_names(labels: Labels) -> list[str]:
+    """Refuses labels from which nothing can be learned."""
+    names = sorted(set(chain.from_iterable(labels)))
     if not names:
         raise CorpusError("no training document has a label; check --label-column")
     if len(names) == 1:
@@ -64,28 +103,4 @@ def check_learnable(names: Sequence[str]) -> None:
             f"the corpus has one label only, '{names[0]}', and training needs two; "
             "give the other documents a label of their own, or check --label-column"
         )
-
-
-def cross_validate(
-    data: Prepared, settings: Settings, used_folds: int, jobs: int | None, progress: Progress
-) -> HeldOut | None:
-    """Out-of-fold answers by fitting the learner anew; None if too few documents differ."""
-    folds = assign_folds(len(data.rows), FOLDS, settings.seed, data.groups)
-    if len(folds) - np.bincount(folds).max() < 2:
-        return None
-    advance = counting(progress, "Cross-validating", used_folds)
-
-    def answer(fold: int) -> list[HeldOut]:
-        kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        scorer = fit_learner(data.take(kept), settings, 1, no_progress)
-        parts = []
-        for part in slices_of_matrix(len(held), data.truth.width):
-            scores = scorer.scores(data.rows.take(held[part]))
-            assigned = scores > scorer.thresholds(scores)
-            best = passing_first(scores, assigned, KEPT_LABELS)
-            kept_cells = (np.take_along_axis(cells, best, axis=1) for cells in (scores, assigned))
-            parts.append(HeldOut(held[part], best, *kept_cells))
-        advance(1)
-        return parts
-
-    return HeldOut.join(list(chain.from_iterable(thread_map(answer, range(used_folds), jobs))))
+    return names

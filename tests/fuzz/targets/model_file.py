@@ -36,9 +36,6 @@ ARRAY_EDITS = [
 ]
 SEEDS = [bytes([model, kind, 0, 9, 0, 1]) for model in range(len(MODELS)) for kind in range(4)]
 
-# Python's loops raise IndexError where compiled ones would read out of bounds.
-loops.BREAK_EVEN = float("inf")
-
 
 def check(data):
     if len(data) < 2:
@@ -64,7 +61,9 @@ def check(data):
 
 
 def answers(path):
-    results = Categorizer.load(path).classify(TEXTS, precision=0.8)
+    # Python's loops raise IndexError where compiled ones would read out of bounds.
+    with loops.in_python():
+        results = Categorizer.load(path).classify(TEXTS, precision=0.8)
     assert all(isinstance(label, str) for result in results for label in result.labels)
     return results
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from textcat.corpus.corpus import Corpus
 from textcat.corpus.review_table import text_hash
+from textcat.evaluation.copies import duplicate_groups
 from textcat.features.inputs import inputs_of
 from textcat.features.tokens import tokenize
 from textcat.jobs.audit.findings import Finding
-from textcat.training.duplicates import duplicate_groups
 
 # A group maps each of its documents to a wording, which exact copies share.
 Group = dict[int, str]

@@ -10,9 +10,8 @@ from textcat.jobs.audit.findings import Audit, Finding
 from textcat.jobs.audit.mislabels import find_mislabels
 from textcat.jobs.audit.rare import find_rare_labels
 from textcat.progress import Progress, no_progress
-from textcat.training.fit import fit, label_names, truth_of
 from textcat.training.settings import Settings
-from textcat.training.train import check_learnable
+from textcat.training.train import fit
 
 
 def audit_corpus(
@@ -32,13 +31,12 @@ def audit_corpus(
 
 
 def _mislabels(corpus: Corpus, seed: int, jobs: int | None, progress: Progress) -> list[Finding]:
-    inputs, names = inputs_of(corpus), label_names(corpus.labels)
-    check_learnable(names)
-    truth = truth_of(corpus.labels, names)
-    settings = Settings(seed=seed)
-    model, held_out, _ = fit(inputs, truth, names, settings, jobs, progress, held_out_limit=None)
-    assert held_out is not None
-    found = find_mislabels(held_out, truth, names)
+    inputs, settings = inputs_of(corpus), Settings(seed=seed)
+    model, answers, data = fit(
+        inputs, corpus.labels, settings, held_out=len(corpus), jobs=jobs, progress=progress
+    )
+    assert answers is not None
+    found = find_mislabels(answers, data.targets, model.labels)
     # Of a text with no known word, the model says only which labels are common.
     suspects = np.array([finding.documents[0] for finding in found], int)
     known = model.features(take_inputs(inputs, suspects)).known

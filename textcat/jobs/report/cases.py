@@ -18,7 +18,7 @@ class Case(NamedTuple):
     id: str
     label: str
     score: float
-    truth: tuple[str, ...]
+    targets: tuple[str, ...]
     assigned: list[str]
     weights: dict[str, float]  # of its evidence, from most in favour to most against
     passage: list[Piece]

@@ -24,11 +24,11 @@ class ScoreCounts:
     def __init__(self) -> None:
         self._pairs, self._true = np.zeros((2, 1 << (32 - DROPPED_BITS)), np.int64)
 
-    def add(self, truth: np.ndarray, scores: np.ndarray) -> None:
+    def add(self, targets: np.ndarray, scores: np.ndarray) -> None:
         # Adding zero makes -0.0 the same as 0.0.
         keys = np.add(scores, 0, dtype=np.float32).view(np.uint32) >> DROPPED_BITS
         self._pairs += np.bincount(keys.ravel(), minlength=len(self._pairs))
-        self._true += np.bincount(keys[truth], minlength=len(self._true))
+        self._true += np.bincount(keys[targets], minlength=len(self._true))
 
     def precision_recall(self) -> list[tuple[float, float]]:
         """Recall and precision as one cut for all topics falls."""

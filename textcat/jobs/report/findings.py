@@ -46,8 +46,8 @@ class Findings:
         self._confused = csr_array((len(names), len(names)), dtype=np.int64)
 
     def add(self, block: Graded) -> None:
-        extra, missed = block.assigned & ~block.truth, block.truth & ~block.assigned
-        self.scores.add(block.truth, block.scores)
+        extra, missed = block.assigned & ~block.targets, block.targets & ~block.assigned
+        self.scores.add(block.targets, block.scores)
         self.wrongly_assigned.add(block, extra)
         # There is nothing to explain about a topic that the model does not know.
         self.missed.add(block, missed & np.isfinite(block.scores))

@@ -14,7 +14,6 @@ from textcat.jobs.evaluate import Evaluation, evaluate_corpus
 from textcat.jobs.report.cases import build_case
 from textcat.jobs.report.curves import NEGLIGIBLE, calibration_error
 from textcat.jobs.report.findings import Findings
-from textcat.learners.fitted.decision_stage import DecisionStage
 from textcat.model.evaluate import label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import Policy
@@ -52,7 +51,7 @@ class Report:
         evaluation: Evaluation,
         findings: Findings,
     ) -> str:
-        probabilities = isinstance(model.scorer, DecisionStage)
+        probabilities = model.scorer.calibrated
         bands = findings.scores.bands(probabilities)
         script = (FOLDER / "report.js").read_text(encoding="utf-8")
         templates = Environment(

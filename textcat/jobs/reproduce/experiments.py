@@ -11,8 +11,7 @@ from textcat.corpus.read import read_corpus
 from textcat.errors import CorpusError
 from textcat.jobs.cross_validation import Dataset
 from textcat.progress import Progress
-from textcat.training.options import choose_settings
-from textcat.training.settings import Settings
+from textcat.training.settings import Settings, choose_settings
 
 YEAST_ATTRIBUTES, YEAST_LABELS = 103, 14
 

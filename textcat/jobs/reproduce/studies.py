@@ -1,20 +1,24 @@
 """The paper's two studies of BP-MLL's training: by epoch, and over restarts."""
 
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from textcat.evaluation.metrics import PAPER_METRICS, Tally
+from textcat.evaluation.metrics import PAPER_METRICS, Metrics
 from textcat.features.rows import Rows
 from textcat.jobs.cross_validation import Dataset
 from textcat.jobs.figures import gather, means
 from textcat.jobs.workers import run_tasks
 from textcat.learners.backprop import BPMLL, Descent
+from textcat.learners.interface import DenseScorer
+from textcat.learners.papers import PaperLearner
+from textcat.learners.ranking import Limits
+from textcat.model.evaluate import targets_of
+from textcat.model.model import Model
 from textcat.parallel import one_blas_thread
-from textcat.progress import Progress
-from textcat.training.fit import fit_model, truth_of
+from textcat.progress import Progress, no_progress
+from textcat.training.prepare import prepare
 from textcat.training.settings import Settings
 
 HIDDEN_RATIOS = (0.2, 0.4, 0.6, 0.8, 1.0)
@@ -30,39 +34,38 @@ class Split(NamedTuple):
     rows: Rows
     labels: Rows
     test_rows: Rows
-    test_truth: np.ndarray
-    recipe: BPMLL
+    test_targets: Rows
+    estimator: BPMLL
 
     @classmethod
     def of(
         cls, dataset: Dataset, settings: Settings, kept: np.ndarray, held: np.ndarray
     ) -> "Split":
         (inputs, labels), (test_inputs, test_labels) = dataset.part(kept), dataset.part(held)
-        # Only this model's features are wanted.
-        brief = replace(settings, learner_options={"epochs": 1})
-        model = fit_model(inputs, labels, brief, names=dataset.names, jobs=1)
-        return cls(
-            model.features(inputs).rows,
-            truth_of(labels, dataset.names),
-            model.features(test_inputs).rows,
-            truth_of(test_labels, dataset.names).to_dense() > 0,
-            BPMLL(**settings.learner_options, random_state=settings.seed),
+        numbers = {name: number for number, name in enumerate(dataset.names)}
+        targets, test_targets = (
+            targets_of(x, numbers, len(numbers)) for x in (labels, test_labels)
         )
+        featurizer, _, data, _ = prepare(inputs, targets, dataset.names, settings, 1, no_progress)
+        assert isinstance(settings.learner, PaperLearner)
+        estimator = BPMLL(**settings.learner.options, random_state=settings.seed)
+        model = Model(dataset.names, featurizer, DenseScorer(), Limits())
+        return cls(data.rows, targets, model.features(test_inputs).rows, test_targets, estimator)
 
     def start(self, **changes: float) -> Descent:
-        return Descent(BPMLL(**self.recipe.get_params() | changes), self.rows, self.labels)
+        return Descent(BPMLL(**self.estimator.get_params() | changes), self.rows, self.labels)
 
     def answers(self, descent: Descent) -> tuple[np.ndarray, np.ndarray]:
-        """The test documents' scores and cuts."""
+        """The test documents' scores and thresholds."""
         with one_blas_thread():
             networks = descent.fitted()
             scores = networks.scores(self.test_rows)
             return scores, networks.thresholds(scores)
 
-    def grade(self, scores: np.ndarray, cuts: np.ndarray) -> Record:
-        tally = Tally(self.labels.width)
-        tally.add(self.test_truth, scores, scores > cuts)
-        figures = tally.overall()
+    def grade(self, scores: np.ndarray, thresholds: np.ndarray) -> Record:
+        metrics = Metrics(self.labels.width)
+        metrics.add(self.test_targets, scores, scores > thresholds)
+        figures = metrics.overall()
         return {name: figures[name] for name in PAPER_METRICS}
 
 
@@ -97,7 +100,7 @@ def _curve(splits: list[Split], task: tuple[float, int]) -> list[Record]:
 
 class Restarts(NamedTuple):
     runs: list[Record]
-    ensemble: Record  # of all the runs' mean scores and cuts
+    ensemble: Record  # of all the runs' mean scores and thresholds
 
 
 def restart_study(
@@ -108,10 +111,10 @@ def restart_study(
     held, rest = np.split(order, [min(RESTART_TEST, len(order) // 3)])
     split = Split.of(dataset, settings, rest[:RESTART_TRAINING], held)
     seeds = [settings.seed + number for number in range(count)]
-    runs, scores, cuts = zip(
+    runs, scores, thresholds = zip(
         *run_tasks(_restart, split, seeds, "Restarting", jobs, progress), strict=True
     )
-    return Restarts(list(runs), split.grade(np.mean(scores, axis=0), np.mean(cuts, axis=0)))
+    return Restarts(list(runs), split.grade(np.mean(scores, axis=0), np.mean(thresholds, axis=0)))
 
 
 def _restart(split: Split, seed: int) -> tuple[Record, np.ndarray, np.ndarray]:
@@ -120,6 +123,6 @@ def _restart(split: Split, seed: int) -> tuple[Record, np.ndarray, np.ndarray]:
         errors.append(descent.run_epoch() + descent.penalty())
         if errors[-2] - errors[-1] <= LEAST_FALL * errors[-1]:
             break
-    scores, cuts = split.answers(descent)
+    scores, thresholds = split.answers(descent)
     run = {"seed": seed, "epochs": len(errors) - 1, "training_error": errors[-1]}
-    return run | split.grade(scores, cuts), scores, cuts
+    return run | split.grade(scores, thresholds), scores, thresholds

@@ -1,1 +1,0 @@
-"""What learners leave behind: plain arrays that score rows, with no trainer imported."""

@@ -1,0 +1,99 @@
+"""The fitted main model: a calibrated probability for each of a document's candidate labels."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from textcat.features.rows import Rows
+from textcat.learners.ranking import Ranking, sigmoid
+from textcat.learners.stacking.meta_features import BaseModels
+from textcat.parallel import slices
+
+# A label that is no candidate scores at most this, and at most half of the worst candidate.
+OUTSIDER = 0.025
+
+
+@dataclass(frozen=True)
+class Reranker:
+    """A small network that all labels share: meta-features in, log-odds out.
+
+    With no hidden unit it is a logistic regression.
+    """
+
+    direct: np.ndarray  # a weight for each meta-feature
+    hidden: np.ndarray  # meta-features by units
+    hidden_biases: np.ndarray
+    outputs: np.ndarray
+    bias: float
+
+    def log_odds(self, meta_features: np.ndarray) -> np.ndarray:
+        flat = meta_features.reshape(len(meta_features), -1)
+        odds = self.direct @ flat + np.float32(self.bias)
+        # In pieces that stay in the processor's cache.
+        for part in slices(flat.shape[1], 2048):
+            hidden = flat[:, part].T @ self.hidden
+            hidden += self.hidden_biases
+            odds[part] += np.maximum(hidden, 0, out=hidden) @ self.outputs
+        return odds.reshape(meta_features.shape[1:])
+
+
+@dataclass(frozen=True)
+class LabelCorrections:
+    """What each label adds to the reranker's log-odds, given how likely some common labels are."""
+
+    biases: np.ndarray
+    context_labels: np.ndarray  # those labels; there may be none
+    weights: np.ndarray  # context labels by labels
+
+    def applied(self, labels: np.ndarray, odds: np.ndarray) -> np.ndarray:
+        corrected = odds + self.biases.take(labels)
+        if len(self.context_labels):
+            context = context_of(labels, odds, self.context_labels, len(self.biases))
+            corrected += np.take_along_axis(context @ self.weights, labels, axis=1)
+        return corrected
+
+
+def context_of(labels: np.ndarray, odds: np.ndarray, chosen: np.ndarray, width: int) -> np.ndarray:
+    """Documents by `chosen` labels: the square root of its probability, if it is a candidate."""
+    places = np.full(width, -1)
+    places[chosen] = np.arange(len(chosen))
+    context = np.zeros((len(labels), len(chosen) + 1), np.float32)
+    np.put_along_axis(context, places[labels], np.sqrt(sigmoid(odds)), axis=1)
+    return context[:, :-1]
+
+
+@dataclass(frozen=True)
+class StackedModel:
+    calibrated: ClassVar[bool] = True
+
+    base: BaseModels
+    reranker: Reranker
+    corrections: LabelCorrections
+    label_thresholds: np.ndarray
+
+    def rank(self, rows: Rows, count: int, threshold: float | None = None) -> Ranking:
+        labels, meta_features = self.base.candidates(rows)
+        scores = sigmoid(self.corrections.applied(labels, self.reranker.log_odds(meta_features)))
+        # In label order, so that ties fall the same way however many labels are asked for.
+        order = labels.argsort(axis=1)
+        labels, scores = (np.take_along_axis(array, order, axis=1) for array in (labels, scores))
+        wanted = count > labels.shape[1] or (threshold is not None and threshold < OUTSIDER)
+        if wanted and labels.shape[1] < len(self.label_thresholds):
+            scores = self._with_outsiders(rows, labels, scores)
+            labels = np.arange(scores.shape[1])
+        thresholds = self.label_thresholds.take(labels) if threshold is None else threshold
+        return Ranking.of(scores, thresholds, labels)
+
+    def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
+        return self.base.network.raw_scores(rows, labels)
+
+    def _with_outsiders(self, rows: Rows, labels: np.ndarray, inside: np.ndarray) -> np.ndarray:
+        """Every label's score. The others come after the candidates, in the network's order."""
+        scores = self.base.network.scores(rows)
+        np.put_along_axis(scores, labels, -np.inf, axis=1)
+        scores -= scores.max(axis=1, keepdims=True)
+        np.exp(np.maximum(scores, -50, out=scores), out=scores)
+        scores *= np.minimum(inside.min(axis=1, keepdims=True) / 2, OUTSIDER)
+        np.put_along_axis(scores, labels, inside, axis=1)
+        return scores

@@ -1,0 +1,238 @@
+"""Fitting the reranker, each label's correction to it, and the thresholds, on held-out scores."""
+
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.features.rows import Rows
+from textcat.learners.folds import assign_folds
+from textcat.learners.interface import OutOfFold, Trained
+from textcat.learners.ranking import Limits, Ranking, is_true, sigmoid
+from textcat.learners.stacking.hyperparameters import RerankerSettings
+from textcat.learners.stacking.meta_features import BaseModels
+from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel, context_of
+
+# The constants were set on the same training folds as the hyperparameters.
+MOST_CANDIDATES = 80_000  # that one reranker learns from
+NEVER = -20  # the log-odds of a label with no example
+
+# With fewer true or false candidates than this, hidden units learn only noise.
+LEAST_FOR_HIDDEN = 250
+# And with fewer than this, the base models' score has to serve as the log-odds as it is.
+LEAST_FOR_FITTING = 5
+BATCH, L2_PENALTY = 512, 20
+SCHEDULE = ((0.015, 0.7), (0.002, 0.3))  # Adam's rates, and their shares of the updates
+BIAS_PENALTY, CONTEXT_PENALTY = 5.0, 10.0  # L2, on a label's correction
+
+# A label's own F1 counts for half, against that of rare labels as a whole, at this many cases.
+SHRINKAGE = 4
+# A label with few documents gains more from a hit than its F1 so far suggests.
+OWN_SHARE = 0.8
+LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.05, 0.5
+
+
+class HeldOutCandidates(NamedTuple):
+    documents: np.ndarray
+    labels: np.ndarray  # documents by candidates, as is the next
+    learned: np.ndarray  # whether the document's fold model had any example of the candidate
+    meta_features: np.ndarray  # documents by meta-features by candidates
+
+
+def stack(
+    base: BaseModels,
+    held: HeldOutCandidates,
+    all_targets: Rows,
+    groups: np.ndarray,
+    settings: RerankerSettings,
+    seed: int,
+    random: np.random.Generator,
+) -> Trained:
+    """Cross-fit on two halves, so that each is scored and thresholded by what the other taught."""
+    documents, labels, learned = held[:3]
+    meta_features, targets = held.meta_features.swapaxes(0, 1), all_targets.take(documents)
+    true = is_true(targets, labels)
+    sides = assign_folds(len(documents), 2, seed + 1, groups[documents])
+    halves = [np.flatnonzero(sides == side) for side in (0, 1)]
+
+    def taught_by(half: np.ndarray) -> Reranker:
+        some = random.permutation(half)[: MOST_CANDIDATES // labels.shape[1]]
+        # A label with one example is true only where it was not learned. That teaches nothing.
+        fair, seed = learned[some], int(random.integers(2**31))
+        return fit_reranker(meta_features[:, some][:, fair], true[some][fair], settings, seed)
+
+    rerankers = [_mean([taught_by(half) for _ in range(settings.ensemble)]) for half in halves]
+    odds = np.empty(labels.shape, np.float32)
+    for reranker, other in zip(rerankers, halves[::-1], strict=True):
+        odds[other] = reranker.log_odds(meta_features[:, other])
+    odds[~learned] = NEVER
+
+    common = np.argsort(-base.label_counts, kind="stable")[: settings.context_labels]
+
+    def calibrate(some: np.ndarray) -> tuple[LabelCorrections, np.ndarray]:
+        taught = some if settings.corrections else some[:0]
+        fair = true[taught] & learned[taught]
+        corrections = fit_corrections(labels[taught], odds[taught], fair, targets.width, common)
+        corrections.biases[base.label_counts == 0] = NEVER
+        scores = sigmoid(corrections.applied(labels[some], odds[some]))
+        weight = settings.macro_weight
+        return corrections, choose_thresholds(labels[some], scores, targets.take(some), weight)
+
+    ranking = Ranking(labels, np.empty_like(odds), np.empty_like(odds))
+    for half, other in (halves, halves[::-1]):
+        corrections, thresholds = calibrate(half)
+        ranking.scores[other] = sigmoid(corrections.applied(labels[other], odds[other]))
+        ranking.thresholds[other] = thresholds[labels[other]]
+    limits = choose_limits(ranking, targets, all_targets.lengths())
+    model = StackedModel(base, _mean(rerankers), *calibrate(np.arange(len(labels))))
+    answers = OutOfFold(documents, labels, ranking.scores, ranking.assign(limits)[0])
+    return Trained(model, limits, answers)
+
+
+def fit_reranker(
+    meta_features: np.ndarray, true: np.ndarray, settings: RerankerSettings, seed: int
+) -> Reranker:
+    """`meta_features` has a column for each candidate."""
+    cases = min(true.sum(), (~true).sum())
+    if cases < LEAST_FOR_FITTING:
+        return _linear(np.eye(1, len(meta_features) + 1)[0])
+    centres = meta_features.mean(axis=1, dtype=np.float64).astype(np.float32)
+    spreads = np.maximum(meta_features.std(axis=1), 0.05)
+    standard = np.ascontiguousarray((meta_features.T - centres) / spreads)
+    if settings.hidden and cases >= LEAST_FOR_HIDDEN:
+        fitted = _network(standard, true, settings, seed)
+    else:
+        fitted = _logistic(standard, true, spreads[0], centres[0])
+    direct, weights = fitted.direct / spreads, fitted.hidden / spreads[:, None]
+    return Reranker(
+        direct,
+        np.ascontiguousarray(weights),
+        fitted.hidden_biases - centres @ weights,
+        fitted.outputs,
+        float(fitted.bias - centres @ direct),
+    )
+
+
+def _network(
+    design: np.ndarray, true: np.ndarray, settings: RerankerSettings, seed: int
+) -> Reranker:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    batch = min(BATCH, len(design))
+    alpha = L2_PENALTY * batch / len(design)
+    network = MLPClassifier(
+        (settings.hidden,), alpha=alpha, batch_size=batch, warm_start=True, random_state=seed
+    )
+    # scikit-learn's Adam keeps one rate, and at the first one its last steps are mostly noise.
+    for rate, share in SCHEDULE:
+        epochs = int(np.clip(round(share * settings.updates * batch / len(design)), 1, 200 * share))
+        network.set_params(learning_rate_init=rate, max_iter=epochs, n_iter_no_change=epochs)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(design, true)
+    (weights, outputs), (biases, bias) = network.coefs_, network.intercepts_
+    return Reranker(np.zeros(design.shape[1], np.float32), weights, biases, outputs[:, 0], bias[0])
+
+
+def _logistic(design: np.ndarray, true: np.ndarray, spread: float, centre: float) -> Reranker:
+    """Starts from the first meta-feature, the base models' score, as the log-odds."""
+    design = np.hstack([design, np.ones((len(design), 1), np.float32)])
+    start, penalties = np.zeros(design.shape[1], np.float32), np.full(design.shape[1], 10.0)
+    start[[0, -1]], penalties[[0, -1]] = (spread, centre), 1
+    return _linear(start + fit_logistic(design, true, design @ start, penalties))
+
+
+def _linear(weights: np.ndarray) -> Reranker:
+    """From a weight for each meta-feature, and last the bias."""
+    none, hidden = np.zeros(0, np.float32), np.zeros((len(weights) - 1, 0), np.float32)
+    return Reranker(weights[:-1].astype(np.float32), hidden, none, none, weights[-1])
+
+
+def _mean(rerankers: Sequence[Reranker]) -> Reranker:
+    return Reranker(
+        np.mean([one.direct for one in rerankers], axis=0),
+        np.hstack([one.hidden for one in rerankers]),
+        np.concatenate([one.hidden_biases for one in rerankers]),
+        np.concatenate([one.outputs for one in rerankers]) / len(rerankers),
+        float(np.mean([one.bias for one in rerankers])),
+    )
+
+
+def fit_corrections(
+    labels: np.ndarray, odds: np.ndarray, true: np.ndarray, width: int, common: np.ndarray
+) -> LabelCorrections:
+    """A logistic regression for each label, on top of the log-odds of its candidates."""
+    context = context_of(labels, odds, common, width)
+    context = np.hstack([context, np.ones((len(context), 1), np.float32)])
+    penalties = np.append(np.full(len(common), CONTEXT_PENALTY), BIAS_PENALTY)
+    # A candidate with next to no probability teaches nothing unless it is true.
+    cells = np.flatnonzero(((odds > -8) | true).ravel())
+    cells = cells[labels.ravel()[cells].argsort(kind="stable")]
+    ends = np.bincount(labels.ravel()[cells], minlength=width).cumsum()
+    weights = np.zeros((width, len(penalties)), np.float32)
+    for label, own in enumerate(np.split(cells, ends[:-1])):
+        if len(own):
+            design = context[own // labels.shape[1]]
+            weights[label] = fit_logistic(design, true.take(own), odds.take(own), penalties)
+    return LabelCorrections(weights[:, -1].copy(), common, weights[:, :-1].T.copy())
+
+
+def fit_logistic(
+    design: np.ndarray, true: np.ndarray, offsets: np.ndarray, penalties: np.ndarray
+) -> np.ndarray:
+    """Logistic regression on top of given log-odds, by Newton's method, with an L2 penalty for
+    each weight. scikit-learn's takes no such offsets.
+    """
+    weights = np.zeros(design.shape[1], np.float32)
+    for _ in range(25):
+        likely = sigmoid(offsets + design @ weights)
+        gradient = design.T @ (likely - true) + penalties * weights
+        hessian = design.T @ (design * (likely * (1 - likely))[:, None]) + np.diag(penalties)
+        step = np.linalg.solve(hessian, gradient)
+        weights -= step / max(size := np.abs(step).max(), 1)
+        if size < 0.05:
+            break
+    return weights
+
+
+def choose_thresholds(
+    labels: np.ndarray, scores: np.ndarray, targets: Rows, macro_weight: float
+) -> np.ndarray:
+    """For each label, the one that maximises micro-F1 plus `macro_weight` times macro-F1.
+
+    With calibrated probabilities, the best threshold for an F1 is half of that F1. So each label's
+    is a mean of half the micro-F1 and half its own, weighted by how far one answer moves each.
+    """
+    true, support = is_true(targets, labels), targets.column_counts()
+    order = np.argsort(-scores.ravel())
+    hits = np.cumsum(true.ravel()[order])
+    micro = (2 * hits / (np.arange(1, len(order) + 1) + support.sum())).max(initial=0)
+
+    assigned = scores > micro / 2
+    own_hits = np.bincount(labels[assigned & true], minlength=targets.width)
+    cases = np.bincount(labels[assigned], minlength=targets.width) + support
+    rarity = 1 / (cases + 1) ** 2
+    rare = 2 * (own_hits @ rarity) / max(cases @ rarity, 1e-9)
+    own = (2 * own_hits + SHRINKAGE * rare) / (cases + SHRINKAGE)
+    weight = macro_weight * support.mean() / np.maximum(support, 1)
+    thresholds = (micro + OWN_SHARE * weight * own) / (1 + weight) / 2
+    return thresholds.clip(LOWEST_THRESHOLD, HIGHEST_THRESHOLD).astype(np.float32)
+
+
+def choose_limits(ranking: Ranking, targets: Rows, sizes: np.ndarray) -> Limits:
+    """Where every training document has a label, so does every answer if that raises F1.
+
+    `sizes` counts the labels of every training document.
+    """
+    if sizes.min() == 0:
+        return Limits()
+    if sizes.max() == 1:
+        return Limits(1, 1)
+    true = is_true(targets, ranking.labels)
+
+    def f1(limits: Limits) -> float:
+        assigned = ranking.assign(limits)[0]
+        return 2 * (assigned & true).sum() / (assigned.sum() + len(targets.columns))
+
+    return Limits(1) if f1(Limits(1)) > f1(Limits()) + 0.002 else Limits()
