@@ -17,6 +17,16 @@ def test_train_and_evaluate_agree_with_the_command(corpus, default):
     assert quality["micro_f1"] == default.about["held_out"]["micro_f1"] > 0.6
 
 
+def test_evaluate_makes_the_checks_of_the_command():
+    trained = Categorizer.train(TEXTS, LABELS)
+    with pytest.raises(TextcatError, match="none of the model's"):
+        trained.evaluate(TEXTS, ["sport"] * 8)
+    with pytest.warns(UserWarning, match="count as missed: sport"):
+        trained.evaluate(["wheat", "goal"], ["grain", "sport"])
+    with pytest.warns(UserWarning, match="trained on these very documents"):
+        trained.evaluate(TEXTS, LABELS)
+
+
 @pytest.mark.parametrize("form", [list, tuple, iter, np.array])
 def test_any_iterable_of_texts_and_names_will_do(form, tmp_path):
     trained = Categorizer.train(form(TEXTS), form(LABELS), seed=np.int64(1))

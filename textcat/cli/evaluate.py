@@ -38,12 +38,10 @@ def evaluate(
       textcat evaluate reuters/ --html report.html
       textcat evaluate held-out.csv -m tickets.textcat --json
     """
-    from textcat.jobs.evaluate import evaluate_corpus
-    from textcat.model.file import load_model
-    from textcat.model.policy import Policy
+    from textcat.categorizer import Categorizer, Policy
 
     policy = Policy(threshold=threshold, min_labels=min_labels, max_labels=max_labels)
-    loaded = load_model(model)
+    categorizer = Categorizer.load(model)
     if html:
         from textcat.jobs.report.page import Report
 
@@ -52,12 +50,12 @@ def evaluate(
     corpus = read_aloud(corpora, reading)
     corpus = corpus.test_part() or corpus
     with progress_bar() as progress:
-        measure = report.evaluate if html else evaluate_corpus
-        evaluation = measure(loaded, corpus, policy, jobs, progress)
+        measure = report.evaluate if html else Categorizer.evaluate_corpus
+        evaluation = measure(categorizer, corpus, policy, jobs, progress)
     for line in evaluation.notes:
         note(line)
     if html:
-        note(f"Wrote {html}" + "; it quotes document text" * loaded.reads_text)
+        note(f"Wrote {html}" + "; it quotes document text" * categorizer.reads_text)
     if as_json:
         print_json({**evaluation.overall, "per_topic": evaluation.per_topic})
         return

@@ -1,7 +1,6 @@
 """`textcat train`."""
 
 import time
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -82,12 +81,10 @@ def train(
     """
     started = time.perf_counter()
     from textcat.compiling import announced
-    from textcat.features.inputs import inputs_of
-    from textcat.model.file import check_destination, save_model
-    from textcat.training.settings import choose_settings
-    from textcat.training.train import train_model
+    from textcat.jobs.train import TrainJob
 
-    settings = choose_settings(
+    job = TrainJob(
+        model,
         preset,
         learner=learner and learner.lower(),
         ensemble=ensemble,
@@ -98,34 +95,19 @@ def train(
         min_df=min_df,
         keep_top=keep_top,
         encoder=encoder,
-        label_descriptions={} if label_descriptions else None,
+        label_descriptions=label_descriptions,
         trials=trials,
     )
-    check_destination(model)
     corpus = read_aloud(corpora, reading)
-    training, test = corpus.training_part(), corpus.test_part()
-    if label_descriptions:
-        from textcat.corpus.descriptions import read_descriptions
-
-        described = read_descriptions(label_descriptions, corpus.label_names)
-        note(f"{label_descriptions} describes {len(described)} of {len(corpus.label_names)} labels")
-        settings = replace(
-            settings, features=replace(settings.features, label_descriptions=described)
-        )
+    for line in job.read_descriptions(corpus):
+        note(line)
     with progress_bar() as progress, announced(note):
         try:
-            trained = train_model(
-                inputs_of(training),
-                training.labels,
-                settings,
-                test=(inputs_of(test), test.labels) if test else None,
-                jobs=jobs,
-                progress=progress,
-            )
+            trained = job.run(corpus, jobs, progress)
         except CorpusError as error:
             raise CorpusError(f"{', '.join(map(str, corpora))}: {error}") from error
-    save_model(trained, model)
     seconds, megabytes = time.perf_counter() - started, model.stat().st_size / 1e6
-    say(f"Learned {len(trained.labels):,} topics from {len(training):,} documents.")
+    documents = trained.about["corpus"]["documents"]
+    say(f"Learned {len(trained.labels):,} topics from {documents:,} documents.")
     say(f"Saved {model} ({megabytes:.1f} MB) after {seconds:.1f} s.")
     print_held_out(trained.about["held_out"])

@@ -7,13 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.corpus.labels import label_key
+from textcat.errors import CorpusError
 from textcat.evaluation.metrics import Metrics
-from textcat.features.inputs import Inputs, slice_inputs
+from textcat.features.inputs import Inputs, fingerprint, slice_inputs
 from textcat.features.rows import Rows, starts_of
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.parallel import core_count, slices
 from textcat.progress import Progress, no_progress
+
+# On this many documents, under this share of the held-out error is too good to be true.
+TELLING_DOCUMENTS, SUSPECT_ERROR = 100, 1 / 3
 
 Labels = Sequence[Sequence[str]]
 
@@ -25,6 +29,18 @@ class Graded(NamedTuple):
     targets: np.ndarray
     scores: np.ndarray
     assigned: np.ndarray
+
+
+class Evaluation(NamedTuple):
+    overall: dict[str, float]
+    per_topic: dict[str, dict[str, float]]  # commonest first
+    notes: list[str]
+
+    def topics_seen(self) -> dict[str, dict[str, float]]:
+        """Those that are true of some document, or were assigned to one."""
+        return {
+            name: row for name, row in self.per_topic.items() if row["support"] or row["predicted"]
+        }
 
 
 def targets_of(labels: Labels, numbers: Mapping[str, int], width: int) -> Rows:
@@ -71,3 +87,50 @@ def measure(
             watch(Graded(part, targets.to_dense() > 0, scores, np.pad(found.assigned, unknown)))
         progress("Evaluating", part.stop, len(inputs))
     return metrics
+
+
+def evaluate(
+    model: Model,
+    inputs: Inputs,
+    labels: Labels,
+    policy: Policy = AS_LEARNED,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+    watch: Callable[[Graded], None] | None = None,
+) -> Evaluation:
+    """`measure`, by topic too, with checks that these documents can tell the model's quality."""
+    names, _ = label_numbers(model, labels)
+    metrics = measure(model, inputs, labels, policy, jobs, progress, watch)
+    columns = {metric: values.tolist() for metric, values in metrics.per_label().items()}
+    support, known = columns["support"], len(model.labels)
+    if any(support[known:]) and not any(support[:known]):
+        raise CorpusError(
+            f"the corpus's labels, such as '{names[known]}', are none of the model's, such as "
+            f"'{names[0]}'; check -m and --label-column"
+        )
+    notes = []
+    if unknown := names[known:]:
+        listed = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
+        notes.append(f"Topics that the model does not know count as missed: {listed}")
+    overall = metrics.overall()
+    if doubt := _doubt_of_novelty(model, inputs, labels, overall["micro_f1"]):
+        notes.append(doubt)
+    order = sorted(range(len(names)), key=lambda label: -support[label])
+    per_topic = {names[i]: {metric: values[i] for metric, values in columns.items()} for i in order}
+    return Evaluation(overall, per_topic, notes)
+
+
+def _doubt_of_novelty(model: Model, inputs: Inputs, labels: Labels, micro_f1: float) -> str | None:
+    """A note if the model was, or seems to have been, trained on this corpus."""
+    trained = model.about.get("corpus", {})
+    if trained.get("documents") == len(inputs) and trained["fingerprint"] == fingerprint(
+        inputs, labels
+    ):
+        return "The model was trained on these very documents: new ones will score lower."
+    expected = (model.about.get("held_out") or {}).get("micro_f1", 1)
+    if len(inputs) >= TELLING_DOCUMENTS and 1 - micro_f1 < SUSPECT_ERROR * (1 - expected):
+        return (
+            f"This is far above the model's held-out micro-F1 of {expected:.2f}: "
+            "if it was trained on these documents, new ones will score lower."
+        )
+    return None

@@ -8,13 +8,13 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from textcat.atomic import check_replaceable, replacing
+from textcat.categorizer import Categorizer
 from textcat.corpus.corpus import Corpus
 from textcat.installation import __version__
-from textcat.jobs.evaluate import Evaluation, evaluate_corpus
 from textcat.jobs.report.cases import build_case
 from textcat.jobs.report.curves import NEGLIGIBLE, calibration_error
 from textcat.jobs.report.findings import Findings
-from textcat.model.evaluate import label_numbers
+from textcat.model.evaluate import Evaluation, label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import Policy
 from textcat.progress import Progress
@@ -31,12 +31,18 @@ class Report:
         self._path, self._title, self._metric_names = path, title, metric_names
 
     def evaluate(
-        self, model: Model, corpus: Corpus, policy: Policy, jobs: int | None, progress: Progress
+        self,
+        categorizer: Categorizer,
+        corpus: Corpus,
+        policy: Policy,
+        jobs: int | None,
+        progress: Progress,
     ) -> Evaluation:
-        """As `evaluate_corpus`, and writes the page from the same pass over the documents."""
+        """Evaluate, and write the page from the same pass over the documents."""
+        model = categorizer.model
         names, _ = label_numbers(model, corpus.labels)
         findings = Findings(names)
-        evaluation = evaluate_corpus(model, corpus, policy, jobs, progress, findings.add)
+        evaluation = categorizer.evaluate_corpus(corpus, policy, jobs, progress, findings.add)
         page = self._render(model, corpus, policy, evaluation, findings)
         with replacing(self._path) as draft:
             # A file name, or a JSON escape, may have left half a character in a text.
