@@ -1,8 +1,10 @@
 import io
+from random import Random
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
@@ -10,7 +12,7 @@ from textcat import Categorizer, ReadOptions, TextcatError, read_corpus
 from textcat.corpus.in_memory import read_labelled, read_labels, read_texts
 
 FRAMES = [pd.DataFrame, pl.DataFrame, pl.LazyFrame]
-COLUMNS = [list, tuple, iter, pd.Series, pl.Series, lambda items: np.array(items, object)]
+COLUMNS = [list, tuple, iter, pd.Series, pl.Series, pa.array, lambda items: np.array(items, object)]
 COLUMNS += [lambda items, frame=frame: frame({"x": items}) for frame in FRAMES]
 TEXTS = ["wheat crop grows", "wheat harvest", "oil well drilled", "oil barrel"] * 2
 
@@ -35,6 +37,7 @@ def test_every_kind_of_missing_value_is_missing():
 def test_a_number_among_texts_is_a_text_and_an_array_of_one_column_is_that_column():
     assert read_texts(["error", 404.0]) == ["error", "404"]
     assert read_texts(np.array([["a b"], ["c"]])) == ["a b", "c"]
+    assert read_labels(np.array([["a;b"], ["a"]])) == [("a", "b"), ("a",)]
 
 
 @pytest.mark.parametrize("frame", FRAMES)
@@ -68,6 +71,7 @@ def test_an_indicator_matrix_without_names_is_refused(form, kind):
         (read_texts, None, "list of strings"),
         (read_texts, [1, 2], "text 0 is int"),
         (read_texts, ["a", b"b"], "text 1 is bytes"),
+        (read_texts, sparse.csr_matrix(np.eye(2)), "list of strings"),
         (read_texts, np.eye(2), "text 0 is list"),
         (read_texts, pd.DataFrame([["a", "b"]], columns=["x", "x"]), "data frame"),
         (read_labels, "ab", "an item for each text"),
@@ -110,7 +114,7 @@ def test_a_categorizer_takes_frames():
     ("table", "options"),
     [
         ("id,title,body,tags,split\n7,A,b c,x|y,train\n8,D,,X,test\n9,E,f,,train\n", {}),
-        ("text,a,b,c\none two,1,0,0\nthree,0,1,1\nfour,,,\n", {}),
+        ("text,a,b,c\none two,1,0,0\nthree,0,1,1\nfour,,,\nTotal,1,1,1\n", {}),
         ("p,q,r\none,a/b,k1\ntwo,,k2\n", {"label_separator": "/", "blank_labels": "none"}),
     ],
 )
@@ -129,3 +133,21 @@ def test_frames_and_files_join_and_a_named_index_holds_ids(write):
     frame = pd.DataFrame({"id": ["k"], "text": ["oil"], "labels": [np.array(["crude"])]})
     corpus = read_corpus(frame.set_index("id"), write("a.csv", "text,labels\nwheat,grain\n"))
     assert (corpus.ids, corpus.labels) == (["k", "a.csv:1"], [("crude",), ("grain",)])
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_label_columns_of_cells_are_one_list_even_if_the_first_rows_are_blank(frame):
+    columns = {"tag 1": [None] * 2500 + ["a;b"] * 500, "tag 2": [None] * 2999 + ["c"]}
+    assert read_labels(frame(columns))[-2:] == [("a", "b"), ("a", "b", "c")]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_series_of_cells_has_the_labels_of_the_same_column_in_a_file(seed, write):
+    random = Random(seed)
+    mark = random.choice([";", "|", ",", ", ", "\n"])
+    names = ["grain", "Grain", "crude oil", "c++", "7", "体育"]
+    cells = [mark.join(random.sample(names, random.randint(1, 3))) for _ in range(40)]
+    frame = pd.DataFrame({"text": "some text", "tags": [*cells, "n/a", None, "[]"]})
+    in_python = [labels for labels in read_labels(frame["tags"]) if labels is not None]
+    assert in_python == read_corpus(write("a.csv", frame.to_csv(index=False))).labels
+    assert len(in_python) == 41 and max(map(len, in_python)) == 3

@@ -172,3 +172,8 @@ def test_half_a_character_in_a_list(cell, read):
 def test_descriptions_that_are_all_blank_are_refused(write):
     with pytest.raises(CorpusError, match="describes none"):
         read_descriptions(write("a.csv", "label,description\na,\nb,\n"), ["a", "b"])
+
+
+def test_lists_of_true_and_false_are_numbered_as_lists_of_0_and_1_are(write):
+    rows = '{"text": "a b", "labels": [true, false]}\n{"text": "c d", "labels": [true, true]}'
+    assert read_corpus(write("a.jsonl", rows)).labels == [("0",), ("0", "1")]

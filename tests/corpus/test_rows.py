@@ -148,6 +148,7 @@ def test_half_an_emoji_is_no_error(write):
         ("a.txt", "From:\tAnn\nTo:\tLi\n\nIt rained.\nWe left.\n", False),
         ("a.txt", "Write labels as __label__a in fastText.\n", False),
         ("a.md", "id\ttext\n1\tsome text\n2\tmore text\n", False),
+        ("a.markdown", "id\ttext\n1\tsome text\n2\tmore text\n", False),
     ],
 )
 def test_table_or_document(name, content, expected, write):
@@ -186,3 +187,9 @@ def test_a_header_inside_a_quoted_text_is_text(write):
 def test_a_message_is_one_short_line_whatever_it_quotes(name, content, write):
     with pytest.raises(CorpusError, match=r"^.{,200}'one\\n.{,200}$"):
         read_corpus(write(name, content))
+
+
+def test_a_json_error_far_past_the_reading_window_names_its_line(write):
+    rows = [GOOD] * 60_000
+    with pytest.raises(CorpusError, match="line 60001: the row that starts here is not JSON"):
+        read_corpus(write("a.json", "[" + ",\n".join([*rows, "{oops}", GOOD]) + "]"))

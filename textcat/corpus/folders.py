@@ -85,7 +85,7 @@ def _is_table(entry: Entry, sniff: bool) -> bool:
 
 
 def _category_files(entries: Sequence[Entry]) -> list[Entry]:
-    """The files in subfolders. Beside tables, it takes more documents, in several folders."""
+    """The files in subfolders. Beside tables, the documents must be more, in several folders."""
     filed = [entry for entry in entries if "/" in entry.name]
     found = {entry.name for entry in _table_files(entries)} if filed else set()
     documents = [entry for entry in filed if entry.name not in found]

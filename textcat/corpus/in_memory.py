@@ -1,7 +1,7 @@
 """Python lists, arrays, series and data frames as texts and labels, read as a file's cells are."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date, time
 from numbers import Number
 from pathlib import Path
@@ -12,9 +12,12 @@ from textcat.errors import CorpusError
 
 # The table readers are imported where they are used: classifying plain strings needs none.
 if TYPE_CHECKING:
+    from textcat.corpus.labels import RawLabels
     from textcat.corpus.tables.records import RawTable
+    from textcat.corpus.tables.table import LabelColumns
 
 FRAME = Path("the data frame")  # what messages call it
+MARKS = (0, 1, "0", "1", None)  # in a row of an indicator matrix; 1 == 1.0 == True
 NO_NAMES = (
     "the labels are rows of 0 and 1 with no names; give each text a list of label names, "
     "or give a data frame with a named column for each label"
@@ -35,14 +38,10 @@ def read_texts(values: Any) -> Sequence[str]:
         return values  # a corpus's, which may be on disk
     if is_frame(values):
         raw = frame_table(values)
-        if len(raw.columns or ()) != 1:
+        if len(raw.all_columns()) != 1:
             return _joined_texts(raw)
         values = [row[0] for _, row in raw.records()]
-    elif getattr(values, "shape", ())[1:] == (1,) and not hasattr(values, "toarray"):
-        values = values[:, 0]
-    if not _is_column(values):
-        raise CorpusError("texts must be a list of strings; for one text, pass [text]")
-    cells = [value if type(value) is str else _plain(value) for value in values]
+    cells = _items(values, "texts must be a list of strings; for one text, pass [text]")
     # A spreadsheet gives 404 as a number among its texts, but numbers alone are a wrong column.
     allowed = (str, Number, date, time) if str in map(type, cells) else ()
     for number, cell in enumerate(cells):
@@ -58,40 +57,24 @@ def read_labels(values: Any) -> list[tuple[str, ...] | None]:
     A frame's columns are all label columns: of cells, or of 0/1 for the label that each names.
     """
     from textcat.corpus.label_cells import UnclearSeparatorError, resolve_labels
-    from textcat.corpus.labels import RawLabels
     from textcat.corpus.options import DEFAULTS
-    from textcat.corpus.tables.infer import named_label_columns
-    from textcat.corpus.tables.profile import ColumnProfile
 
-    if is_frame(values):
-        raw = frame_table(values)
-        names, rows = raw.columns or (), list(raw.well_formed())
-    elif hasattr(values, "toarray"):  # a SciPy sparse matrix
-        raise CorpusError(NO_NAMES)
-    elif _is_column(values):
-        name = str(getattr(values, "name", ""))  # a series called "tags" suggests lists
-        names, rows = (name,), [{name: _plain(value)} for value in values]
-    else:
-        raise CorpusError("labels must be a list with an item for each text, such as [['a'], []]")
-    if len(names) == 1 and _are_indicator_rows([row[names[0]] for row in rows]):
-        raise CorpusError(NO_NAMES)
-    columns = named_label_columns(
-        [ColumnProfile(name, (row[name] for row in rows)) for name in names]
-    )
-    written: dict[int, RawLabels] = {}
-    for number, row in enumerate(rows):
-        try:
-            if labels := columns.read({name: _label_cell(row[name]) for name in names}):
-                written[number] = labels
-        except ValueError as error:
-            problem = str(error).removesuffix(", or name the label columns with --label-column")
-            raise CorpusError(f"the labels of text {number}: {problem}") from None
+    columns, rows = _label_rows(values)
+    written: list[RawLabels | None] = []
     try:
-        resolved = resolve_labels(list(written.values()), DEFAULTS, columns.plural, "the labels")
+        for row in rows:
+            cells = row if columns.are_flags else {name: _label_cell(row[name]) for name in row}
+            written.append(columns.read(cells))
+    except ValueError as error:
+        problem = str(error).removesuffix(", or name the label columns with --label-column")
+        raise CorpusError(f"the labels of text {len(written)}: {problem}") from None
+    try:
+        given = [labels for labels in written if labels is not None]
+        resolved = iter(resolve_labels(given, DEFAULTS, columns.plural, "the labels").labels)
     except UnclearSeparatorError as error:
         problem = str(error).rpartition("; give --label-separator")[0]
         raise CorpusError(f"{problem}; give each text a list of names") from None
-    return list(map(dict(zip(written, resolved.labels, strict=True)).get, range(len(rows))))
+    return [None if labels is None else next(resolved) for labels in written]
 
 
 def read_labelled(texts: Any, labels: Any) -> tuple[Sequence[str], list[tuple[str, ...]]]:
@@ -124,8 +107,11 @@ def is_frame(value: Any) -> bool:
     return hasattr(type(value), "columns")
 
 
-def frame_table(frame: Any, name: Path = FRAME, with_index: bool = False) -> "RawTable":
-    """Any frame that narwhals knows. `with_index`: a pandas index that has a name is a column."""
+def frame_table(frame: Any, name: Path = FRAME, as_corpus: bool = False) -> "RawTable":
+    """Any frame that narwhals knows.
+
+    `as_corpus`: as in the frame's CSV file, a named index is a column, and a row may be a total.
+    """
     import narwhals
 
     from textcat.corpus.tables.records import RawTable
@@ -137,20 +123,20 @@ def frame_table(frame: Any, name: Path = FRAME, with_index: bool = False) -> "Ra
         raise CorpusError(f"cannot read {FRAME} ({reason}); give pandas' or Polars'") from error
     if isinstance(frame, narwhals.LazyFrame):
         frame = frame.collect()
-    index = narwhals.maybe_get_index(frame) if with_index else None
+    index = narwhals.maybe_get_index(frame) if as_corpus else None
     if index is not None and index.name is not None and index.name not in frame.columns:
         frame = narwhals.from_native(frame.to_native().reset_index())
     columns = tuple(str(name).strip() for name in frame.columns)
     if len(set(columns)) < len(columns):
         raise CorpusError(f"{FRAME} has two columns of one name; rename one")
-    return RawTable(
-        name,
-        "a table",
-        lambda: enumerate(zip(*(series.to_list() for series in frame.iter_columns()), strict=True)),
-        lambda row: dict(zip(columns, map(_plain, row), strict=True)),
-        columns,
-        unit="row",
-    )
+
+    def parse(row: tuple[Any, ...]) -> dict[str, Any]:
+        return dict(zip(columns, map(_plain, row), strict=True))
+
+    def records() -> Iterator[tuple[int, Any]]:
+        return enumerate(frame.iter_rows())  # from 0, as Python counts
+
+    return RawTable(name, "a table", records, parse, columns, is_grid=as_corpus, unit="row")
 
 
 def _joined_texts(raw: "RawTable") -> list[str]:
@@ -160,50 +146,69 @@ def _joined_texts(raw: "RawTable") -> list[str]:
     if raw.columns and next(raw.records(), None) is None:
         return []
     try:
-        table = infer_table(raw, DEFAULTS)
+        return list(map(infer_table(raw, DEFAULTS).layout.text, raw.well_formed()))
     except CorpusError:
-        shown = some(list(map(quoted, raw.columns or ())), 12)
+        shown = some(list(map(quoted, raw.all_columns())), 12)
         raise CorpusError(
             f"it is not clear which columns of {FRAME} are the text; pass one of {shown}"
         ) from None
-    return list(map(table.layout.text, raw.well_formed()))
 
 
-def _is_column(values: Any) -> bool:
-    single = isinstance(values, str | bytes | Mapping) or getattr(values, "ndim", 1) == 0
-    return isinstance(values, Iterable) and not single
+def _label_rows(values: Any) -> tuple["LabelColumns", Iterable[dict[str, Any]]]:
+    """The values as rows of a table. A frame's are streamed, since it may be very wide."""
+    from textcat.corpus.tables.infer import named_label_columns, spread_profile
+    from textcat.corpus.tables.profile import ColumnProfile
+
+    if is_frame(values):
+        raw = frame_table(values)
+        if len(raw.all_columns()) != 1:
+            return named_label_columns(spread_profile(raw).columns), raw.well_formed()
+        name, values = raw.all_columns()[0], [row[0] for _, row in raw.records()]
+    else:
+        name = str(getattr(values, "name", ""))  # a series called "tags" suggests several in a cell
+    if hasattr(values, "toarray"):  # a SciPy sparse matrix
+        raise CorpusError(NO_NAMES)
+    cells = _items(values, "labels must be a list with an item for each text, such as [['a'], []]")
+    given = [cell for cell in cells if cell not in (None, [])]
+    are_marks = all(type(cell) is list and all(x in MARKS for x in cell) for cell in given)
+    if are_marks and len({len(cell) for cell in given}) == 1 and len(given[0]) > 1:
+        raise CorpusError(NO_NAMES)
+    return named_label_columns([ColumnProfile(name, ())]), ({name: cell} for cell in cells)
+
+
+def _items(values: Any, refusal: str) -> list[Any]:
+    """The items of any iterable. An array of one column is that column."""
+    # A set of texts is taken in the order in which the caller would iterate it.
+    items = _plain(list(values) if isinstance(values, Set) else values)
+    if not isinstance(items, list):
+        raise CorpusError(refusal)
+    return [item for [item] in items] if getattr(values, "shape", ())[1:] == (1,) else items
 
 
 def _plain(value: Any) -> Any:
     """As JSON would hold it: None for every kind of missing value, and a list for any sequence."""
-    if type(value) is str:
+    if type(value) in (str, int, bool):
         return value
-    if hasattr(value, "tolist"):  # NumPy's scalars and arrays
+    if type(value) is float:
+        return value if value == value else None
+    if hasattr(value, "toarray"):  # a sparse matrix, each of whose rows is one again
+        return value
+    if hasattr(value, "tolist"):  # NumPy's scalars and arrays, and series
         value = value.tolist()
     if isinstance(value, str):
         return str.__str__(value)  # an enum's value, not its name
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
-    if _is_column(value):
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
         # A set has no order, and the order of labels must not depend on the process.
         return list(map(_plain, sorted(value, key=str) if isinstance(value, Set) else value))
     return value if (value != value) is False else None  # NaN and NaT give True, pd.NA itself
 
 
 def _label_cell(cell: Any) -> Any:
-    """Labels may come from folder names, which need not be valid Unicode."""
+    """Refuse what is no name. Names may come from folders, so need not be valid Unicode."""
     if isinstance(cell, list):
         return list(map(_label_cell, cell))
     if not (cell is None or isinstance(cell, str | Number | dict)):
         raise ValueError(f"{cell!r:.60} is no name; give names, or [] for none")
     return printable_name(cell) if isinstance(cell, str) else cell
-
-
-def _are_indicator_rows(cells: list[Any]) -> bool:
-    from textcat.corpus.labels import are_vectors
-    from textcat.corpus.tables.records import as_text
-
-    rows = [cell for cell in cells if cell is not None]
-    if not all(isinstance(row, list) for row in rows):
-        return False
-    return are_vectors([[as_text(mark) or "0" for mark in row] for row in rows])

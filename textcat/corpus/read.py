@@ -1,4 +1,4 @@
-"""Any files and folders to one corpus."""
+"""`read_corpus`: find what each path holds, and join it all into one corpus."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -22,17 +22,14 @@ from textcat.errors import CorpusError
 from textcat.progress import Progress, no_progress
 
 
-class Part(NamedTuple):
-    """A table, or a folder of documents."""
+class CorpusInput(NamedTuple):
+    """A table or a folder of documents, found but not read yet."""
 
     path: Path
-    side: Side | None
+    side: Side | None  # of a split, by its name
     read_folder: Callable[[CorpusBuilder], None] | None = None
     named: bool = True  # by the user, as opposed to found in a folder
     frame: RawTable | None = None
-
-    def open(self, options: ReadOptions) -> RawTable:
-        return self.frame or open_raw_table(self.path, options)
 
 
 def read_corpus(
@@ -49,7 +46,7 @@ def read_corpus(
             raise CorpusError(f"a corpus is a path or a data frame, not {type(path).__name__}")
     source = ", ".join(os.fspath(FRAME if is_frame(path) else path) for path in paths)
     try:
-        sgml, parts = _find_parts(paths, builder)
+        sgml, inputs = _find_inputs(paths, builder)
         if sgml:
             reuters.read_files(sgml, builder)
         elif options.subset:
@@ -57,7 +54,7 @@ def read_corpus(
                 f"{source} is not Reuters-21578, so has no subset '{options.subset}'; "
                 "name that collection's folder or archive"
             )
-        _read_parts(parts, builder, numbered_apart=len(parts) + len(sgml) > 1)
+        _read_inputs(inputs, builder, several=len(inputs) + len(sgml) > 1)
     except OSError as error:
         raise CorpusError(
             f"cannot read {error.filename or source}: {error.strerror or error}"
@@ -67,12 +64,12 @@ def read_corpus(
     return builder.finish(source)
 
 
-def _find_parts(
+def _find_inputs(
     paths: Sequence[Any], builder: CorpusBuilder
-) -> tuple[dict[Path, list[Path]], list[Part]]:
+) -> tuple[dict[Path, list[Path]], list[CorpusInput]]:
     """The Reuters files at each path, which are one collection, and everything else."""
     sgml: dict[Path, list[Path]] = {}
-    parts: list[Part] = []
+    inputs: list[CorpusInput] = []
     seen: set[str] = set()
 
     def is_new(file: Path | str) -> bool:
@@ -85,7 +82,7 @@ def _find_parts(
     for number, given in enumerate(paths, 1):
         if is_frame(given):
             name = Path(f"data frame {number}") if len(paths) > 1 else FRAME
-            parts.append(Part(name, None, frame=frame_table(given, name, with_index=True)))
+            inputs.append(CorpusInput(name, None, frame=frame_table(given, name, as_corpus=True)))
             continue
         if not is_new(path := Path(given)):
             continue
@@ -100,9 +97,10 @@ def _find_parts(
             elif layout.read is None:
                 entries = [entry for entry in entries if is_new(entry.path)]
                 for entry, side in zip(entries, folders.table_sides(path, entries), strict=True):
-                    parts.append(Part(Path(entry.path), side, named=False))
+                    inputs.append(CorpusInput(Path(entry.path), side, named=False))
             else:
-                parts.append(Part(path, side_of(path.name), partial(layout.read, path, entries)))
+                read = partial(layout.read, path, entries)
+                inputs.append(CorpusInput(path, side_of(path.name), read))
         elif reuters.is_sgml(path.name) or reuters.is_archive(path.name):
             sgml[path] = [path]
         elif suffix_of(path) in DOCUMENT_SUFFIXES:
@@ -110,41 +108,38 @@ def _find_parts(
         elif suffix_of(path) == ".zip":
             raise CorpusError(f"{path} is an archive; unpack it and name the folder")
         else:
-            parts.append(Part(path, side_of(path.name)))
-    return sgml, parts
+            inputs.append(CorpusInput(path, side_of(path.name)))
+    return sgml, inputs
 
 
-def _read_parts(parts: list[Part], builder: CorpusBuilder, numbered_apart: bool) -> None:
-    corrections: dict[Path, RawTable] = {}
+def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: bool) -> None:
+    """Corrections come last, since they relabel the documents of all the others."""
+    options, corrections = builder.options, {}
     strays: list[NoSuchColumnError] = []
-    spans: list[tuple[Part, int, int]] = []
-    for part in parts:
+    spans: list[tuple[Path, Side | None, int, int]] = []
+    for path, side, read_folder, named, frame in inputs:
         first = len(builder.ids)
-        if part.read_folder:
-            part.read_folder(builder)
-        elif is_review_table(source := part.open(builder.options), builder.options):
-            corrections[part.path] = source
+        if read_folder:
+            read_folder(builder)
+        elif is_review_table(raw := frame or open_raw_table(path, options), options):
+            corrections[path] = raw
         else:
             try:
-                table = infer_table(source, builder.options, labelled=True)
-                read_table(table, builder, f"{part.path.name}:" if numbered_apart else "")
+                table = infer_table(raw, options, labelled=True)
             except NoSuchColumnError as error:
-                if part.named:
+                if named:
                     raise
                 strays.append(error)
-                builder.count("table", "skipped for having no texts with labels", str(part.path))
+                builder.count("table", "skipped for having no texts with labels", str(path))
+                continue
+            read_table(table, builder, id_prefix=f"{path.name}:" if several else "")
         if len(builder.ids) > first:
-            spans.append((part, first, len(builder.ids)))
+            spans.append((path, side, first, len(builder.ids)))
     if strays and not builder.documents_read and not corrections:
         raise strays[0]
-    _hold_out_by_name(spans, builder)
-    if corrections:
-        apply_corrections(corrections, builder)
-
-
-def _hold_out_by_name(spans: list[tuple[Part, int, int]], builder: CorpusBuilder) -> None:
-    held_out = held_out_side(part.side for part, _, _ in spans)
-    for part, first, end in spans:
-        if held_out and part.side == held_out:
+    held_out = held_out_side(side for _, side, _, _ in spans)
+    for path, side, first, end in spans:
+        if held_out and side == held_out:
             builder.in_test[first:end] = [True] * (end - first)
-            builder.notes.append(f"{part.path} is the test part, by its name")
+            builder.notes.append(f"{path} is the test part, by its name")
+    apply_corrections(corrections, builder)

@@ -158,7 +158,8 @@ def cut_records(
     """
     unread, delimiter, width = iter(lines), dialect.delimiter, dialect.width
     again: deque[str] = deque()  # lines that a bad row had taken
-    style = csv.reader((), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+    spaces = delimiter != "\t"
+    style = csv.reader((), delimiter=delimiter, strict=True, skipinitialspace=spaces).dialect
 
     def lines_for_csv(taken: list[str]) -> Iterator[str]:
         # Without this bound, a file full of bad quotes would be read to its end from every line.
@@ -171,24 +172,26 @@ def cut_records(
             taken.append(line)
 
     while line := again.popleft() if again else next(unread, ""):
-        cells: list[str] | str = line.rstrip("\r\n").split(delimiter)
+        cells: list[str] | str
         taken = [line]
-        if dialect.quoted and '"' in line:
+        if not (dialect.quoted and '"' in line):
+            cells = line.rstrip("\r\n").split(delimiter)
+        else:
             try:
-                row = next(csv.reader(lines_for_csv(taken), style.dialect))
+                cells = next(csv.reader(lines_for_csv(taken), style))
             except csv.Error:
-                row = []
+                cells = []
             # Many TSV writers never quote. So where a line is a whole row as it stands, a quote
             # is only text if it is malformed, or if it would swallow other whole rows.
-            whole = delimiter == "\t" and len(cells) == width
+            whole = delimiter == "\t" and line.count("\t") + 1 == width
             swallows = whole and len(taken) > 1 and width > 1
             swallows = swallows and all(x.count("\t") + 1 == width for x in taken if x.strip())
-            if row and not swallows:
-                cells = [cell.replace(HIDDEN_CR, "\r") for cell in row]
-            else:
-                cells = cells if whole else BAD_QUOTE
+            if swallows or not cells:
+                cells = line.rstrip("\r\n").split("\t") if whole else BAD_QUOTE
                 again.extendleft(reversed(taken[1:]))
                 taken = [line]
+            elif "\r" in line or len(taken) > 1:
+                cells = [cell.replace(HIDDEN_CR, "\r") for cell in cells]
         if any(map(str.strip, cells)):
             yield number, cells
         number += len(taken)

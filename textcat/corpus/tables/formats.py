@@ -30,25 +30,18 @@ class TableFormat(NamedTuple):
 def _is_fasttext(head: str) -> bool:
     """A label starts the first line, or starts or ends most lines: prose may mention the mark."""
     lines = [line for line in head.splitlines() if line.strip()][:200]
-    marked = sum(
-        line.split()[-1].startswith(LABEL_MARK) or line.startswith(LABEL_MARK) for line in lines
-    )
+    marked = sum(x.startswith(LABEL_MARK) or x.split()[-1].startswith(LABEL_MARK) for x in lines)
     return bool(lines) and (lines[0].lstrip().startswith(LABEL_MARK) or marked * 2 > len(lines))
 
 
 def _open_fasttext(file: TextFile, options: ReadOptions) -> RawTable:
-    return RawTable(
-        file.path, "fastText lines", file.filled_lines, _parse_fasttext, ("labels", "text")
-    )
+    return RawTable(file.path, "fastText lines", file.filled_lines, _cells, ("labels", "text"))
 
 
-def _parse_fasttext(line: str) -> Cells:
+def _cells(line: str) -> Cells:
     # Some write "__label__1, text", or "__label__1 , text".
     labels = [label.rstrip(",") for label in MARKED_LABEL.findall(line)]
-    return {
-        "labels": labels or None,
-        "text": MARKED_LABEL.sub("", line).strip().removeprefix(", "),
-    }
+    return {"labels": labels or None, "text": MARKED_LABEL.sub("", line).strip().removeprefix(", ")}
 
 
 def _open_parquet(path: Path, options: ReadOptions) -> RawTable:

@@ -5,19 +5,13 @@ where that leaves several candidates, the error asks for an option. The threshol
 thumb, not fitted to data; tests/corpus/test_columns.py holds the tables that they must get right.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import filterfalse, islice
 from pathlib import Path
 from random import Random
 
-from textcat.corpus.names import (
-    LABEL_ROLES,
-    SIDES,
-    Role,
-    is_id_name,
-    role_of,
-    words_of,
-)
+from textcat.corpus.names import LABEL_ROLES, SIDES, Role, is_id_name, role_of, words_of
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.tables.formats import open_raw_table
 from textcat.corpus.tables.profile import LOOKED_AT, ColumnProfile, NoSuchColumnError, TableProfile
@@ -201,7 +195,7 @@ def _label_columns(
     if not options.label_columns and (plain := _called_labels(profile.besides(taken))):
         return _as_cells(plain)
     # Tables are often sorted by label, or labelled only in part, so the first rows mislead.
-    profile = TableProfile(raw, raw.all_columns(), _spread_sample(raw, layout.text_columns))
+    profile = spread_profile(raw, layout.text_columns)
     if options.label_columns:
         names = profile.named(options.label_columns, "--label-column")
         return named_label_columns([column for column in profile.columns if column.name in names])
@@ -284,19 +278,13 @@ def _is_bookkeeping(column: ColumnProfile) -> bool:
 def _may_be_labels(column: ColumnProfile) -> bool:
     if column.is_list:
         return True
-    varies = len(set(column.parts)) > 1
-    return varies and column.repeats and not column.is_metadata and not _is_others_id(column)
-
-
-def _is_others_id(column: ColumnProfile) -> bool:
-    """Such as "user_id", which is no label, unlike "category_id"."""
-    return column.hint is Role.ID and role_of(words_of(column.name)[0]) not in LABEL_ROLES
+    # "user_id" is no label, unlike "category_id".
+    is_id = column.hint is Role.ID and role_of(words_of(column.name)[0]) not in LABEL_ROLES
+    return len(set(column.parts)) > 1 and column.repeats and not (column.is_metadata or is_id)
 
 
 def _as_cells(columns: Columns) -> LabelColumns:
-    plural = any(
-        column.hint is Role.LABELS or column.name.endswith(("s", "S")) for column in columns
-    )
+    plural = any(c.hint is Role.LABELS or c.name.endswith(("s", "S")) for c in columns)
     return LabelColumns(tuple(column.name for column in columns), plural=plural)
 
 
@@ -307,12 +295,14 @@ def _several(profile: TableProfile, columns: Columns) -> CorpusError:
     )
 
 
-def _spread_sample(raw: RawTable, texts: tuple[str, ...]) -> list[Cells]:
-    """Rows from all over the table, by reservoir sampling."""
+def spread_profile(raw: RawTable, texts: tuple[str, ...] = ()) -> TableProfile:
+    """From rows all over the table, by reservoir sampling. The `texts` columns are cut short."""
     sample: dict[int, Cells] = {}
     random = Random(0)
-    for seen, cells in enumerate(raw.well_formed()):
-        place = seen if seen < SPREAD_SAMPLE_ROWS else int(random.random() * (seen + 1))
-        if place < SPREAD_SAMPLE_ROWS:
-            sample[place] = cells | {name: as_text(cells.get(name))[:LOOKED_AT] for name in texts}
-    return list(filterfalse(raw.is_total, sample.values()))
+    for seen, (_, record) in enumerate(raw.records()):
+        at = seen if seen < SPREAD_SAMPLE_ROWS else int(random.random() * (seen + 1))
+        if at < SPREAD_SAMPLE_ROWS:
+            with suppress(ValueError):  # the reader reports a malformed row
+                cells = raw.parse(record)
+                sample[at] = cells | {name: as_text(cells.get(name))[:LOOKED_AT] for name in texts}
+    return TableProfile(raw, raw.all_columns(), list(filterfalse(raw.is_total, sample.values())))

@@ -47,16 +47,16 @@ class LabelColumns:
         """None for a row that is not labelled yet. ValueError for cells that cannot be labels."""
         names: tuple[str, ...] = ()
         texts: tuple[str, ...] = ()
-        blank = True
+        blank, are_flags = True, self.are_flags
         for column in self.names:
             value = cells.get(column)
-            if self.are_flags and value == "0":
+            if are_flags and value in ("0", 0):
                 pass  # nearly every cell, so it is tested first
-            elif not self.are_flags and isinstance(value, list | dict):
+            elif not are_flags and isinstance(value, list | dict):
                 names += tuple(map(decoded, names_in(value)))
             elif not (text := as_text(value)):
                 continue
-            elif not self.are_flags:
+            elif not are_flags:
                 texts += (decoded(value if isinstance(value, str) else text),)
             elif (flag := as_flag(text)) is None:
                 raise ValueError(
@@ -179,6 +179,3 @@ class Table:
     def rows(self) -> Iterator[TableRow]:
         for batch in self.batches():
             yield from self.layout.parse(batch)
-
-    def all_columns(self) -> tuple[str, ...]:
-        return self.raw.all_columns()

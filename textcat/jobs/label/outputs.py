@@ -84,7 +84,7 @@ class ReviewTable(Output):
 
     def __init__(self, inputs: Sequence[Input]) -> None:
         tables = [given for given in inputs if isinstance(given, Table)]
-        self.theirs = list(dict.fromkeys(name for table in tables for name in table.all_columns()))
+        self.theirs = list(dict.fromkeys(name for t in tables for name in t.raw.all_columns()))
         self.ours = review_table.our_columns(self.theirs)
         id_columns = {table.layout.id_column or "" for table in tables}
         if len(tables) == len(inputs) and [name.casefold() for name in id_columns] == ["id"]:
