@@ -1,33 +1,56 @@
-"""The Python interface: train, classify, save, load."""
+"""The one way to a trained model, for Python programs, the commands and the server alike."""
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from textcat.corpus.in_memory import read_labelled, read_texts
-from textcat.features.inputs import inputs_of
+from textcat.errors import DamagedWeightsError
+from textcat.features.inputs import Inputs, inputs_of
+from textcat.features.rows import FEW_ROWS
 from textcat.loops import in_python
-from textcat.model.file import load_model, save_model
+from textcat.model.file import damaged, load_model, save_model
 from textcat.model.model import Model
-from textcat.model.policy import Policy
-from textcat.model.results import Result
+from textcat.model.policy import AS_LEARNED, Policy
+from textcat.model.results import Result, Status, Topic
 from textcat.progress import Progress
 
 if TYPE_CHECKING:
     from textcat.corpus.corpus import Corpus
+    from textcat.corpus.extract.formats import Extracted
     from textcat.model.evaluate import Evaluation, Graded
+    from textcat.model.explanation import Piece
 
-__all__ = ["Categorizer", "Policy", "Result"]
+__all__ = ["Categorizer", "Documents", "Policy", "Result", "Status", "Topic"]
+
+
+class Documents(NamedTuple):
+    """Documents in order, of which some may have been unreadable."""
+
+    inputs: Inputs  # the readable ones
+    unread: Mapping[int, "Extracted"]  # the others, by their places among all, in rising order
+
+    @classmethod
+    def of(cls, found: Sequence["Extracted"]) -> Self:
+        unread = {place: one for place, one in enumerate(found) if one.status != "ok"}
+        return cls([one.text for one in found if one.status == "ok"], unread)
+
+    def results(self, classified: Iterable[Result]) -> list[Result]:
+        """A result for every document, given those for `inputs`."""
+        results = list(classified)
+        for place, one in self.unread.items():
+            results.insert(place, Result(one.status, [], [], one.reason))
+        return results
 
 
 class Categorizer:
     """A trained model. It is safe to share between threads."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._used = False
+    def __init__(self, model: Model, path: Path | None = None) -> None:
+        self.model, self._path = model, path
+        self._many_calls = False
 
     @classmethod
     def train(
@@ -50,8 +73,9 @@ class Categorizer:
         return cls(train_model(*read_labelled(texts, labels), settings, jobs=jobs))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        return cls(load_model(Path(path)))
+    def load(cls, path: str | os.PathLike[str], *, lazily: bool = False) -> Self:
+        """`lazily` reads weights as they are needed, so nothing may write to the file meanwhile."""
+        return cls(load_model(Path(path), lazily), Path(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self.model, Path(path))
@@ -89,17 +113,8 @@ class Categorizer:
     ) -> list[Result]:
         """One result for each text, in order. The options are those of `textcat classify`."""
         policy = Policy(top, threshold, min_labels, max_labels, precision)
-        texts, explaining = read_texts(texts), bool(explain or why)
-        # Only a first call can be a whole job. After it, more are likely to follow.
-        small = not self._used and self.model.is_small_job(texts, explaining)
-        self._used = True
-        with in_python(small):
-            if not explaining:
-                return self.model.classify(texts, policy, jobs)
-            from textcat.model import explanation
-
-            asked = [why] if isinstance(why, str) else why
-            return [explanation.explain(self.model, text, policy, asked) for text in texts]
+        why = [why] if isinstance(why, str) else why
+        return self.answer(read_texts(texts), policy, explain=explain, why=why, jobs=jobs)
 
     def evaluate(
         self, texts: Iterable[str], labels: Iterable[Iterable[str] | str], jobs: int | None = None
@@ -111,6 +126,50 @@ class Categorizer:
         for note in evaluation.notes:
             warnings.warn(note, stacklevel=2)
         return evaluation.overall
+
+    # The rest is for the commands, the jobs and the server, whose inputs are already checked.
+
+    def answer(
+        self,
+        inputs: Inputs,
+        policy: Policy = AS_LEARNED,
+        *,
+        explain: bool = False,
+        why: Sequence[str] = (),
+        jobs: int | None = None,
+    ) -> list[Result]:
+        """As `classify`. A small job runs in Python, which is quicker than loading numba."""
+        if not len(inputs):
+            return []
+        explain = explain or bool(why)
+        # Only a first call can be a whole job. After it, more are likely to follow.
+        small = not self._many_calls and self.model.is_small_job(inputs, explain)
+        self.expect_many_calls()
+        try:
+            with in_python(small):
+                if not explain:
+                    return self.model.classify(inputs, policy, jobs)
+                from textcat.model import explanation
+
+                assert isinstance(inputs, Sequence)
+                return [explanation.explain(self.model, text, policy, why) for text in inputs]
+        except DamagedWeightsError as error:
+            raise damaged(self._path or Path("the model"), error) from error
+
+    def expect_many_calls(self) -> None:
+        """Use compiled loops from the next call on, however small it is."""
+        self._many_calls = True
+
+    def warm_up(self) -> None:
+        """Load now what a first call would: compiled loops, SciPy, and any encoder."""
+        self.expect_many_calls()
+        self.answer(["warm up"] * (FEW_ROWS + 1), jobs=1)
+
+    def highlight(self, text: str, result: Result) -> list["Piece"]:
+        """The text, cut at the evidence in its explained result."""
+        from textcat.model.explanation import highlight
+
+        return highlight(self.model, text, result.topics)
 
     def evaluate_corpus(
         self,

@@ -116,3 +116,11 @@ def test_what_the_terminal_cannot_show_is_escaped(textcat, sample_model):
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     words = ("classify", "-", "--explain", "-m", sample_model)
     assert "\\uff37" in textcat(*words, input="ＷＨＥＡＴ harvest", env=environment).stdout
+
+
+@pytest.mark.parametrize(("rows", "compiled"), [(3, False), (1001, True)])
+def test_label_loads_numba_for_a_large_job_only(textcat, sample_model, tmp_path, rows, compiled):
+    (tmp_path / "rows.jsonl").write_text('{"text": "wheat"}\n' * rows)
+    words = ["label", "rows.jsonl", "-m", sample_model, "-o", "-", "-j1"]
+    log = textcat(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, cwd=tmp_path).stderr
+    assert (" numba\n" in log) == compiled

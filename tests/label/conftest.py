@@ -5,13 +5,13 @@ import time
 import psutil
 import pytest
 
+from textcat import Categorizer
 from textcat.jobs.label.job import LabelJob, Request
-from textcat.model.file import load_model
 
 
 @pytest.fixture(scope="session")
 def model(sample_model):
-    return load_model(sample_model)
+    return Categorizer.load(sample_model)
 
 
 @pytest.fixture(scope="session")

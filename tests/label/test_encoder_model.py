@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from textcat import Categorizer
 from textcat.jobs.label.job import LabelJob, Request
-from textcat.model.file import load_model
 
 write_folder = runpy.run_path(Path(__file__).parents[1] / "encoder/conftest.py")["write_folder"]
 
@@ -20,8 +20,8 @@ def trained(textcat, sample, tmp_path):
 
 
 def test_small_jobs_are_shared_out(trained, textcat, tmp_path):
-    model, table, folder = load_model(trained), tmp_path / "a.csv", tmp_path / "files"
-    size = model.batch_size
+    model, table, folder = Categorizer.load(trained), tmp_path / "a.csv", tmp_path / "files"
+    size = model.model.batch_size
     texts = [f"the fox {n}" for n in range(size + 1)]
     table.write_text("\n".join(["text", *texts]))
     folder.mkdir()

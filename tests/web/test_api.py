@@ -265,3 +265,20 @@ def test_it_needs_neither_its_models_file_nor_room_on_disk(serving, sample_model
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, 0))
         upload = {"file": ("a.txt", b"Wheat exports rose." + b" " * 2**21)}
         assert "wheat" in server.client.post("/classify/file", files=upload).json()[0]["labels"]
+
+
+def test_the_first_request_has_nothing_left_to_load(sample_model):
+    code = """
+import sys
+from textcat import Categorizer, loops
+from textcat.web.app import create_app
+
+categorizer = Categorizer.load(sys.argv[1])
+create_app(categorizer)
+ready = loops.compiled.cache_info().currsize
+assert ready and "numba" in sys.modules
+categorizer.classify(["Wheat exports rose."], explain=True)
+categorizer.classify(["Oil prices fell."] * 100)
+assert loops.compiled.cache_info().currsize == ready
+"""
+    subprocess.run([sys.executable, "-c", code, sample_model], check=True)

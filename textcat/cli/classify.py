@@ -1,7 +1,5 @@
 """`textcat classify`."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,10 +7,9 @@ from typer import Argument, Exit, Option
 
 from textcat.cli import options
 from textcat.cli.terminal import WIDTH, note, print_json, print_table, say
-from textcat.errors import DamagedWeightsError
 
 if TYPE_CHECKING:
-    from textcat.model.results import Result, Topic
+    from textcat.categorizer import Result, Topic
 
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Documents; - is standard input.")]
 Explain = Annotated[bool, Option("--explain", help="Show the words for and against each topic.")]
@@ -46,25 +43,20 @@ def classify(
       textcat classify doc.txt --why grain
       echo "Wheat exports rose" | textcat classify - --json
     """
-    from textcat.categorizer import Categorizer
-    from textcat.model.file import damaged, load_model
+    from textcat.categorizer import Categorizer, Documents, Policy
+    from textcat.corpus.extract.documents import read_files
 
-    categorizer = Categorizer(load_model(model, lazily=True))
+    categorizer = Categorizer.load(model, lazily=True)
+    policy = Policy(top, threshold, min_labels, max_labels, precision)
     if precision is not None:
         note(categorizer.precision_note(precision))
-    answer = partial(
-        categorizer.classify,
-        top=top,
-        threshold=threshold,
-        min_labels=min_labels,
-        max_labels=max_labels,
-        precision=precision,
-        explain=explain,
-        why=why or (),
-    )
-    failed, first = False, True
-    try:
-        for name, result in results_of(files, answer):
+    if len(files) > BATCH:
+        categorizer.expect_many_calls()
+    failed, first, found = False, True, read_files(files)
+    while batch := list(islice(found, BATCH)):
+        documents = Documents.of([document for _, document in batch])
+        results = categorizer.answer(documents.inputs, policy, explain=explain, why=why or ())
+        for (name, _), result in zip(batch, documents.results(results), strict=True):
             if as_json:
                 print_json(result.as_json(name))
             elif result.status != "error":
@@ -73,24 +65,8 @@ def classify(
             if result.status == "error":
                 note(f"error: {name}: {result.reason}")
                 failed = True
-    except DamagedWeightsError as error:
-        raise damaged(model, error) from error
     if failed:
         raise Exit(1)
-
-
-def results_of(
-    files: list[str], answer: Callable[[list[str]], list["Result"]]
-) -> Iterator[tuple[str, "Result"]]:
-    from textcat.corpus.extract.documents import read_files
-    from textcat.model.results import Result
-
-    documents = read_files(files)
-    while batch := list(islice(documents, BATCH)):
-        results = iter(answer([document.text for _, document in batch if document.status == "ok"]))
-        for name, document in batch:
-            read = document.status == "ok"
-            yield name, next(results) if read else Result(document.status, [], [], document.reason)
 
 
 def show(name: str, result: "Result", first: bool) -> None:

@@ -54,11 +54,10 @@ def compare(
         require_extra("cluster", "distributed")
 
     from textcat.compiling import announced
-    from textcat.jobs.compare import compare_learners
+    from textcat.jobs.compare import compare_learners, settings_of
     from textcat.jobs.cross_validation import Dataset
-    from textcat.training.settings import choose_settings
 
-    plans = {name: choose_settings(preset, learner=name, seed=seed) for name in names}
+    plans = settings_of(names, preset, seed)
     corpus = read_aloud(corpora, reading)
     training = corpus.training_part()
     if held_out := len(corpus) - len(training):

@@ -33,13 +33,13 @@ def inspect(
       textcat inspect tickets.csv
       textcat inspect model.textcat --json
     """
+    from textcat.categorizer import Categorizer
     from textcat.corpus.read import read_corpus
-    from textcat.jobs.describe import describe_corpus, describe_model
-    from textcat.model.file import is_model, load_model
+    from textcat.jobs.describe import describe_corpus, describe_model, names_a_model
 
     first, *others = targets or [model]
-    if not targets or (not others and (is_model(first) or first.suffix == ".textcat")):
-        facts, show = describe_model(load_model(first)), show_model
+    if not targets or (not others and names_a_model(first)):
+        facts, show = describe_model(Categorizer.load(first)), show_model
     else:
         with progress_bar() as progress:
             corpus = read_corpus(*targets, options=reading, progress=progress)

@@ -58,16 +58,15 @@ def label(
       textcat label tickets.xlsx -o labelled.xlsx --precision 0.95
       textcat label posts.jsonl.gz -o labelled.jsonl --resume
     """
+    from textcat.categorizer import Categorizer, Policy
     from textcat.jobs.label.job import STANDARD_OUTPUT, LabelJob, Request
-    from textcat.model.file import load_model
-    from textcat.model.policy import Policy
 
     piped = output == STANDARD_OUTPUT
     if piped and resume:
         raise OptionError("--resume needs a file to go on with; name one with -o")
     policy = Policy(top, threshold, min_labels, max_labels, precision)
     reading = ReadOptions(text_columns=tuple(text_columns or ()), id_column=id_column)
-    loaded = load_model(model)
+    loaded = Categorizer.load(model)
     outlook = None if precision is None else loaded.precision_note(precision)
     job = LabelJob(loaded, Request(inputs, output, policy, reading, resume, jobs, scheduler, model))
     for line in job.readings():

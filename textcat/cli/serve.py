@@ -26,14 +26,12 @@ def serve(
       textcat serve -m tickets.textcat --port 8080
     """
     require_extra("serve", "fastapi", "uvicorn", "python_multipart")
-    from textcat.model.file import load_model
+    from textcat.categorizer import Categorizer
     from textcat.web.server import Server
 
-    loaded = load_model(model)
+    loaded = Categorizer.load(model)
     if not loaded.reads_text:
         raise ModelError(f"{model} reads numeric rows, not text; apply it with `textcat label`")
-    if loaded.embedding:
-        loaded.embedding.encoder.check()
     server = Server(loaded, host, port)
     note(f"Serving {model} at {server.url} (Ctrl-C stops it)")
     if not server.is_local:

@@ -1,6 +1,6 @@
 """Several learners on the same folds, and the tests of their differences."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ from textcat.evaluation.significance import PairedTest, paired_tests, total_orde
 from textcat.jobs.cross_validation import TIMES, Dataset, Entry, cross_validate
 from textcat.jobs.figures import Figures, deviations, means
 from textcat.progress import Progress, no_progress
-from textcat.training.settings import Settings
+from textcat.training.settings import Settings, choose_settings
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,10 @@ class Comparison:
             "tests": [test._asdict() for test in self.tests],
             "order": [{"learner": name, "points": points} for name, points in self.order.items()],
         }
+
+
+def settings_of(learners: Iterable[str], preset: str, seed: int) -> dict[str, Settings]:
+    return {name: choose_settings(preset, learner=name, seed=seed) for name in learners}
 
 
 def compare_learners(

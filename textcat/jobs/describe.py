@@ -2,10 +2,12 @@
 
 from collections import Counter
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
+from textcat.categorizer import Categorizer
 from textcat.corpus.corpus import Corpus
-from textcat.model.model import Model
+from textcat.model.file import is_model
 
 EXAMPLE_LENGTH = 75
 
@@ -32,8 +34,14 @@ def describe_corpus(corpus: Corpus) -> dict[str, Any]:
     return facts
 
 
-def describe_model(model: Model) -> dict[str, Any]:
+def names_a_model(path: Path) -> bool:
+    """A missing or broken `.textcat` file counts, so that its error is not about a corpus."""
+    return is_model(path) or path.suffix == ".textcat"
+
+
+def describe_model(categorizer: Categorizer) -> dict[str, Any]:
     """`thresholds` is empty for a learner whose threshold depends on the document."""
+    model = categorizer.model
     about = dict(model.about)
     corpus = about.pop("corpus")
     own = model.scorer.label_thresholds

@@ -1,8 +1,9 @@
 """The words that argue for and against a topic: how its score moves when each is deleted."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,13 @@ BUDGET = 10_000_000
 UNLIKELY = 0.01
 
 Spans = list[tuple[int, int]]
+
+
+class Piece(NamedTuple):
+    """A stretch of a highlighted text."""
+
+    text: str
+    word: str | None = None  # the evidence that it spells, in whatever case
 
 
 def explain(
@@ -52,6 +60,21 @@ def explain(
         for place, evidence, share in found:
             topics[place] = topics[place]._replace(evidence=evidence, word_share=share)
     return result._replace(topics=topics)
+
+
+def highlight(model: Model, text: str, topics: Iterable[Topic]) -> list[Piece]:
+    """`text`, cut at the topics' evidence.
+
+    Pieces are given, not offsets, because JavaScript and Python count characters differently.
+    """
+    assert isinstance(model.featurizer, Vectorizer)
+    spans = word_spans(text, model.featurizer.config.symbols)
+    words = {item.text for topic in topics for item in topic.evidence or ()}
+    pieces, done = [], 0
+    for (start, end), word in sorted((span, w) for w in words for span in spans.get(fold(w), ())):
+        pieces += [Piece(text[done:start]), Piece(text[start:end], word)]
+        done = end
+    return [piece for piece in [*pieces, Piece(text[done:])] if piece.text]
 
 
 def find_labels(model: Model, asked: Sequence[str]) -> list[int]:

@@ -9,11 +9,10 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.formparsers import MultiPartParser
 
+from textcat.categorizer import Categorizer, Documents
 from textcat.errors import TextcatError
 from textcat.installation import __version__
-from textcat.jobs import report
 from textcat.jobs.describe import describe_model
-from textcat.model.model import Model
 from textcat.web.limits import MAX_UPLOAD
 from textcat.web.schema import Answer, Document, Options, Question, Refusal
 from textcat.web.service import Service
@@ -24,7 +23,7 @@ FILES = {
     "/page.js": (STATIC / "page.js", "text/javascript"),
     "/results.js": (STATIC / "results.js", "text/javascript"),
     "/page.css": (STATIC / "page.css", "text/css"),
-    "/theme.css": (Path(report.__file__).with_name("theme.css"), "text/css"),
+    "/theme.css": (STATIC.parents[1] / "theme.css", "text/css"),
     "/icon.svg": (STATIC / "icon.svg", "image/svg+xml"),
 }
 QUESTION = {
@@ -33,7 +32,8 @@ QUESTION = {
 }
 
 
-def create_app(model: Model) -> FastAPI:
+def create_app(categorizer: Categorizer) -> FastAPI:
+    categorizer.warm_up()
     # An upload is read whole anyway, so it need never touch a disk, which may be full.
     MultiPartParser.spool_max_size = MAX_UPLOAD
     app = FastAPI(
@@ -45,7 +45,7 @@ def create_app(model: Model) -> FastAPI:
         exception_handlers={RequestValidationError: _malformed, TextcatError: _impossible},
         generate_unique_id_function=lambda route: route.name,
     )
-    service, facts = Service(model), describe_model(model)
+    service, facts = Service(categorizer), describe_model(categorizer)
 
     # The body is read here, not by FastAPI: one pass parses and checks it, whatever its type says.
     @app.post("/classify", response_model=list[Answer], openapi_extra={"requestBody": QUESTION})
@@ -56,7 +56,7 @@ def create_app(model: Model) -> FastAPI:
         except ValidationError as error:
             raise RequestValidationError(error.errors(include_input=False)) from None
         ids = range(1, len(question.texts) + 1)
-        return _json(await service.classify(ids, question.texts, question))
+        return _json(await service.classify(ids, Documents(question.texts, {}), question))
 
     @app.post("/classify/file", response_model=list[Answer])
     async def classify_file(file: UploadFile, options: Annotated[Options, Query()]) -> Response:
@@ -82,7 +82,7 @@ def create_app(model: Model) -> FastAPI:
     @app.get("/health", response_model=dict[str, str])
     async def health() -> Response:
         """That the server is up, and the checksum of its model."""
-        return _json({"status": "ok", "model": model.identity})
+        return _json({"status": "ok", "model": categorizer.model.identity})
 
     @app.get("/model", response_model=dict[str, Any])
     async def about_model() -> Response:

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from textcat.model.policy import Policy
-from textcat.model.results import Status
+from textcat.categorizer import Policy, Status
 
 Count = Annotated[int, Field(ge=0, le=1_000_000)]
 LabelName = Annotated[str, Field(max_length=10_000)]

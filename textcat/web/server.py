@@ -9,8 +9,8 @@ from ipaddress import ip_address
 import uvicorn
 from starlette.types import ASGIApp
 
+from textcat.categorizer import Categorizer
 from textcat.errors import TextcatError
-from textcat.model.model import Model
 from textcat.web.app import create_app
 from textcat.web.guard import Guard
 
@@ -18,12 +18,12 @@ from textcat.web.guard import Guard
 class Server:
     """Making one opens the port. Clients that connect before `run` wait for it."""
 
-    def __init__(self, model: Model, host: str, port: int) -> None:
+    def __init__(self, categorizer: Categorizer, host: str, port: int) -> None:
         self._listener = listen(host, port)
         address, port = self._listener.getsockname()[:2]
         self.is_local = ip_address(address).is_loopback
         self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        self._app = Guard(create_app(model), host if self.is_local else None)
+        self._app = Guard(create_app(categorizer), host if self.is_local else None)
 
     def run(self) -> None:
         run_app(self._app, self._listener)

@@ -3,16 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import Any
 
+from textcat.categorizer import Categorizer, Documents, Policy, Result
 from textcat.corpus.extract.documents import documents_from_bytes
 from textcat.corpus.extract.formats import Extracted
-from textcat.jobs.report.highlight import cut_at_words
-from textcat.model.explanation import explain
-from textcat.model.model import Model
-from textcat.model.results import Result
 from textcat.parallel import core_count
-from textcat.web.batcher import Batcher
 from textcat.web.limits import MAX_HIGHLIGHTED, check_work
 from textcat.web.schema import Options
 
@@ -20,45 +17,83 @@ from textcat.web.schema import Options
 QUICK_TEXTS, QUICK_CHARACTERS = 64, 100_000
 
 Answers = list[dict[str, Any]]
+Waiting = list[tuple[Sequence[str], asyncio.Future[list[Result]]]]
 
 
 class Service:
     """Quick requests, slow ones and parsers each have their own threads, and their own queue."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._quick = Batcher(model)
+    def __init__(self, categorizer: Categorizer) -> None:
+        self._categorizer = categorizer
+        self._quick = Batcher(categorizer)
         self._slow = ThreadPoolExecutor(core_count())
         self._parsers = ThreadPoolExecutor(core_count())
 
-    async def classify(self, ids: Sequence[object], texts: list[str], options: Options) -> Answers:
-        check_work(len(texts), len(self._model.labels), options)
+    async def classify(
+        self, ids: Sequence[object], documents: Documents, options: Options
+    ) -> Answers:
+        texts = documents.inputs
+        assert isinstance(texts, Sequence)
+        check_work(len(texts), len(self._categorizer.labels), options)
         if options.explains or len(texts) > QUICK_TEXTS or sum(map(len, texts)) > QUICK_CHARACTERS:
-            return await asyncio.wrap_future(self._slow.submit(self._answer, ids, texts, options))
-        return list(map(Result.as_json, await self._quick.classify(texts, options.policy), ids))
+            slow = self._slow.submit(self._answer, ids, texts, documents, options)
+            return await asyncio.wrap_future(slow)
+        results = await self._quick.classify(texts, options.policy)
+        return list(map(Result.as_json, documents.results(results), ids))
 
     async def extract(self, data: bytes, name: str) -> list[Extracted]:
         return await asyncio.wrap_future(self._parsers.submit(documents_from_bytes, data, name))
 
     async def classify_file(self, data: bytes, name: str, options: Options) -> Answers:
-        documents = await self.extract(data, name)
-        read = [document for document in documents if document.status == "ok"]
-        ids, texts = [one.id_in(name) for one in read], [one.text for one in read]
-        answers = iter(await self.classify(ids, texts, options))
-        return [
-            next(answers)
-            if document.status == "ok"
-            else Result(document.status, [], [], document.reason).as_json(document.id_in(name))
-            for document in documents
-        ]
+        found = await self.extract(data, name)
+        return await self.classify([one.id_in(name) for one in found], Documents.of(found), options)
 
-    def _answer(self, ids: Sequence[object], texts: list[str], options: Options) -> Answers:
-        if not options.explains:
-            return list(map(Result.as_json, self._model.classify(texts, options.policy, 1), ids))
-        results = [explain(self._model, text, options.policy, options.why) for text in texts]
-        answers = list(map(Result.as_json, results, ids))
+    def _answer(
+        self, ids: Sequence[object], texts: Sequence[str], documents: Documents, options: Options
+    ) -> Answers:
+        results = self._categorizer.answer(
+            texts, options.policy, explain=options.explains, why=options.why, jobs=1
+        )
+        answers = list(map(Result.as_json, documents.results(results), ids))
         if options.highlight:
-            for answer, text, result in zip(answers, texts, results, strict=True):
-                pieces = cut_at_words(self._model, text[:MAX_HIGHLIGHTED], result.topics)
+            read = (one for place, one in enumerate(answers) if place not in documents.unread)
+            for answer, text, result in zip(read, texts, results, strict=True):
+                pieces = self._categorizer.highlight(text[:MAX_HIGHLIGHTED], result)
                 answer["pieces"] = [piece._asdict() for piece in pieces]
         return answers
+
+
+class Batcher:
+    """Scores waiting requests together, since thirty texts cost about as much as one.
+
+    No request waits for a batch to fill: a batch is whatever came while the last one was scored.
+    """
+
+    def __init__(self, categorizer: Categorizer) -> None:
+        self._categorizer = categorizer
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting: dict[Policy, Waiting] = {}
+        self._task: asyncio.Task[None] | None = None
+
+    async def classify(self, texts: Sequence[str], policy: Policy) -> list[Result]:
+        future = asyncio.get_running_loop().create_future()
+        self._waiting.setdefault(policy, []).append((texts, future))
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._drain())
+        # A request that is cancelled must not spoil its batch.
+        return await asyncio.shield(future)
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            policy = next(iter(self._waiting))
+            requests = self._waiting.pop(policy)
+            merged = [text for texts, _ in requests for text in texts]
+            scoring = self._thread.submit(self._categorizer.answer, merged, policy, jobs=1)
+            try:
+                results = iter(await asyncio.wrap_future(scoring))
+            except Exception as error:
+                for _, future in requests:
+                    future.set_exception(error)
+            else:
+                for texts, future in requests:
+                    future.set_result(list(islice(results, len(texts))))

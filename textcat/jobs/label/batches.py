@@ -12,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from textcat.categorizer import Documents
 from textcat.corpus.extract.documents import read_documents
 from textcat.corpus.extract.formats import Extracted, failed, is_slow_to_read
 from textcat.corpus.options import ReadOptions
@@ -22,10 +23,8 @@ from textcat.corpus.tables.table import RecordBatch, Table, TableLayout
 from textcat.corpus.walk import SPECIAL_FILE, Entry, FileKey, file_key, walk
 from textcat.corpus.wording import printable_name
 from textcat.errors import CorpusError
-from textcat.features.inputs import Inputs
 from textcat.features.rows import Rows
 from textcat.jobs.destination import file_version
-from textcat.model.results import Result
 
 # Work is counted in bytes of plain text. A batch is some tens of milliseconds of it.
 BATCH_WORK = 2_000_000
@@ -41,8 +40,7 @@ class BatchContent(NamedTuple):
     ids: list[Any]
     texts: list[str]
     cells: list[dict[str, Any]]  # the user's own columns
-    unread: dict[int, Result]  # by place, the rows that could not be read
-    inputs: Inputs  # the other rows, in order, for the model
+    documents: Documents  # for the model
     sources: Iterable[str]  # made only if an output asks
 
 
@@ -67,12 +65,7 @@ class FileBatch:
             ids=[printable_name(document.id_in(name)) for _, name, document in found],
             texts=[document.text for _, _, document in found],
             cells=[{}] * len(found),
-            unread={
-                place: Result(document.status, [], [], document.reason)
-                for place, (_, _, document) in enumerate(found)
-                if document.status != "ok"
-            },
-            inputs=[document.text for _, _, document in found if document.status == "ok"],
+            documents=Documents.of([document for _, _, document in found]),
             sources=(printable_name(document.id_in(path)) for path, _, document in found),
         )
 
@@ -96,16 +89,17 @@ class RowBatch:
         rows = layout.parse(self.raw)
         good = [row for row in rows if row.problem is None]
         numeric = bool(layout.feature_columns)
+        inputs = Rows.from_matrix(layout.matrix(good)) if numeric else [row.text for row in good]
+        unread = {
+            place: failed(f"{name}, {layout.where(row.place)}: {row.problem}")
+            for place, row in enumerate(rows)
+            if row.problem is not None
+        }
         return BatchContent(
             ids=[row.id for row in rows],
             texts=[row.text for row in rows],
             cells=[row.cells for row in rows],
-            unread={
-                place: Result("error", [], [], f"{name}, {layout.where(row.place)}: {row.problem}")
-                for place, row in enumerate(rows)
-                if row.problem is not None
-            },
-            inputs=Rows.from_matrix(layout.matrix(good)) if numeric else [r.text for r in good],
+            documents=Documents(inputs, unread),
             sources=(row_source(path, row.number, layout.text_columns) for row in rows),
         )
 

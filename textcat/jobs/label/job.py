@@ -4,10 +4,12 @@ import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 from textcat import __version__
 from textcat.atomic import commit, replacing
+from textcat.categorizer import Categorizer
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.tables.table import Table
 from textcat.errors import CorpusError, OutputError
@@ -37,8 +39,8 @@ class Request:
 class LabelJob:
     """Making one opens the inputs, so that a bad request fails before anything is written."""
 
-    def __init__(self, model: Model, request: Request) -> None:
-        self.request = request
+    def __init__(self, categorizer: Categorizer, request: Request) -> None:
+        self.request, model = request, categorizer.model
         alone = len(request.inputs) == 1
         self.inputs = [open_input(path, request.reading, alone) for path in request.inputs]
         for path, given in zip(request.inputs, self.inputs, strict=True):
@@ -47,7 +49,7 @@ class LabelJob:
             # Its session starts no threads, so forked workers can use it as it is.
             model.embedding.encoder.check()
         self.output = output_for(request.target, self.inputs)
-        self.labeller = Labeller(model, request.policy, self.output)
+        self.labeller = Labeller(categorizer, request.policy, self.output)
         self.notes: list[str] = []
 
     def readings(self) -> list[str]:
@@ -108,12 +110,16 @@ class LabelJob:
         return counts
 
     def _batches(self, own_files: list[Path]) -> Iterator[Batch]:
-        return batches_of(self.inputs, own_files, self.labeller.model.batch_size)
+        return batches_of(self.inputs, own_files, self.labeller.categorizer.model.batch_size)
 
     def _labelled(self, batches: Iterator[Batch]) -> Generator[LabelledBatch, None, None]:
         # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
         # than hand it back and fault it in again for every batch.
         bytes(31 * 2**20)
+        first = list(islice(batches, 2))
+        if len(first) > 1:
+            self.labeller.categorizer.expect_many_calls()
+        batches = chain(first, batches)
         jobs, scheduler = self.request.jobs, self.request.scheduler
         return map_tasks(label_batch, self.labeller, batches, jobs=jobs, scheduler=scheduler)
 
@@ -121,7 +127,7 @@ class LabelJob:
         """All that decides the output, apart from what the inputs hold."""
         request = self.request
         return {
-            "model": self.labeller.model.identity,
+            "model": self.labeller.categorizer.model.identity,
             "version of textcat": __version__,
             "list of inputs": [str(path.resolve()) for path in request.inputs],
             "options": repr((request.policy, request.reading)),

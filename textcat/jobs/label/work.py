@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
+from textcat.categorizer import Categorizer, Policy, Result
 from textcat.jobs.label.batches import Batch
 from textcat.jobs.label.outputs import Output
-from textcat.model.model import Model
-from textcat.model.policy import Policy
-from textcat.model.results import Result
 
 ERRORS_KEPT = 5
 
@@ -49,7 +47,7 @@ class RowCounts:
 
 @dataclass(frozen=True)
 class Labeller:
-    model: Model
+    categorizer: Categorizer
     policy: Policy
     output: Output
 
@@ -62,10 +60,7 @@ class LabelledBatch(NamedTuple):
 
 def label_batch(labeller: Labeller, batch: Batch) -> LabelledBatch:
     content = batch.read()
-    results = []
-    if len(content.inputs):
-        results = labeller.model.classify(content.inputs, labeller.policy, jobs=1)
-    for place, result in content.unread.items():
-        results.insert(place, result)
+    classified = labeller.categorizer.answer(content.documents.inputs, labeller.policy, jobs=1)
+    results = content.documents.results(classified)
     data = labeller.output.render(content, results)
     return LabelledBatch(batch.fingerprint(), data, RowCounts.of(content.ids, results))

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from textcat.corpus.corpus import Corpus
 from textcat.jobs.report.findings import Mistake
-from textcat.jobs.report.highlight import Piece, cut_at_words
-from textcat.model.explanation import explain
+from textcat.model.explanation import Piece, explain, highlight
 from textcat.model.model import Model
 from textcat.model.results import Topic
 
@@ -54,4 +53,4 @@ def _passage(
         passage = re.sub(r"^(\S{0,30} )?", "… ", passage, count=1)
     if start + PASSAGE < len(text):
         passage = re.sub(r"( \S{0,30})?$", " …", passage, count=1)
-    return cut_at_words(model, passage, topics)
+    return highlight(model, passage, topics)

@@ -61,7 +61,7 @@ class Report:
         bands = findings.scores.bands(probabilities)
         script = (FOLDER / "report.js").read_text(encoding="utf-8")
         templates = Environment(
-            loader=FileSystemLoader(FOLDER),
+            loader=FileSystemLoader([FOLDER, FOLDER.parents[1]]),  # the second has theme.css
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
