@@ -199,6 +199,7 @@ def _share(value: object, files: ExitStack) -> tuple[list[int], tuple[Any, ...]]
     pickled = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
     if not buffers:
         return [], (pickled, [], ())
+    inherited: list[int]
     spans, size = [], 0
     for buffer in buffers:
         spans.append(slice(size, size + buffer.raw().nbytes))

@@ -165,6 +165,7 @@ def test_the_edited_table_corrects_the_corpus_and_is_then_kept(
         ("nowhere/findings.csv", "cannot write"),
     ],
 )
+@pytest.mark.posix("symbolic links for ordinary users")
 def test_a_bad_destination_is_refused_before_any_work(textcat, tmp_path, output, message):
     (tmp_path / "corpus").mkdir()
     (tmp_path / "corpus/rows.csv").write_text("text,label\n")

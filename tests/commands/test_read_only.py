@@ -4,6 +4,8 @@ import random
 import shutil
 from pathlib import Path
 
+import pytest
+
 import textcat as package
 from textcat.installation import bundled
 
@@ -19,6 +21,7 @@ def write_corpus(path):
     return path
 
 
+@pytest.mark.posix("cache folder that HOME decides")
 def test_with_no_place_to_cache_compiled_code_training_gives_the_same_model(textcat, tmp_path):
     corpus = write_corpus(tmp_path / "corpus.jsonl")
     # A file stands wherever a cache folder would go: unlike permissions, that stops root too.

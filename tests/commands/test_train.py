@@ -58,6 +58,7 @@ def test_a_bad_corpus_gets_one_line(textcat, tmp_path, name, content, message):
 
 
 @pytest.mark.parametrize("place", ["notes.txt", "link", "folder", "no/model", "notes.txt/model"])
+@pytest.mark.posix("symbolic links for ordinary users")
 def test_a_bad_destination_is_found_before_the_corpus_is_read(textcat, tmp_path, place):
     (tmp_path / "notes.txt").write_text("mine")
     (tmp_path / "link").symlink_to("notes.txt")

@@ -72,6 +72,7 @@ def test_a_folder_name_is_a_side_only_if_its_files_name_none(write):
     assert read_corpus(test).test_part() is None
 
 
+@pytest.mark.posix("named pipes in folders")
 def test_links_pipes_and_names_that_are_not_utf8(folder, write, tmp_path):
     write(os.fsdecode(b"caf\xe9/1.txt"), "one")
     write("b/2.txt", "two")

@@ -92,6 +92,7 @@ def test_a_compression_bomb_is_refused(write):
         read_corpus(write("a.csv.gz", gzip.compress(b"\n" * 2**20) * 99))
 
 
+@pytest.mark.posix("named pipes in folders")
 def test_a_pipe_is_refused_without_waiting(tmp_path):
     os.mkfifo(tmp_path / "a.csv")
     with pytest.raises(CorpusError, match="not a regular file"):

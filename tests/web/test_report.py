@@ -94,6 +94,7 @@ def test_numeric_rows_and_scores_that_are_not_probabilities(textcat, tmp_path):
     assert "numeric rows" in textcat("serve", "-m", model, "--port=0", status=1).stderr
 
 
+@pytest.mark.posix("symbolic links for ordinary users")
 def test_it_replaces_nothing_but_a_report(textcat, odd, tmp_path):
     model, table = shutil.copy(odd.model, tmp_path), shutil.copy(odd.swapped, tmp_path)
     (tmp_path / "link.html").symlink_to(model)
