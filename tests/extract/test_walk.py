@@ -9,6 +9,7 @@ def statuses(root):
     return [(entry.name, entry.problem and entry.problem.status) for entry in walk(root)]
 
 
+@pytest.mark.posix("named pipes in folders")
 def test_every_entry_is_accounted_for_in_order(tmp_path):
     root = tmp_path / "root"
     for name in ("root/b/z", "root/b/a", "root/.hidden", "root/c", "elsewhere/d"):
@@ -32,8 +33,10 @@ def test_every_entry_is_accounted_for_in_order(tmp_path):
     ]
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may list any folder")
+@pytest.mark.posix("permission bits")
 def test_an_unreadable_folder_is_an_error(tmp_path):
+    if os.geteuid() == 0:
+        pytest.skip("root may list any folder")
     (tmp_path / "locked").mkdir(mode=0)
     assert statuses(tmp_path) == [("locked", "error")]
     (tmp_path / "locked").rmdir()

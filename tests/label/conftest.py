@@ -2,7 +2,6 @@ import json
 import subprocess
 import time
 
-import psutil
 import pytest
 
 from textcat import Categorizer
@@ -40,15 +39,13 @@ def big_table(texts, tmp_path_factory):
 
 
 @pytest.fixture
-def midway(command, sample_model):
+def midway(command, interruptible, sample_model):
     """Start the command, and return it frozen with part of its output written."""
     started = []
 
     def start(source, out, *words):
         words = [*command, "label", source, "-m", sample_model, "-o", out, *words]
-        run = psutil.Popen(
-            words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
-        )
+        run = interruptible(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         started.append(run)
         journal = out.with_name(out.name + ".textcat-journal")
         while not journal.exists() or journal.read_bytes().count(b"\n") < 3:

@@ -14,9 +14,12 @@ import polars
 import psutil
 import pytest
 
+from textcat import read_corpus
 from textcat.errors import OutputError
+from textcat.jobs.audit import job, report
+from textcat.jobs.label.job import LabelJob, Request
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+posix = pytest.mark.posix("permission bits")
 windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks an open file")
 FORMATS = ["out.jsonl", "out.csv", "out.xlsx"]
 CORPUS = "text,labels\none text,x\nOne text,y\n"
@@ -160,9 +163,6 @@ def test_edits_saved_during_a_run_and_its_result_are_both_kept(
 
 
 def test_a_file_that_appears_during_an_audit_stays(tmp_path):
-    from textcat import read_corpus
-    from textcat.jobs.audit import job, report
-
     (tmp_path / "corpus.csv").write_text(CORPUS)
     destination = report.check_destination(tmp_path / "out.json", [])
     (tmp_path / "out.json").write_text("mine")
@@ -250,8 +250,6 @@ def test_an_open_output_is_refused_before_the_work(textcat, sample_model, table,
 @windows
 @pytest.mark.parametrize("name", FORMATS)
 def test_an_output_opened_during_a_run_costs_nothing(label, table, model, tmp_path, name):
-    from textcat.jobs.label.job import LabelJob, Request
-
     out, opened = tmp_path / name, []
     label(table, to=out)
     with pytest.raises(OutputError, match=r"open in another program.*out-2"):

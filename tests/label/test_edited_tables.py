@@ -27,8 +27,8 @@ def written(label, texts, tmp_path_factory):
 def edited(request, written, tmp_path):
     """Save the table with `cells` typed into its second row. The first is always corrected."""
 
-    def save(cells=(), without=(), renamed=(), kind="plain"):
-        rows = [dict(row) for row in written[kind]]
+    def save(cells=(), without=(), renamed=(), kind="plain", everywhere=()):
+        rows = [row | dict(everywhere) for row in written[kind]]
         rows[0]["labels" if kind == "plain" else "textcat_labels"] = "mine"
         rows[1].update(cells)
         names = [name for name in rows[1] if name not in without]
@@ -132,6 +132,18 @@ def test_any_telling_column_keeps_guesses_out(edited, written, left):
     without = set(written["plain"][0]) - {"text", "labels", *left.split()}
     with pytest.raises(CorpusError, match="deleted or renamed"):
         taught(edited(without=without))
+
+
+@pytest.mark.parametrize("without", [[], ["check"]])
+def test_an_emptied_predicted_column_keeps_guesses_out(edited, without):
+    with pytest.raises(CorpusError, match="column 'predicted'"):
+        taught(edited(without=without, everywhere={"predicted": ""}))
+
+
+def test_a_label_of_the_corpus_is_no_remark(edited, tmp_path):
+    (tmp_path / "corpus.csv").write_text("text,labels\nwheat rose,a; wrong\noil fell,a; b\n")
+    corpus = read_corpus(tmp_path / "corpus.csv", edited({"labels": "b; wrong"}))
+    assert corpus.labels[-1] == ("b", "wrong")
 
 
 def test_translated_headers_keep_guesses_out(edited, written):

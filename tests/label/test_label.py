@@ -15,6 +15,11 @@ from textcat.corpus.read import read_corpus
 from textcat.errors import OutputError, TextcatError
 from textcat.jobs.label.outputs import Xlsx
 
+LINKED = [
+    pytest.param(way, marks=pytest.mark.posix("symbolic links for every user"))
+    for way in ("symlink", "linked in folder")
+]
+
 
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
@@ -50,6 +55,7 @@ def folder(tmp_path, texts):
     return root
 
 
+@pytest.mark.posix("named pipes in folders")
 def test_a_folder_gets_a_row_for_every_entry(textcat, sample_model, model, texts, folder, tmp_path):
     (folder / "cut\x1b[31m[bold].pdf").write_bytes(b"%PDF-1.4")
     (folder / "empty.txt").touch()
@@ -112,7 +118,7 @@ def test_json_lines_keep_the_users_fields(label, texts, tmp_path):
 def test_several_inputs_keep_their_order_and_name_their_source(label, folder, texts, tmp_path):
     table = write_rows(tmp_path / "in.jsonl", [{"text": texts[0]}])
     rows = label(folder / "a.txt", table, folder / "sub", to=tmp_path / "out.jsonl")
-    assert [row["id"] for row in rows] == [str(folder / "a.txt"), 1, "b.HTML"]
+    assert [row["id"] for row in rows] == [(folder / "a.txt").as_posix(), 1, "b.HTML"]
     assert rows[2]["source"] == str(folder / "sub" / "b.HTML")
 
 
@@ -199,7 +205,7 @@ def test_an_output_inside_the_folder_is_never_an_input(label, folder, name):
     assert [row["id"] for row in rows] == ["a.txt", "sub/b.HTML"]
 
 
-@pytest.mark.parametrize("way", ["itself", "symlink", "hardlink", "in folder", "linked in folder"])
+@pytest.mark.parametrize("way", ["itself", "hardlink", "in folder", *LINKED])
 def test_an_input_is_never_overwritten(label, folder, texts, tmp_path, way):
     source = out = precious = write_rows(tmp_path / "mine.jsonl", [{"id": 1, "text": texts[0]}])
     before = precious.read_bytes()
@@ -214,6 +220,20 @@ def test_an_input_is_never_overwritten(label, folder, texts, tmp_path, way):
     with pytest.raises(OutputError, match=r"also an input" if source == precious else "untouched"):
         label(source, to=out)
     assert precious.read_bytes() == before
+
+
+def test_a_drive_that_numbers_every_file_0_loses_no_row(label, folder, monkeypatch):
+    stat = os.stat
+
+    def unnumbered(*arguments, **options):
+        about = stat(*arguments, **options)
+        times = {name: getattr(about, name) for name in dir(about) if "time" in name}
+        return os.stat_result((about[0], 0, *about[2:]), times)
+
+    monkeypatch.setattr(os, "stat", unnumbered)
+    for _ in range(2):
+        rows = label(folder, to=folder / "out.jsonl")
+        assert [row["id"] for row in rows] == ["a.txt", "sub/b.HTML"]
 
 
 def test_the_model_is_never_overwritten(textcat, sample_model, folder, tmp_path):

@@ -1,11 +1,7 @@
 import gc
-import os
-import resource
-import signal
-import time
+import sys
 from pathlib import Path
 
-import psutil
 import pytest
 import xlsxwriter
 
@@ -22,30 +18,26 @@ def whole(label, big_table, tmp_path_factory):
     return out.read_bytes()
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-@pytest.mark.parametrize("way", ["kill", "ctrl-c"])
-def test_a_stopped_run_resumes(textcat, sample_model, midway, big_table, whole, tmp_path, way):
+@pytest.mark.parametrize(
+    "way", ["kill", pytest.param("ctrl-c", marks=pytest.mark.posix("queued Ctrl-C"))]
+)
+def test_a_stopped_run_resumes(
+    textcat, sample_model, midway, wait_for_the_end, big_table, whole, tmp_path, way
+):
     out = tmp_path / "out.csv"
     run = midway(big_table, out, "--jobs", "2")
     workers = run.children(recursive=True)
-    assert len(workers) == 2
+    assert len(workers) == 2 or (sys.platform == "win32" and len(workers) > 2)  # with its console
     if way == "kill":
         run.kill()
     else:
-        os.killpg(run.pid, signal.SIGINT)
+        run.press_ctrl_c()
         run.resume()
     errors = run.communicate(timeout=30)[1]
     assert "Traceback" not in errors
     assert ("--resume" in errors) == (way == "ctrl-c")
-    deadline = time.monotonic() + 30
-    while not all(map(has_ended, workers)):
-        assert time.monotonic() < deadline, "workers outlived the run"
+    for worker in workers:
+        wait_for_the_end(worker)
     assert not out.exists()
     done = textcat("label", big_table, "-m", sample_model, "-o", out, "--resume")
     assert "resumed with" in done.stderr
@@ -74,7 +66,8 @@ def test_a_second_run_is_refused(
 ):
     out = tmp_path / "out.csv"
     run = midway(big_table, out, "--jobs", "1")
-    assert (run.children(), run.num_threads()) == ([], 1)
+    if sys.platform != "win32":  # which starts threads and a console of its own
+        assert (run.children(), run.num_threads()) == ([], 1)
     done = textcat("label", stories, "-m", sample_model, "-o", out, status=1)
     assert "another run is writing" in done.stderr
     run.resume()
@@ -82,9 +75,12 @@ def test_a_second_run_is_refused(
     assert out.read_bytes() == whole
 
 
+@pytest.mark.posix("limit on a file's size")
 def test_a_full_disk_loses_nothing(
     textcat, sample_model, label, stories, big_table, whole, tmp_path
 ):
+    import resource
+
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) // 2, len(whole) // 2))
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from textcat.corpus import folders, reuters
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corpus import Corpus
-from textcat.corpus.corrections import apply_corrections, is_review_table
+from textcat.corpus.corrections import apply_corrections
 from textcat.corpus.in_memory import FRAME, frame_table, is_frame
 from textcat.corpus.names import Side, held_out_side, side_of
 from textcat.corpus.options import DEFAULTS, ReadOptions
+from textcat.corpus.review_edits import is_review_table
 from textcat.corpus.tables.formats import DOCUMENT_SUFFIXES, open_raw_table, suffix_of
 from textcat.corpus.tables.infer import infer_table
 from textcat.corpus.tables.labelled import read_table

@@ -34,7 +34,7 @@ COLUMNS = (
 ESSENTIAL = ("predicted", "labels", "confirmed", "hash")
 HASH = re.compile(r"h[0-9a-f]{20}")
 CHECK = re.compile(r"(c_[0-9a-f]{8})((?: textcat\d*_[a-z]+)*)")  # and then `prefixed_columns`
-SCORE = re.compile(r"(.+?) -?\d+\.\d{3}(?:; |\Z)", re.DOTALL)
+_SCORE = re.compile(r"(.+?) -?\d+\.\d{3}(?:; |\Z)", re.DOTALL)
 CELL_LIMIT = 32_767
 
 # A table reader numbers the second column of a name: "labels (2)".
@@ -89,6 +89,11 @@ def labels_from_cell(cell: str) -> list[str]:
         _unquoted(quoted) if quoted else bare.strip() for quoted, bare in _LABEL.findall(cell)
     ]
     return [label for label in labels if label]
+
+
+def labels_from_scores(cell: str) -> list[str]:
+    """The topics in `grain 0.981; wheat 0.412`, best first. Empty if the cell is not like that."""
+    return _SCORE.findall(cell) if _SCORE.fullmatch(cell) else []
 
 
 def csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:

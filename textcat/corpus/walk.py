@@ -23,7 +23,7 @@ def walk(root: str | os.PathLike[str]) -> Iterator[Entry]:
 
     Links are followed, unless they lead to a folder that holds them. Hidden files are included.
     """
-    above = frozenset(_key(folder) for folder in Path(root).resolve().parents)
+    above = frozenset(path_key(folder) for folder in Path(root).resolve().parents)
     # A stack, since folders may nest deeper than Python recurses.
     stack = [_listing(Entry(os.fspath(root), ""), above)]
     while stack:
@@ -41,7 +41,7 @@ def _listing(
 ) -> Iterator[tuple[Entry, frozenset[FileKey] | None]]:
     """A folder's entries. Each subfolder comes with the folders above it."""
     try:
-        key = _key(folder.path)
+        key = path_key(folder.path)
         if key in above:
             yield folder._replace(problem=skipped("it links to a folder that holds it")), None
             return
@@ -77,5 +77,5 @@ def file_key(path: str, about: os.stat_result) -> FileKey:
     return (about.st_dev, about.st_ino) if about.st_ino else os.path.realpath(path)
 
 
-def _key(folder: str | Path) -> FileKey:
-    return file_key(str(folder), Path(folder).stat())
+def path_key(path: str | Path) -> FileKey:
+    return file_key(str(path), Path(path).stat())

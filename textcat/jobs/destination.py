@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from textcat.atomic import check_writable, writing
+from textcat.corpus.walk import path_key
 from textcat.errors import OutputError
 
 SEAL_BYTES = 32
@@ -34,7 +35,7 @@ class Destination:
         self._ending, self._sealed_ending = ENDINGS[path.suffix.lower()]
         self._diverted: str | None = None
         check_writable(path)
-        if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        if path.exists() and path_key(path) in map(path_key, filter(Path.exists, inputs)):
             raise OutputError(f"{path} is also an input, and would be lost; choose another name")
         with writing(path):
             self._version = self._current_version()
