@@ -17,12 +17,10 @@ WRITERS = {
     "out.html": "evaluate {sample} --html",
     "out.json": "audit {sample} -o",
 }
-# Enough of each kind of file to be taken for an earlier output.
+# Enough to be taken for an earlier output. The other kinds must be real ones.
 EARLIER = {
     "out.textcat": b'12345678{"__metadata__":{"textcat":',
-    "out.xlsx": b"before",
     "out.html": b"<!doctype html><!-- textcat report -->",
-    "out.json": b'{"kind":"audit",',
 }
 
 
@@ -62,10 +60,14 @@ def test_a_full_disk_leaves_the_earlier_output(shell, tmp_path, name):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
 
-    (tmp_path / name).write_bytes(EARLIER[name])
+    if name in EARLIER:
+        (tmp_path / name).write_bytes(EARLIER[name])
+    else:
+        shell(f"textcat {WRITERS[name]} {name}")
+    earlier = (tmp_path / name).read_bytes()
     done = shell(f"textcat {WRITERS[name]} {name}", preexec_fn=little_room)
     assert f"{name}: File too large; make room" in refusal(done)
-    assert contents(tmp_path) == {name: EARLIER[name]}
+    assert contents(tmp_path) == {name: earlier}
 
 
 @pytest.mark.parametrize("locked", [".", "out.xlsx"])
