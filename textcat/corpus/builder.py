@@ -1,6 +1,7 @@
 """The readers add documents to a `CorpusBuilder`, which resolves their labels at the end."""
 
 from collections import Counter
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,10 @@ class CorpusBuilder:
         self.labels: list[RawLabels] = []
         self.in_test: list[bool] = []
         self.spool = Spool()
+        # The texts that are not labelled yet, and whether training may use each.
+        self.unlabelled = Spool()
+        self.usable: list[bool] = []
+        self.text_columns: set[tuple[str, ...]] = set()  # of each table with a header
         # A numeric corpus has these in place of texts.
         self.matrices: list[Any] = []
         self.feature_names: tuple[str, ...] = ()
@@ -48,6 +53,10 @@ class CorpusBuilder:
         self.documents_read += 1
         if not len(self.ids) % 1000:
             self.progress("Reading", len(self.ids), None)
+
+    def add_unlabelled(self, text: str, usable: bool = True) -> None:
+        self.unlabelled.add(text)
+        self.usable.append(usable and bool(text))
 
     def leave_out(self, what: str, why: str, where: str) -> None:
         """Count a document that was read but is not used."""
@@ -72,9 +81,10 @@ class CorpusBuilder:
             resolved = resolve_labels(self.labels, self.options, self.plural_labels, source)
         labels, how_split, notes = resolved
         self.notes += notes
-        for id, written, names in zip(self.ids, self.labels, labels, strict=True):
-            if names is None:
-                self.count("row", NOT_LABELLED, f"id {id} has {quoted(written.cells[0])}")
+        for index in (index for index, names in enumerate(labels) if names is None):
+            cell = quoted(self.labels[index].cells[0])
+            self.count("row", NOT_LABELLED, f"id {self.ids[index]} has {cell}")
+            self.add_unlabelled(self.spool.read(index), usable=not self.in_test[index])
         kept = [index for index, names in enumerate(labels) if names is not None]
         if not kept:
             reasons = "; ".join(self._all_notes()) or "give files with texts and their labels"
@@ -94,6 +104,8 @@ class CorpusBuilder:
             matrix=self._matrix(),
             feature_names=self.feature_names,
             in_test=in_test if any(in_test) and not all(in_test) else (),
+            unlabelled=Texts(self.unlabelled, compress(range(len(self.usable)), self.usable)),
+            text_columns=min(self.text_columns) if len(self.text_columns) == 1 else (),
             documents_read=self.documents_read,
             description="; ".join(described + [f"labels {how_split}"] * bool(how_split)),
             notes=self._all_notes(),

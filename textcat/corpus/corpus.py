@@ -13,7 +13,9 @@ from textcat.errors import CorpusError
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Only labelled documents are here; an empty tuple of labels means that no topic applies.
+    """Labelled documents; an empty tuple of labels means that no topic applies.
+
+    `unlabelled` holds the texts that are not labelled yet, apart from those of the test part.
 
     A numeric corpus has a SciPy CSR `matrix` and no `texts`. A part of a corpus keeps the whole's
     `label_names`, `description` and `notes`.
@@ -26,6 +28,8 @@ class Corpus:
     matrix: Any = field(default=None, repr=False)
     feature_names: tuple[str, ...] = field(default=(), repr=False)
     in_test: Sequence[bool] = field(default=(), repr=False)  # empty where there is no split
+    unlabelled: Sequence[str] = field(default=(), repr=False)
+    text_columns: tuple[str, ...] = ()  # by name, if all its tables agree on them
     documents_read: int = 0  # labelled or not, in or out of the split
     description: str = ""
     notes: list[str] = field(default_factory=list)
@@ -54,7 +58,8 @@ class Corpus:
     def test_part(self) -> "Corpus | None":
         if not any(self.in_test):
             return None
-        return self.take(index for index, held in enumerate(self.in_test) if held)
+        part = self.take(index for index, held in enumerate(self.in_test) if held)
+        return replace(part, unlabelled=())
 
 
 IN_MEMORY_BYTES = 16 * 2**20

@@ -34,18 +34,24 @@ class Correction(NamedTuple):
 def apply_corrections(tables: dict[Path, RawTable], builder: CorpusBuilder) -> None:
     """After all other corpora have been read. Of two tables, the later one wins."""
     corrections: dict[str, Correction] = {}
+    first_untouched = len(builder.usable)
     for path, table in tables.items():
         corrections |= _reviewed_rows(path, table, builder)
-    if not corrections:
+    if not corrections and len(builder.usable) == first_untouched:
         return
-    if builder.matrices:
+    if corrections and builder.matrices:
         raise CorpusError("corrections apply to texts, not to numeric rows; edit the ARFF file")
-    matched = set()
+    matched, seen = set(), set(corrections)
     for index in range(len(builder.ids)):
-        digest = review_table.text_hash(builder.spool.read(index))
+        seen.add(digest := review_table.text_hash(builder.spool.read(index)))
         if digest in corrections:
             builder.labels[index] = RawLabels(corrections[digest].labels)
             matched.add(digest)
+    # An untouched row may repeat a document of the corpus, even one of its test part.
+    for index in range(len(builder.usable)):
+        digest = review_table.text_hash(builder.unlabelled.read(index))
+        builder.usable[index] &= digest not in (corrections if index < first_untouched else seen)
+        seen.add(digest)
     new = {digest: row for digest, row in corrections.items() if digest not in matched}
     originals = Originals(set(new))
     for digest, correction in new.items():
@@ -80,6 +86,9 @@ def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[
             known.update(map(label_key, labels_from_cell(row.get("predicted", ""))))
         if deciding is None:
             builder.leave_out("row", "left out as neither corrected nor confirmed", where)
+            texts = _texts_among(cells, row.get("source", ""))
+            if text := next((t for t in texts if review_table.text_hash(t) == row["hash"]), ""):
+                builder.add_unlabelled(text)
         elif not row["hash"]:
             builder.leave_out("reviewed row", "left out for having no document", where)
         elif remark := remark_in(row[deciding], known):
@@ -115,11 +124,7 @@ class Originals:
     def text(self, digest: str, correction: Correction) -> str:
         row = review_table.parse_row_source(correction.source)
         name, columns = (row[0], tuple(row[2])) if row else (correction.source, ())
-        cells = correction.cells
-        widened = with_late_keys(columns, tuple(key for key in cells if key not in columns))
-        joined = ["\n".join(filter(None, map(cells.get, keys))) for keys in (columns, widened)]
-        # If the source column was deleted, any one cell may be the text.
-        self._keep([*joined, *cells.values()])
+        self._keep(_texts_among(correction.cells, correction.source))
         for path in map(Path, (name, name.rpartition("#")[0])):
             if digest not in self.found and (path, columns) not in self.sources_read:
                 self.sources_read.add((path, columns))
@@ -136,6 +141,15 @@ class Originals:
         for text in texts:
             if (digest := review_table.text_hash(text)) in self.wanted:
                 self.found.setdefault(digest, text)
+
+
+def _texts_among(cells: dict[str, str], source: str) -> list[str]:
+    """What a row's text may be. If the source column was deleted, any one cell may be it."""
+    row = review_table.parse_row_source(source)
+    columns = tuple(row[2]) if row else ()
+    widened = with_late_keys(columns, tuple(key for key in cells if key not in columns))
+    joined = ["\n".join(filter(None, map(cells.get, keys))) for keys in (columns, widened)]
+    return [*joined, *cells.values()]
 
 
 def _texts_in(path: Path, columns: tuple[str, ...]) -> Iterable[str]:

@@ -178,12 +178,13 @@ def _read_nltk(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> 
     held_out = held_out_side(sides.values())
     for done, (name, labels) in enumerate(categories.items(), 1):
         builder.progress("Reading", done, len(categories))
-        if not labels and builder.options.blank_labels == "skip":
-            builder.leave_out("document", NOT_LABELLED, name)
-            continue
         in_test = held_out is not None and sides[name] == held_out
         for document in _readable_documents(files[name], builder):
-            builder.add(document.id_in(name), document.text.strip(), RawLabels(labels), in_test)
+            if labels or builder.options.blank_labels == "none":
+                builder.add(document.id_in(name), document.text.strip(), RawLabels(labels), in_test)
+            else:
+                builder.leave_out("document", NOT_LABELLED, name)
+                builder.add_unlabelled(document.text.strip(), usable=not in_test)
     for name in files:
         if name not in categories and name != index.name:
             builder.count("file", f"skipped as not in {index.name}", name)

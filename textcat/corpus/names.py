@@ -116,6 +116,12 @@ def side_of(name: str) -> Side | None:
     return sides.pop() if len(sides) == 1 else None
 
 
+def untrained_sides(labelled: Iterable[Side | None]) -> set[Side | None]:
+    """Given the sides that have labels, those whose unlabelled texts training must not see."""
+    present = set(labelled)
+    return {"test", held_out_side(present) or "test"} if "train" in present else set()
+
+
 def held_out_side(sides: Iterable[Side | None]) -> Side | None:
     """The test side beside a training side; failing that, the development side."""
     present = set(sides)

@@ -11,7 +11,7 @@ from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corpus import Corpus
 from textcat.corpus.corrections import apply_corrections
 from textcat.corpus.in_memory import FRAME, frame_table, is_frame
-from textcat.corpus.names import Side, held_out_side, side_of
+from textcat.corpus.names import Side, held_out_side, side_of, untrained_sides
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.review_edits import is_review_table
 from textcat.corpus.tables.formats import DOCUMENT_SUFFIXES, open_raw_table, suffix_of
@@ -118,8 +118,9 @@ def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: boo
     options, corrections = builder.options, {}
     strays: list[NoSuchColumnError] = []
     spans: list[tuple[Path, Side | None, int, int]] = []
+    blank_spans: list[tuple[Side | None, int, int]] = []
     for path, side, read_folder, named, frame in inputs:
-        first = len(builder.ids)
+        first, first_blank = len(builder.ids), len(builder.usable)
         if read_folder:
             read_folder(builder)
         elif is_review_table(raw := frame or open_raw_table(path, options), options):
@@ -136,6 +137,7 @@ def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: boo
             read_table(table, builder, id_prefix=f"{path.name}:" if several else "")
         if len(builder.ids) > first:
             spans.append((path, side, first, len(builder.ids)))
+        blank_spans.append((side, first_blank, len(builder.usable)))
     if strays and not builder.documents_read and not corrections:
         raise strays[0]
     held_out = held_out_side(side for _, side, _, _ in spans)
@@ -143,4 +145,8 @@ def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: boo
         if held_out and side == held_out:
             builder.in_test[first:end] = [True] * (end - first)
             builder.notes.append(f"{path} is the test part, by its name")
+    untrained = untrained_sides(side for _, side, _, _ in spans)
+    for side, first, end in blank_spans:
+        if side in untrained:
+            builder.usable[first:end] = [False] * (end - first)
     apply_corrections(corrections, builder)

@@ -163,6 +163,10 @@ def _mod_apte(stories: list[Story], builder: "CorpusBuilder") -> list[Story]:
         builder.details[f"ModApte {name}"] += sum(story.side == side for story in in_split)
     kept = in_split if builder.options.blank_labels == "none" else labelled
     builder.documents_read += len(stories) - len(kept)
+    if kept is labelled:
+        for story in in_split:
+            if not story.topics:
+                builder.add_unlabelled(story.text, usable=story.side == "TRAIN")
     if outside := len(stories) - len(in_split):
         builder.notes.append(f"{counted(outside, 'story')} left out as outside the ModApte split")
     if bare := len(in_split) - len(kept):

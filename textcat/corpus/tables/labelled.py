@@ -2,7 +2,7 @@
 
 from textcat.corpus.builder import NO_TEXT, NOT_LABELLED, CorpusBuilder
 from textcat.corpus.labels import RawLabels
-from textcat.corpus.names import SIDES, Side, held_out_side
+from textcat.corpus.names import Side, held_out_side, untrained_sides
 from textcat.corpus.tables.profile import COLUMNS_SHOWN
 from textcat.corpus.tables.records import as_text
 from textcat.corpus.tables.table import Table, TableRow
@@ -17,6 +17,8 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
     """`id_prefix` keeps row numbers apart where several tables make one corpus."""
     layout, where, first = table.layout, table.raw.where, len(builder.ids)
     sides: list[Side | None] = []
+    blank_sides: list[Side | None] = []
+    first_blank = len(builder.usable)
     joiner = RowJoiner(table, builder.labels)
     for batch in table.batches():
         added = []
@@ -33,6 +35,9 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
                 raise CorpusError(f"{where(row.place)}: {error}") from None
             if labels is None and builder.options.blank_labels == "skip":
                 builder.leave_out("row", NOT_LABELLED, where(row.place))
+                if row.text:
+                    builder.add_unlabelled(row.text)
+                    blank_sides.append(layout.side(row.cells))
             elif not row.text and not layout.feature_columns:
                 builder.leave_out("row", NO_TEXT, where(row.place))
             elif labels and joiner.joins(row, labels):
@@ -41,8 +46,8 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
                 id = as_text(row.id) if layout.id_column else f"{id_prefix}{row.number}"
                 builder.add(id, row.text, labels or RawLabels())
                 added.append(row)
-        if column := layout.split_column:
-            sides += [SIDES.get(as_text(row.cells.get(column)).lower()) for row in added]
+        if layout.split_column:
+            sides += [layout.side(row.cells) for row in added]
         if layout.feature_columns:
             builder.matrices.append(layout.matrix(added))
     if layout.feature_columns:
@@ -56,6 +61,10 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
     if layout.split_column and (held_out := held_out_side(sides)):
         builder.in_test[first:] = [side == held_out for side in sides]
         read_as += f", the split from {quoted(layout.split_column)}"
+    untrained = untrained_sides(sides)
+    builder.usable[first_blank:] = [side not in untrained for side in blank_sides]
+    if table.raw.has_header and layout.text_columns:
+        builder.text_columns.add(layout.text_columns)
     builder.describe(table.path, read_as)
     builder.plural_labels |= layout.labels.plural
     builder.notes += [f"{table.path}: {note}" for note in table.raw.notes]

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from textcat.corpus.label_cells import names_in
 from textcat.corpus.labels import RawLabels
-from textcat.corpus.names import Role, role_of
+from textcat.corpus.names import SIDES, Role, Side, role_of
 from textcat.corpus.tables.records import Cells, Place, RawTable, as_flag, as_text, decoded, phrase
 from textcat.corpus.wording import quoted
 
@@ -108,6 +108,10 @@ class TableLayout:
         if len(columns) == 1:
             return as_text(cells.get(columns[0]))
         return "\n".join(filter(None, [as_text(cells.get(column)) for column in columns]))
+
+    def side(self, cells: Cells) -> Side | None:
+        column = self.split_column
+        return SIDES.get(as_text(cells.get(column)).lower()) if column else None
 
     def matrix(self, rows: list[TableRow]) -> Any:
         """The features of a numeric table's well-formed rows, as a SciPy CSR array."""
