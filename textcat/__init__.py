@@ -10,13 +10,22 @@ if TYPE_CHECKING:
     from textcat.categorizer import Categorizer
     from textcat.corpus.options import ReadOptions
     from textcat.corpus.read import read_corpus
+    from textcat.text_classifier import TextClassifier
 
-__all__ = ["Categorizer", "ReadOptions", "TextcatError", "__version__", "read_corpus"]
+__all__ = [
+    "Categorizer",
+    "ReadOptions",
+    "TextClassifier",
+    "TextcatError",
+    "__version__",
+    "read_corpus",
+]
 
 # Imported when first used, so that the command starts without NumPy.
 _HOMES = {
     "Categorizer": "textcat.categorizer",
     "ReadOptions": "textcat.corpus.options",
+    "TextClassifier": "textcat.text_classifier",
     "read_corpus": "textcat.corpus.read",
 }
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -43,6 +44,33 @@ class Documents(NamedTuple):
         for place, one in self.unread.items():
             results.insert(place, Result(one.status, [], [], one.reason))
         return results
+
+
+class Results(list[Result]):
+    """A list of results that can become a data frame, with a row for each."""
+
+    def __init__(self, results: Iterable[Result] = (), index: Any = None) -> None:
+        """`index` is the pandas index of the texts."""
+        super().__init__(results)
+        self._index, self._indexed = index, None if index is None else list(self)
+
+    def to_pandas(self) -> Any:
+        """Texts from pandas lend it their index, so that it joins back onto their frame."""
+        index = self._index if self._indexed == self else None  # unless the list was changed
+        return import_module("pandas").DataFrame(self._columns(), index)
+
+    def to_polars(self) -> Any:
+        types = [str, list[str], str, list[str], list[float]]
+        columns = self._columns()
+        return import_module("polars").DataFrame(columns, dict(zip(columns, types, strict=True)))
+
+    def _columns(self) -> dict[str, list[Any]]:
+        rows = [result.as_json() for result in self]
+        return {
+            **{name: [row.get(name) for row in rows] for name in ("status", "labels", "reason")},
+            "topics": [[topic["label"] for topic in row["topics"]] for row in rows],
+            "scores": [[topic["score"] for topic in row["topics"]] for row in rows],
+        }
 
 
 class Categorizer:
@@ -110,11 +138,12 @@ class Categorizer:
         explain: bool = False,
         why: Sequence[str] = (),
         jobs: int | None = None,
-    ) -> list[Result]:
+    ) -> Results:
         """One result for each text, in order. The options are those of `textcat classify`."""
         policy = Policy(top, threshold, min_labels, max_labels, precision)
         why = [why] if isinstance(why, str) else why
-        return self.answer(read_texts(texts), policy, explain=explain, why=why, jobs=jobs)
+        results = self.answer(read_texts(texts), policy, explain=explain, why=why, jobs=jobs)
+        return Results(results, getattr(texts, "index", None) if hasattr(texts, "iloc") else None)
 
     def evaluate(
         self, texts: Iterable[str], labels: Iterable[Iterable[str] | str], jobs: int | None = None

@@ -91,7 +91,7 @@ def test_an_ensemble_is_the_mean_of_different_networks():
     layers = list(vars(learner.fitted_).values())[:4]
     outputs = [forward(network, x) for network in zip(*layers, strict=True)]
     assert np.abs(outputs[0] - outputs[1]).max() > 1e-3
-    np.testing.assert_allclose(learner.decision_function(x), np.mean(outputs, axis=0), atol=1e-5)
+    np.testing.assert_allclose(learner.raw_scores(x), np.mean(outputs, axis=0), atol=1e-5)
 
 
 def test_documents_with_no_pair_of_labels_are_not_enough():

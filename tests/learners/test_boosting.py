@@ -41,8 +41,9 @@ def test_the_sparse_search_equals_an_exhaustive_one(learner, seed):
     random = np.random.default_rng(seed)
     x = random.integers(-3, 4, (60, 4)) * (random.random((60, 4)) < 0.6)
     truth = x @ random.normal(size=(4, 3)) + 2 * random.normal(size=(60, 3)) > 0
-    expected = boost_by_the_book(x, truth, 5, learner.preconditions)
-    scores = learner(rounds=5).fit(x, truth).decision_function(x)
+    expected = boost_by_the_book(x, truth, 5, learner.grows_a_tree)
+    options = {"max_nodes": None} if learner.grows_a_tree else {}
+    scores = learner(rounds=5, **options).fit(x, truth).decision_function(x)
     np.testing.assert_allclose(scores, expected, atol=1e-9)
 
 

@@ -12,11 +12,13 @@ from sklearn.metrics import f1_score, label_ranking_average_precision_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import Normalizer, normalize
+from sklearn.utils.estimator_checks import check_estimator
 from threadpoolctl import threadpool_limits
 
 from textcat.errors import CorpusError, TextcatError
 from textcat.features.rows import Rows
 from textcat.learners.catalog import LEARNERS, make_estimator
+from textcat.learners.variant_estimator import ReluBPMLL
 
 COUNTS, LABELS = make_multilabel_classification(
     400, 100, n_classes=5, n_labels=1, length=20, allow_unlabeled=False, random_state=0
@@ -60,8 +62,8 @@ def test_threads_do_not_change_the_model(name):
 
 def test_the_batch_does_not_change_a_result(learner, monkeypatch):
     def outcome(rows):
-        scores = learner.decision_function(rows)
-        return np.hstack([scores, scores - learner.fitted_.thresholds(scores)])
+        scores = learner.raw_scores(rows)
+        return np.hstack([scores, learner.decision_function(rows)])
 
     singly = np.vstack([outcome(row[None]) for row in NEW_X[:20]])
     np.testing.assert_allclose(outcome(NEW_X)[:20], singly, rtol=0, atol=1e-5)
@@ -104,6 +106,23 @@ def test_it_works_in_a_pipeline_and_a_grid_search(name):
     assert search.predict(COUNTS[300:]).shape == NEW_Y.shape
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("learner_name", [*LEARNERS, "relu"])
+def test_it_passes_the_checks_of_scikit_learn(learner_name):
+    if learner_name == "relu":
+        estimator = ReluBPMLL(hidden=16, steps=3000)
+    else:
+        options = {"rounds": 10} if "boost" in learner_name else {}
+        estimator = make_estimator(learner_name, seed=0, **options)
+    # test_the_batch_does_not_change_a_result holds the networks to float32's precision instead.
+    networks = {"check_methods_subset_invariance": "it allows 1e-7, and the weights are float32"}
+    check_estimator(estimator, expected_failed_checks=networks if "bp" in learner_name else None)
+
+
+def test_a_single_column_of_marks_is_a_matrix():
+    assert make_estimator("svm", seed=0).fit(X, Y[:, :1]).predict(NEW_X).shape == (100, 1)
+
+
 def test_loading_a_model_imports_no_trainer():
     code = "import sys, textcat.learners.catalog, textcat.model.file; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
@@ -113,7 +132,8 @@ def test_loading_a_model_imports_no_trainer():
 @pytest.mark.parametrize(
     ("features", "truth", "message"),
     [
-        (X, Y[:, 0], "0/1 matrix"),
+        (X, [["a"], ["a", "b"]] * 150, "MultiLabelBinarizer"),
+        (X, np.ones(300), "one class"),
         (X, 2 * Y - 1, "0/1 matrix"),
         (X, Y.astype(str), "0/1 matrix"),
         (X, Y[1:], "must match"),

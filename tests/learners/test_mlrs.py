@@ -47,7 +47,7 @@ def test_mlrs_by_hand():
         d=(0.7 * 2 / 5) / 2.7,
     )
     learner = MLRS(**SETTINGS).fit(X, Y)
-    assert learner.decision_function([[1, 0]])[0] == pytest.approx(expected, abs=1e-6)
+    assert learner.raw_scores([[1, 0]])[0] == pytest.approx(expected, abs=1e-6)
     assert learner.predict([[1, 0]]).tolist() == [[1, 1, 0, 0, 0]]
 
 
@@ -57,18 +57,18 @@ def test_mlrs_lc_by_hand():
         a=(1 + 0.7 * 3 / 3) / 1.7, b=(0.7 + 3 / 5) / 2, c=(0.3 + 1 / 5 + 0.7 * 1 / 3) / 2.7, d=0
     )
     learner = MLRSLC(**SETTINGS, topics=2).fit(X, Y)
-    assert learner.decision_function([[1, 0]])[0] == pytest.approx(expected, abs=1e-6)
+    assert learner.raw_scores([[1, 0]])[0] == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_order_of_tied_neighbours_does_not_matter():
     x, truth = np.ones((4, 1)), np.eye(2)[[0, 0, 0, 1]]
-    forward = MLRS(neighbours=2).fit(x, truth).decision_function([[1]])
-    backward = MLRS(neighbours=2).fit(x, truth[::-1]).decision_function([[1]])
+    forward = MLRS(neighbours=2).fit(x, truth).raw_scores([[1]])
+    backward = MLRS(neighbours=2).fit(x, truth[::-1]).raw_scores([[1]])
     np.testing.assert_allclose(forward, backward)
 
 
 def test_a_document_near_nothing_gets_no_label():
-    assert not MLRS().fit(X, Y).decision_function([[-1, -1], [0, 0]]).any()
+    assert not MLRS().fit(X, Y).raw_scores([[-1, -1], [0, 0]]).any()
 
 
 def test_the_search_never_holds_every_pair_of_documents():
@@ -76,7 +76,7 @@ def test_the_search_never_holds_every_pair_of_documents():
     x = sparse.random_array((count, 50), density=0.1, random_state=0, format="csr")
     learner = MLRS().fit(x, np.eye(3)[np.arange(count) % 3])
     tracemalloc.start()
-    learner.decision_function(x)
+    learner.raw_scores(x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * count * count

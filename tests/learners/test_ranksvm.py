@@ -24,4 +24,4 @@ def test_it_reaches_the_optimum_that_a_general_solver_finds(degree, cost):
     expected = gram[:, documents] @ (multipliers[:, None] * directions)
 
     learner = RankSVM(C=cost, degree=degree, tolerance=1e-5, max_passes=2000).fit(x, truth)
-    np.testing.assert_allclose(learner.decision_function(x), expected, atol=2e-3)
+    np.testing.assert_allclose(learner.raw_scores(x), expected, atol=2e-3)

@@ -2,6 +2,8 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 from textcat import Categorizer, TextcatError
@@ -104,3 +106,28 @@ def test_a_pickled_result_holds_its_own_topics_alone(sample_model):
     stored = pickle.dumps(first)
     assert pickle.loads(stored) == first and first.labels
     assert b"crude" not in stored
+
+
+def test_results_become_a_frame_that_joins_back(sample_model):
+    frame = pd.DataFrame({"text": ["Wheat exports rose", None]}, index=[7, 3])
+    results = Categorizer.load(sample_model).classify(frame["text"], top=2)
+    expected = {
+        "status": [results[0].status, "empty"],
+        "labels": [results[0].labels, []],
+        "topics": [[topic.label for topic in results[0].topics], []],
+        "scores": [[topic.score for topic in results[0].topics], []],
+    }
+    assert "wheat" in expected["labels"][0]
+    joined, polars = frame.join(results.to_pandas()), results.to_polars()
+    assert joined[list(expected)].to_dict("list") == expected
+    assert polars.drop("reason").to_dict(as_series=False) == expected
+    assert joined["reason"][3] == polars["reason"][1] == "it has no words"
+    assert pickle.loads(pickle.dumps(results)).to_pandas().index.tolist() == [7, 3]
+    results.reverse()
+    assert results.to_pandas().index.tolist() == [0, 1]
+
+
+def test_no_results_make_a_frame_with_the_same_columns(sample_model):
+    results = Categorizer.load(sample_model).classify([])
+    assert results.to_polars().schema["scores"] == pl.List(pl.Float64)
+    assert list(results.to_pandas()) == results.to_polars().columns

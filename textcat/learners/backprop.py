@@ -67,6 +67,8 @@ class BasicBP(BPMLL):
     pairwise = False
 
     hidden_ratio: float = 4
+    # The paper's own. At BP-MLL's 0.5, labels with few documents are never learned.
+    penalty: float = 0.1
 
 
 class Descent:

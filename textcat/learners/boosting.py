@@ -1,5 +1,6 @@
 """Real AdaBoost.MH: on an alternating decision tree (ADTBoost.MH), or on stumps (BoosTexter)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -45,20 +46,23 @@ class Rule(NamedTuple):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ADTBoostMH(Estimator):
-    """De Comité, Gilleron and Tommasi's multi-label alternating decision tree.
+class BoosTexter(Estimator):
+    """Schapire and Singer's booster: each of the `rounds` adds the stump that most lowers the loss.
 
-    Each of the `rounds` adds the rule, under any node so far, that most lowers the boosting loss.
     A search of every column costs stored values times labels. Where that would take the whole fit
     past `max_work`, each round searches a random share of the columns; None always searches all.
     """
 
-    preconditions: ClassVar[bool] = True
+    grows_a_tree: ClassVar[bool] = False
     ranges: ClassVar[dict[str, Range]] = {"rounds": COUNT, "max_work": POSITIVE}
 
-    rounds: int = 50
+    rounds: int = 500
     max_work: float | None = 1e10
     random_state: int | None = 0
+
+    def _parents(self, count: int, random: np.random.Generator) -> Iterable[int]:
+        """Those of the nodes so far under which this round looks for a rule."""
+        return [0]
 
     def _learn(self, rows: Rows, labels: Rows, jobs: int | None, progress: Progress) -> RuleTree:
         check_limit(len(rows) * labels.width, MOST_PAIRS, "documents times labels")
@@ -71,9 +75,10 @@ class ADTBoostMH(Estimator):
 
         for done in range(self.rounds):
             progress("Boosting", done, self.rounds)
-            parents = nodes if self.preconditions else nodes[:1]
+            parents = {node: nodes[node] for node in self._parents(len(nodes), random)}
             # The search skips a document that is not under the node, at the cost of about a label.
-            work = len(rows.values) * sum(1 + labels.width * node.mean() for node in parents)
+            shares = (members.mean() for members in parents.values())
+            work = len(rows.values) * sum(1 + labels.width * share for share in shares)
             share = (self.max_work or np.inf) / self.rounds / max(work, 1)
             rule = _best_rule(lists, filled[random.random(len(filled)) < share], weights, parents)
             if rule is None:
@@ -82,7 +87,7 @@ class ADTBoostMH(Estimator):
             holds[lists.above(rule.list_index, rule.threshold)] = True
             children = [nodes[rule.parent] & holds, nodes[rule.parent] & ~holds]
             votes += _vote(weights, children)
-            nodes += children if self.preconditions else []
+            nodes += children if self.grows_a_tree else []
             rules.append(rule)
 
         chosen = np.array([rule.list_index for rule in rules], np.int64)
@@ -96,20 +101,31 @@ class ADTBoostMH(Estimator):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class BoosTexter(ADTBoostMH):
-    """Schapire and Singer's booster: the same rule, with every test hung from the root."""
+class ADTBoostMH(BoosTexter):
+    """De Comité, Gilleron and Tommasi's alternating decision tree: a rule may hang under another.
 
-    preconditions = False
+    Each round searches under the root and `max_nodes` other nodes, drawn at random. None searches
+    under all, at a cost that grows with the square of the rounds. The BP-MLL paper's settings are
+    `rounds=50, max_nodes=None`, but 50 rules are too few for dozens of labels.
+    """
 
-    rounds: int = 500
+    grows_a_tree = True
+    ranges: ClassVar[dict[str, Range]] = BoosTexter.ranges | {"max_nodes": COUNT}
+
+    max_nodes: int | None = 4
+
+    def _parents(self, count: int, random: np.random.Generator) -> Iterable[int]:
+        if self.max_nodes is None or count <= 1 + self.max_nodes:
+            return range(count)
+        return [0, *(1 + random.choice(count - 1, self.max_nodes, replace=False)).tolist()]
 
 
 def _best_rule(
-    lists: SortedLists, candidates: np.ndarray, weights: np.ndarray, parents: list[np.ndarray]
+    lists: SortedLists, candidates: np.ndarray, weights: np.ndarray, parents: dict[int, np.ndarray]
 ) -> Rule | None:
     """The rule that most lowers the loss: from its parent's whole weight to Z."""
     best, best_gain = None, 0.0
-    for parent, members in enumerate(parents):
+    for parent, members in parents.items():
         totals = weigh(weights, members)
         if totals.sum() > best_gain:
             z, list_index, threshold = best_split(

@@ -1,17 +1,19 @@
 """What makes each of the papers' learners a scikit-learn estimator."""
 
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_array, check_scalar
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from textcat.errors import CorpusError
 from textcat.features.rows import Rows
 from textcat.learners.interface import DenseScorer
+from textcat.learners.targets import NameLists, OneClass, indicator_rows, read_targets
 from textcat.progress import Progress, no_progress
 
 Range = dict[str, Any]
@@ -23,7 +25,7 @@ NOT_NEGATIVE: Range = {"target_type": Real, "min_val": 0}
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
-    """A multi-label classifier of dense or sparse rows.
+    """A multi-label or multi-class classifier of dense or sparse rows.
 
     A subclass is a dataclass of its parameters, `random_state` among them, with `eq` and `repr`
     left to scikit-learn. It may give their `ranges`, and writes one method, `_learn`. What that
@@ -40,32 +42,46 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def fit(
         self, X: Any, Y: Any, *, jobs: int | None = None, progress: Progress = no_progress
     ) -> Self:
-        """Learn from documents by features and a 0/1 matrix of documents by labels.
+        """Learn from documents by features, and a 0/1 matrix of documents by labels or 1-D classes.
 
-        Either may be dense, SciPy sparse or `Rows`. `jobs` bounds the threads, and never changes
+        A matrix may be dense, SciPy sparse or `Rows`. `jobs` bounds the threads, and never changes
         the result.
         """
         for name, allowed in self.ranges.items():
             if getattr(self, name) is not None:
                 check_scalar(getattr(self, name), name, **allowed)
-        rows, labels = self._as_rows(X, reset=True), _as_labels(Y)
+        rows = self._as_rows(X, reset=True)
+        labels, classes = _as_labels(Y)
         if len(rows) != len(labels):
             raise ValueError(f"X has {len(rows)} rows and Y has {len(labels)}; they must match")
-        self.classes_ = np.arange(labels.width)
+        self.multilabel_ = classes is None
+        self.classes_ = np.arange(labels.width) if classes is None else classes
         # BLAS and OpenMP would round differently with each number of threads.
         with threadpool_limits(1):
             self.fitted_ = self._learn(rows, labels, jobs, progress)
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Documents by labels. The threshold is `fitted_.thresholds(scores)`, not always 0."""
+    def raw_scores(self, X: Any) -> np.ndarray:
+        """Documents by labels, on the learner's own scale."""
         check_is_fitted(self, "fitted_")
         return self.fitted_.scores(self._as_rows(X, reset=False))
 
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Documents by labels: each score less its threshold, so positive where it is assigned.
+
+        For a 1-D target, the plain scores; with two classes, the second's less the first's.
+        """
+        scores = self.raw_scores(X)
+        if self.multilabel_:
+            return scores - self.fitted_.thresholds(scores)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
     def predict(self, X: Any) -> np.ndarray:
-        """A 0/1 matrix of documents by labels."""
-        scores = self.decision_function(X)
-        return (scores > self.fitted_.thresholds(scores)).astype(int)
+        """A 0/1 matrix of documents by labels; for a 1-D target, each document's best class."""
+        margins = self.decision_function(X)
+        if self.multilabel_:
+            return (margins > 0).astype(int)
+        return self.classes_[(margins > 0).astype(int) if margins.ndim == 1 else margins.argmax(1)]
 
     def _as_rows(self, X: Any, reset: bool) -> Rows:
         matrix = X.to_scipy() if isinstance(X, Rows) else X
@@ -77,7 +93,6 @@ class Estimator(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         tags.classifier_tags.multi_label = True
         tags.target_tags.multi_output = True
-        tags.target_tags.single_output = False
         return tags
 
 
@@ -90,17 +105,24 @@ def check_limit(count: int, most: int, things: str) -> None:
         )
 
 
-def _as_labels(Y: Any) -> Rows:
-    if isinstance(Y, Rows):
-        return Y
-    matrix = check_array(Y, accept_sparse="csr", dtype=None, ensure_2d=False, input_name="Y")
-    if matrix.ndim == 2 and matrix.dtype.kind in "biuf":
-        labels = Rows.from_matrix(matrix != 0)
-        if (matrix == 1).sum() == len(labels.columns):
-            return labels
-    raise ValueError(
-        "Y must be a 0/1 matrix of documents by labels; MultiLabelBinarizer makes one from names"
-    )
+def _as_labels(y: Any) -> tuple[Rows, np.ndarray | None]:
+    """The label matrix; and the classes, if `y` is 1-D."""
+    if isinstance(y, Rows):
+        return y, None
+    if getattr(y, "shape", ())[1:] == (1,):
+        with suppress(ValueError):  # a matrix of one label, or else a column of classes
+            return indicator_rows(y), None
+    labels, form = read_targets(y)
+    if isinstance(form, NameLists):
+        raise ValueError(
+            "y must be 1-D, or a 0/1 matrix of documents by labels; "
+            "MultiLabelBinarizer makes one from lists of names"
+        )
+    if not isinstance(form, OneClass):
+        return labels, None
+    if len(form.classes) < 2:
+        raise ValueError("y has one class only, and training needs two")
+    return labels, form.classes
 
 
 # Past this share of stored values, the dense product is the quicker.

@@ -34,6 +34,7 @@ class RankSVM(Estimator):
     The kernel is `(x·y / m + 1) ** degree`, with m the rows' mean squared length; its constant term
     stands in for the biases. The dual problem is solved by coordinate ascent, until every margin is
     within `tolerance` of optimal or for `max_passes`. The model keeps its support vectors.
+    The BP-MLL paper's settings are `C=1, degree=8`.
     """
 
     ranges: ClassVar[dict[str, Range]] = {
@@ -43,8 +44,10 @@ class RankSVM(Estimator):
         "max_passes": COUNT,
     }
 
-    C: float = 1.0
-    degree: int = 8
+    # On tf-idf rows, degree 8 makes each document resemble only itself. These did best of degrees
+    # 1 to 3 and C from 1 to 100, on held-out training documents of four corpora.
+    C: float = 30.0
+    degree: int = 2
     tolerance: float = 0.01
     max_passes: int = 100
     random_state: int | None = 0

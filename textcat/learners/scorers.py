@@ -32,6 +32,24 @@ class ThresholdedScorer(DenseScorer):
 
 
 @dataclass(frozen=True)
+class TunedThreshold(DenseScorer):
+    """Another scorer's scores, under thresholds that were chosen out of fold."""
+
+    scorer: DenseScorer
+    tuned: np.ndarray  # one for each label
+
+    @property
+    def label_thresholds(self) -> np.ndarray:  # type: ignore[override]
+        return self.tuned
+
+    def scores(self, rows: Rows) -> np.ndarray:
+        return self.scorer.scores(rows)
+
+    def thresholds(self, scores: np.ndarray) -> np.ndarray:
+        return self.tuned
+
+
+@dataclass(frozen=True)
 class TanhNetworks(ThresholdedScorer):
     """The mean output of one or more networks, each `tanh(tanh(xV + γ)W + θ)`."""
 

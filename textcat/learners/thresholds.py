@@ -1,4 +1,4 @@
-"""Fitting the threshold function of BP-MLL, BasicBP and Rank-SVM."""
+"""Fitting the papers' threshold function, or one threshold on out-of-fold scores."""
 
 from collections.abc import Callable
 
@@ -43,3 +43,16 @@ def fit_threshold(scores_of: Callable[[slice], np.ndarray], labels: Rows) -> Thr
     products[np.diag_indices(labels.width)] += RIDGE * len(labels)
     solution = np.linalg.solve(products, moments)
     return ThresholdFunction(solution[:-1], float(solution[-1]))
+
+
+def best_f1_threshold(scores: np.ndarray, true: np.ndarray, support: int) -> float:
+    """The one threshold for all `scores` that gives the highest micro-F1, midway between two.
+
+    `true` marks the scores of true labels. `support` counts those, and any that were not scored.
+    """
+    order = np.argsort(-scores, axis=None)
+    falling = scores.ravel()[order].astype(np.float64)
+    below = np.append(falling[1:], falling[-1] - 2 * OPEN_END)
+    f1 = np.cumsum(true.ravel()[order]) / (np.arange(1, len(order) + 1) + support)
+    best = np.where(falling > below, f1, -1).argmax()
+    return float(falling[best] + below[best]) / 2

@@ -66,7 +66,7 @@ PARTS = {
         Model.parts_fit,
         labels="[str labels]",
         features="vectorizer|scaler",
-        scorer="stacking|tanh_networks|rule_tree|kernel_machine|hyperplanes|rough_neighbours",
+        scorer="stacking|tuned|tanh_networks|rule_tree|kernel_machine|hyperplanes|rough_neighbours",
         limits="limits",
         embedding="embedding|null",
         precision_curves="precision_curves|null",
@@ -193,6 +193,11 @@ PARTS = {
         LabelCorrections, biases="float[labels]", context_labels="int[n]", weights="float[n labels]"
     ),
     # The papers' learners
+    "tuned": Part(
+        scorers.TunedThreshold,
+        scorer="tanh_networks|rule_tree|kernel_machine|rough_neighbours",
+        thresholds="float[labels]",
+    ),
     "threshold_function": Part(scorers.ThresholdFunction, weights="float[labels]", bias="float"),
     "tanh_networks": Part(
         scorers.TanhNetworks,

@@ -15,7 +15,7 @@ from textcat.training.settings import Settings, choose_settings
 
 YEAST_ATTRIBUTES, YEAST_LABELS = 103, 14
 
-# The estimators' defaults are the paper's, but for these limits on the cost of a wide corpus.
+# What the paper has, where `--preset paper` limits the cost of a wide corpus.
 PAPER_OPTIONS: dict[str, dict[str, Any]] = {
     "bpmll": {"max_hidden": None},
     "basicbp": {"max_hidden": None, "epochs": 1500},
