@@ -119,7 +119,7 @@ from textcat.training.settings import choose_settings
 seen = []
 job.perf_counter = lambda: seen.append(set(sys.modules)) or 0
 dataset = job.Dataset.of(read_corpus({str(sample)!r}).take([*range(100)] * 12), 2, 0, False)
-job.cross_validate({{"": dataset}}, [job.Entry("", "bpmll", choose_settings())], jobs=1)
+job.cross_validate({{"": dataset}}, [job.LearnerRun("", "bpmll", choose_settings())], jobs=1)
 print(*seen[-1] - seen[0])
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

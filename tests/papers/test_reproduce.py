@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 from textcat.evaluation.metrics import PAPER_METRICS
-from textcat.jobs.figures import means
-from textcat.jobs.reproduce.experiments import Request
-from textcat.jobs.reproduce.published import read_published
-from textcat.jobs.reproduce.tables import reproduce_tables
+from textcat.jobs.cross_validation import means
+from textcat.jobs.reproduce.experiments import Reproduction
+from textcat.jobs.reproduce.tables import read_published, reproduce_tables
 from textcat.progress import no_progress
 from textcat.training.train import fit
 
@@ -77,20 +76,20 @@ def test_literal_means_raw_counts_and_the_papers_penalty():
         texts = ["wheat wheat corn", "crude barrels"]
         return fit(texts, ["a", "b"], request.settings("bpmll")).model.features(texts).rows
 
-    literal = Request("reuters", literal=True)
+    literal = Reproduction("reuters", literal=True)
     assert sorted(rows(literal).values) == [1, 1, 1, 2]
-    assert np.linalg.norm(rows(Request("reuters")).to_dense(), axis=1) == pytest.approx([1, 1])
+    assert np.linalg.norm(rows(Reproduction("reuters")).to_dense(), axis=1) == pytest.approx([1, 1])
     assert literal.settings("bpmll").learner.options["penalty"] == 0.1
 
 
 def test_full_means_no_reduction():
-    full = Request("reuters", full=True)
+    full = Reproduction("reuters", full=True)
     assert full.reduction("basicbp") is None
     assert full.settings("basicbp").learner.options == {"max_hidden": None, "epochs": 1500}
 
 
 def measure(experiment, path, learners):
-    request = Request(experiment)
+    request = Reproduction(experiment)
     datasets = request.datasets(path, no_progress)
     return reproduce_tables(request, datasets, learners, jobs=1)
 

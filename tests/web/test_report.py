@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import precision_recall_curve
 
 from textcat.jobs.report.curves import ScoreCounts, calibration_error
-from textcat.jobs.report.findings import CONFUSIONS, MISTAKES, Findings
+from textcat.jobs.report.mistakes import CONFUSIONS, MISTAKES, ErrorAnalysis
 from textcat.model.evaluate import Graded
 from textcat.parallel import slices
 
@@ -140,14 +140,14 @@ def test_findings_gathered_in_batches_are_those_of_the_whole():
     chance = np.random.default_rng(0)
     scores = chance.normal(size=(9000, 6))
     truth, assigned = chance.random(scores.shape) < 0.3, scores > 0.5
-    findings = Findings(list("abcdef"))
+    analysis = ErrorAnalysis(list("abcdef"))
     for part in slices(len(scores), 700):
-        findings.add(Graded(part, truth[part], scores[part], assigned[part]))
+        analysis.add(Graded(part, truth[part], scores[part], assigned[part]))
 
     extra, missed = assigned & ~truth, truth & ~assigned
     for worst, badness in (
-        (findings.wrongly_assigned, np.where(extra, scores, -np.inf)),
-        (findings.missed, np.where(missed, -scores, -np.inf)),
+        (analysis.wrongly_assigned, np.where(extra, scores, -np.inf)),
+        (analysis.missed, np.where(missed, -scores, -np.inf)),
     ):
         documents = np.argsort(-badness.max(axis=1))[:MISTAKES]
         assert [m[:2] for m in worst.mistakes] == [(d, badness[d].argmax()) for d in documents]
@@ -155,7 +155,7 @@ def test_findings_gathered_in_batches_are_those_of_the_whole():
         ("abcdef"[a], "abcdef"[b]) for d, a in np.argwhere(missed) for b in np.flatnonzero(extra[d])
     )
     ranked = sorted(((*pair, n) for pair, n in pairs.items()), key=lambda row: (-row[2], row))
-    assert findings.confusions() == ranked[:CONFUSIONS]
+    assert analysis.confusions() == ranked[:CONFUSIONS]
 
 
 def test_a_figure_far_above_the_held_out_one_is_doubted(textcat, tmp_path):

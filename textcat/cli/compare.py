@@ -80,7 +80,7 @@ def compare(
 
 
 def show_figures(comparison: "Comparison", markdown: bool) -> None:
-    from textcat.jobs.figures import deviations, means
+    from textcat.jobs.cross_validation import deviations, means
 
     columns = {}
     for learner, figures in comparison.figures.items():

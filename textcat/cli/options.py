@@ -32,7 +32,7 @@ Preset = Annotated[
     Option(
         metavar="NAME",
         case_sensitive=False,
-        help="default, fast, best (slow to train), or paper (the published recipe).",
+        help="default, fast, best (slow to train), or paper (as published).",
         show_default=False,
     ),
 ]

@@ -11,7 +11,7 @@ from textcat.cli.terminal import note, print_json, progress_bar, say
 from textcat.learners.catalog import LEARNERS
 
 if TYPE_CHECKING:
-    from textcat.jobs.reproduce.tables import Tables
+    from textcat.jobs.reproduce.tables import ResultTables
 
 IN_THE_PAPER = ("bpmll", "boostexter", "adtboost", "ranksvm", "basicbp")
 HEADINGS = {
@@ -73,16 +73,16 @@ def reproduce(
     names = options.learner_names(learners, [*LEARNERS, "default"], IN_THE_PAPER)
 
     from textcat.compiling import announced
-    from textcat.jobs.reproduce.experiments import Request
+    from textcat.jobs.reproduce.experiments import Reproduction
     from textcat.jobs.reproduce.plots import Plots
     from textcat.jobs.reproduce.studies import epoch_curves, restart_study
     from textcat.jobs.reproduce.tables import reproduce_tables
 
-    request = Request(experiment, seed, literal, full)
+    reproduction = Reproduction(experiment, seed, literal, full)
     plots = Plots(plot_folder) if plot_folder else None
     with progress_bar() as progress, announced(note):
-        datasets = request.datasets(path, progress)
-        tables = reproduce_tables(request, datasets, names, jobs, progress)
+        datasets = reproduction.datasets(path, progress)
+        tables = reproduce_tables(reproduction, datasets, names, jobs, progress)
     if as_json:
         for row in tables.rows:
             print_json(row.as_json())
@@ -92,7 +92,7 @@ def reproduce(
         show_tables(tables, markdown)
 
     if plots:
-        (name, dataset), settings = next(iter(datasets.items())), request.settings("bpmll")
+        (name, dataset), settings = next(iter(datasets.items())), reproduction.settings("bpmll")
         with progress_bar() as progress:
             curves = epoch_curves(dataset, settings, jobs, progress)
             study = restart_study(dataset, settings, restarts, jobs, progress)
@@ -100,8 +100,8 @@ def reproduce(
             note(f"Wrote {picture}, with its numbers in {picture.stem}.csv")
 
 
-def show_tables(tables: "Tables", markdown: bool) -> None:
-    from textcat.jobs.figures import means
+def show_tables(tables: "ResultTables", markdown: bool) -> None:
+    from textcat.jobs.cross_validation import means
 
     lines = []
     for row in tables.rows + (tables.mean_rows() if tables.has_several_sets else []):

@@ -5,8 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from textcat.evaluation.significance import PairedTest, paired_tests, total_order
-from textcat.jobs.cross_validation import TIMES, Dataset, Entry, cross_validate
-from textcat.jobs.figures import Figures, deviations, means
+from textcat.jobs.cross_validation import (
+    TIMES,
+    Dataset,
+    Figures,
+    LearnerRun,
+    cross_validate,
+    deviations,
+    means,
+)
 from textcat.progress import Progress, no_progress
 from textcat.training.settings import Settings, choose_settings
 
@@ -46,6 +53,6 @@ def compare_learners(
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Comparison:
-    entries = [Entry("", name, settings) for name, settings in plans.items()]
-    results = cross_validate({"": dataset}, entries, jobs, scheduler, progress)
+    runs = [LearnerRun("", name, settings) for name, settings in plans.items()]
+    results = cross_validate({"": dataset}, runs, jobs, scheduler, progress)
     return Comparison(dict(zip(plans, results, strict=True)))

@@ -1,6 +1,6 @@
-"""Training and testing learners fold by fold."""
+"""Training and testing learners fold by fold, and summing up their figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from time import perf_counter
@@ -13,7 +13,6 @@ from textcat.errors import CorpusError
 from textcat.evaluation.copies import duplicate_groups
 from textcat.features.inputs import Inputs, inputs_of, take_inputs
 from textcat.features.rows import Rows
-from textcat.jobs.figures import Figures, gather
 from textcat.jobs.workers import run_tasks
 from textcat.learners.folds import assign_folds
 from textcat.model.evaluate import measure
@@ -23,6 +22,8 @@ from textcat.training.settings import Settings
 from textcat.training.train import fit, label_names
 
 TIMES = ("train_seconds", "test_seconds")
+
+Figures = dict[str, list[float]]  # each metric's values over several folds, data sets or runs
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Dataset:
         return take_inputs(self.inputs, chosen), [self.labels[index] for index in chosen.tolist()]
 
 
-class Entry(NamedTuple):
+class LearnerRun(NamedTuple):
     """A learner on a data set."""
 
     dataset: str
@@ -70,39 +71,55 @@ class Entry(NamedTuple):
 
 def cross_validate(
     datasets: Mapping[str, Dataset],
-    entries: Sequence[Entry],
+    runs: Sequence[LearnerRun],
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> list[Figures]:
-    """Each entry's metrics and TIMES, fold by fold. Only the times depend on who runs them."""
+    """Each run's metrics and TIMES, fold by fold. Only the times depend on who runs them."""
     # Fold by fold, so that a learner which refuses the corpus does so early.
     trials = sorted(
         (fold, place)
-        for place, entry in enumerate(entries)
-        for fold in range(datasets[entry.dataset].folds)
+        for place, run in enumerate(runs)
+        for fold in range(datasets[run.dataset].folds)
     )
-    tasks = [(entries[place], fold) for fold, place in trials]
+    tasks = [(runs[place], fold) for fold, place in trials]
     if not scheduler:
-        for entry in entries:
-            _warm_up(entry, datasets[entry.dataset])  # forked workers start warm
+        for run in runs:
+            _warm_up(run, datasets[run.dataset])  # forked workers start warm
     outcomes = run_tasks(_run_fold, datasets, tasks, "Cross-validating", jobs, progress, scheduler)
-    by_entry: list[list[dict[str, float]]] = [[] for _ in entries]
+    by_run: list[list[dict[str, float]]] = [[] for _ in runs]
     for (_, place), figures in zip(trials, outcomes, strict=True):
-        by_entry[place].append(figures)
-    return list(map(gather, by_entry))
+        by_run[place].append(figures)
+    return list(map(gather, by_run))
 
 
-def _run_fold(datasets: Mapping[str, Dataset], task: tuple[Entry, int]) -> dict[str, float]:
-    entry, fold = task
-    dataset = datasets[entry.dataset]
+def gather(samples: Iterable[Mapping[str, float]]) -> Figures:
+    figures: Figures = {}
+    for sample in samples:
+        for name, value in sample.items():
+            figures.setdefault(name, []).append(value)
+    return figures
+
+
+def means(figures: Mapping[str, Sequence[float]]) -> dict[str, float]:
+    return {name: float(np.mean(values)) for name, values in figures.items()}
+
+
+def deviations(figures: Mapping[str, Sequence[float]]) -> dict[str, float]:
+    return {name: float(np.std(values, ddof=1)) for name, values in figures.items()}
+
+
+def _run_fold(datasets: Mapping[str, Dataset], task: tuple[LearnerRun, int]) -> dict[str, float]:
+    run, fold = task
+    dataset = datasets[run.dataset]
     training, test = map(dataset.part, dataset.sides(fold))
-    _warm_up(entry, dataset)
+    _warm_up(run, dataset)
     start = perf_counter()
     try:
-        model = fit(*training, entry.settings, names=dataset.names, jobs=1).model
+        model = fit(*training, run.settings, names=dataset.names, jobs=1).model
     except CorpusError as error:
-        raise CorpusError(f"{entry.name}, fold {fold + 1}: {error}") from None
+        raise CorpusError(f"{run.name}, fold {fold + 1}: {error}") from None
     trained = perf_counter()
     with one_blas_thread():
         figures = measure(model, *test, jobs=1).overall()
@@ -113,13 +130,13 @@ def _run_fold(datasets: Mapping[str, Dataset], task: tuple[Entry, int]) -> dict[
 _warm: set[tuple[str, bool]] = set()
 
 
-def _warm_up(entry: Entry, dataset: Dataset) -> None:
+def _warm_up(run: LearnerRun, dataset: Dataset) -> None:
     """Import and compile before the clock starts, or a worker's first fold would pay for it."""
     numeric = isinstance(dataset.inputs, Rows)
-    if (entry.name, numeric) in _warm:
+    if (run.name, numeric) in _warm:
         return
     inputs = Rows.from_dense(np.tile(np.eye(2), (4, 1))) if numeric else ["xa xb", "xc xd"] * 4
     labels = [["a"], ["b"]] * 4
-    measure(fit(inputs, labels, entry.settings, jobs=1).model, inputs, labels, jobs=1)
+    measure(fit(inputs, labels, run.settings, jobs=1).model, inputs, labels, jobs=1)
     import_module("sklearn.neural_network")  # the reranker of a larger corpus
-    _warm.add((entry.name, numeric))
+    _warm.add((run.name, numeric))

@@ -19,7 +19,7 @@ from textcat.model.results import Evidence, Result, Topic
 from textcat.parallel import slices
 
 WORDS_FOR, WORDS_AGAINST = 10, 5
-# Scoring a text's variants reads about this many characters.
+# Scoring a text once for each deleted word reads at most about this many characters.
 BUDGET = 10_000_000
 # Below this probability a label is seldom a candidate, and the network alone places it.
 UNLIKELY = 0.01

@@ -13,7 +13,7 @@ from textcat.categorizer import Categorizer, Documents
 from textcat.errors import TextcatError
 from textcat.installation import __version__
 from textcat.jobs.describe import describe_model
-from textcat.web.limits import MAX_UPLOAD
+from textcat.web.guard import MAX_UPLOAD
 from textcat.web.schema import Answer, Document, Options, Question, Refusal
 from textcat.web.service import Service
 

@@ -1,4 +1,4 @@
-"""What every request must pass, and every response must carry."""
+"""The limits and checks that every request must pass, and the headers of every response."""
 
 import sys
 import traceback
@@ -11,7 +11,16 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from textcat.web import limits
+from textcat.corpus.extract.limits import MB
+from textcat.web.schema import Options
+
+# How much one request may cost. docs/serving.md states these.
+MAX_JSON = 16 * MB
+MAX_UPLOAD = 32 * MB
+MAX_TEXTS = 10_000
+MAX_EXPLAINED = 32
+MAX_HIGHLIGHTED = 200_000  # characters of one text
+MAX_TOPICS = 1_000_000
 
 SAFETY_HEADERS = [
     (
@@ -33,7 +42,7 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        limit = limits.MAX_JSON if scope["path"] == "/classify" else limits.MAX_UPLOAD
+        limit = MAX_JSON if scope["path"] == "/classify" else MAX_UPLOAD
         received = 0
 
         async def receive_within_limit() -> Message:
@@ -42,7 +51,7 @@ class Guard:
             message = await receive()
             received += len(message.get("body", b""))
             if received > limit:
-                raise limits.too_large(limit)
+                raise too_large(limit)
             return message
 
         async def send_safely(message: Message) -> None:
@@ -69,7 +78,27 @@ class Guard:
         if method == "POST" and _is_from_another_site(headers):
             raise HTTPException(403, "pages on other sites may not use this server")
         if int(headers.get("content-length", 0)) > limit:
-            raise limits.too_large(limit)
+            raise too_large(limit)
+
+
+def too_large(limit: int) -> HTTPException:
+    return HTTPException(413, f"the request is over the limit of {limit // MB} MB; send less")
+
+
+def check_work(texts: int, labels: int, options: Options) -> None:
+    most, verb = (MAX_EXPLAINED, "explain") if options.explains else (MAX_TEXTS, "classify")
+    if texts > most:
+        raise HTTPException(
+            413, f"one request may {verb} {most:,} texts, and this has {texts:,}; split it"
+        )
+    # A low enough threshold assigns every label.
+    assigned = options.min_labels if options.threshold is None else options.max_labels or labels
+    if texts * min(max(options.top, assigned or 0), labels) > MAX_TOPICS:
+        raise HTTPException(
+            413,
+            f"the answer could list over {MAX_TOPICS:,} topics; "
+            "send fewer texts, lower top, or set max_labels",
+        )
 
 
 def _is_local(host: str, local_name: str) -> bool:

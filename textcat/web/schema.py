@@ -14,7 +14,7 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     top: Count = Field(5, description="List this many topics, and all that are assigned.")
-    threshold: float | None = Field(None, description="Use this cut, not the learned ones.")
+    threshold: float | None = Field(None, description="Use this threshold, not the learned ones.")
     min_labels: Count | None = Field(None, description="Assign at least this many topics.")
     max_labels: Count | None = Field(None, ge=1, description="Assign at most this many topics.")
     precision: float | None = Field(

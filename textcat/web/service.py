@@ -10,7 +10,7 @@ from textcat.categorizer import Categorizer, Documents, Policy, Result
 from textcat.corpus.extract.documents import documents_from_bytes
 from textcat.corpus.extract.formats import Extracted
 from textcat.parallel import core_count
-from textcat.web.limits import MAX_HIGHLIGHTED, check_work
+from textcat.web.guard import MAX_HIGHLIGHTED, check_work
 from textcat.web.schema import Options
 
 # Above either of these, a request would hold up the others in its batch.

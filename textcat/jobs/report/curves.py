@@ -12,7 +12,7 @@ BANDS = 10
 NEGLIGIBLE = 0.05
 
 
-class Band(NamedTuple):
+class CalibrationBin(NamedTuple):
     score: float  # the mean
     true_share: float
     pairs: int
@@ -31,7 +31,7 @@ class ScoreCounts:
         self._true += np.bincount(keys[targets], minlength=len(self._true))
 
     def precision_recall(self) -> list[tuple[float, float]]:
-        """Recall and precision as one cut for all topics falls."""
+        """Recall and precision as one threshold for all topics falls."""
         _, pairs, true = self._falling()
         hits, tries = np.cumsum(true), np.cumsum(pairs)
         if not true.any():
@@ -40,7 +40,7 @@ class ScoreCounts:
         recalls, precisions = hits[points] / self._true.sum(), hits[points] / tries[points]
         return list(zip(recalls.tolist(), precisions.tolist(), strict=True))
 
-    def bands(self, probabilities: bool) -> list[Band]:
+    def bands(self, probabilities: bool) -> list[CalibrationBin]:
         """Equally wide bands of score, without the empty ones."""
         scores, pairs, true = self._falling()
         if probabilities:
@@ -51,16 +51,18 @@ class ScoreCounts:
             for weights in (pairs, true, pairs * scores)
         )
         found = zip(sums, hits, sizes, strict=True)
-        return [Band(total / size, hit / size, size) for total, hit, size in found if size]
+        return [
+            CalibrationBin(total / size, hit / size, size) for total, hit, size in found if size
+        ]
 
     def _falling(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         keys = np.flatnonzero(self._pairs).astype(np.uint32)
         scores = (keys << DROPPED_BITS).view(np.float32).astype(np.float64)
-        # A topic that the model does not know scores minus infinity: no cut reaches it.
+        # A topic that the model does not know scores minus infinity: no threshold reaches it.
         order = np.argsort(-scores)[: np.isfinite(scores).sum()]
         return scores[order], self._pairs[keys[order]], self._true[keys[order]]
 
 
-def calibration_error(bands: list[Band]) -> float:
+def calibration_error(bands: list[CalibrationBin]) -> float:
     gaps = sum(abs(band.score - band.true_share) * band.pairs for band in bands)
     return gaps / max(sum(band.pairs for band in bands), 1)

@@ -1,4 +1,4 @@
-"""Filling in the template, and writing it without harm to other files."""
+"""The HTML report: evaluate a model, fill in the template, and write the page."""
 
 from base64 import b64encode
 from collections.abc import Mapping
@@ -11,9 +11,8 @@ from textcat.atomic import check_replaceable, replacing
 from textcat.categorizer import Categorizer
 from textcat.corpus.corpus import Corpus
 from textcat.installation import __version__
-from textcat.jobs.report.cases import build_case
 from textcat.jobs.report.curves import NEGLIGIBLE, calibration_error
-from textcat.jobs.report.findings import Findings
+from textcat.jobs.report.mistakes import ErrorAnalysis, explain_mistake
 from textcat.model.evaluate import Evaluation, label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import Policy
@@ -41,9 +40,9 @@ class Report:
         """Evaluate, and write the page from the same pass over the documents."""
         model = categorizer.model
         names, _ = label_numbers(model, corpus.labels)
-        findings = Findings(names)
-        evaluation = categorizer.evaluate_corpus(corpus, policy, jobs, progress, findings.add)
-        page = self._render(model, corpus, policy, evaluation, findings)
+        analysis = ErrorAnalysis(names)
+        evaluation = categorizer.evaluate_corpus(corpus, policy, jobs, progress, analysis.add)
+        page = self._render(model, corpus, policy, evaluation, analysis)
         with replacing(self._path) as draft:
             # A file name, or a JSON escape, may have left half a character in a text.
             draft.write_bytes(f"{SIGNATURE}\n{page}\n".encode(errors="replace"))
@@ -55,10 +54,10 @@ class Report:
         corpus: Corpus,
         policy: Policy,
         evaluation: Evaluation,
-        findings: Findings,
+        analysis: ErrorAnalysis,
     ) -> str:
         probabilities = model.scorer.calibrated
-        bands = findings.scores.bands(probabilities)
+        bands = analysis.scores.bands(probabilities)
         script = (FOLDER / "report.js").read_text(encoding="utf-8")
         templates = Environment(
             loader=FileSystemLoader([FOLDER, FOLDER.parents[1]]),  # the second has theme.css
@@ -77,12 +76,14 @@ class Report:
             evaluation=evaluation,
             metric_names=self._metric_names,
             topics=evaluation.topics_seen(),
-            curve=findings.scores.precision_recall(),
+            curve=analysis.scores.precision_recall(),
             probabilities=probabilities,
             negligible=NEGLIGIBLE,
             bands=bands,
             calibration_error=calibration_error(bands),
-            confusions=findings.confusions(),
-            extra=[build_case(model, corpus, one) for one in findings.wrongly_assigned.mistakes],
-            missed=[build_case(model, corpus, one) for one in findings.missed.mistakes],
+            confusions=analysis.confusions(),
+            extra=[
+                explain_mistake(model, corpus, one) for one in analysis.wrongly_assigned.mistakes
+            ],
+            missed=[explain_mistake(model, corpus, one) for one in analysis.missed.mistakes],
         )

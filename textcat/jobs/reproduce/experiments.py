@@ -76,7 +76,9 @@ EXPERIMENTS = {
 
 
 @dataclass(frozen=True)
-class Request:
+class Reproduction:
+    """One of EXPERIMENTS, with the user's choices about how to run it."""
+
     experiment: str
     seed: int = 0
     literal: bool = False  # raw counts, and the penalty as printed

@@ -8,7 +8,7 @@ from typing import Any
 from textcat.atomic import replacing, writing
 from textcat.evaluation.metrics import PAPER_METRICS
 from textcat.installation import require_extra
-from textcat.jobs.figures import gather
+from textcat.jobs.cross_validation import gather
 from textcat.jobs.reproduce.studies import HIDDEN_RATIOS, Record, Restarts
 
 PANELS = ("training_error", *PAPER_METRICS)

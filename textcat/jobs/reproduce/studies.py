@@ -7,8 +7,7 @@ import numpy as np
 
 from textcat.evaluation.metrics import PAPER_METRICS, Metrics
 from textcat.features.rows import Rows
-from textcat.jobs.cross_validation import Dataset
-from textcat.jobs.figures import gather, means
+from textcat.jobs.cross_validation import Dataset, gather, means
 from textcat.jobs.workers import run_tasks
 from textcat.learners.backprop import BPMLL, Descent
 from textcat.learners.interface import DenseScorer
@@ -25,12 +24,14 @@ HIDDEN_RATIOS = (0.2, 0.4, 0.6, 0.8, 1.0)
 EPOCHS_MEASURED = (1, 2, 5, *range(10, 101, 10))
 RESTART_TRAINING, RESTART_TEST = 1000, 500
 RESTART_EPOCHS = 200
-LEAST_FALL = 1e-6
+LEAST_FALL = 1e-6  # a restart stops when its error falls by no more than this share
 
 Record = dict[str, float]
 
 
-class Split(NamedTuple):
+class TrainTestSplit(NamedTuple):
+    """Feature rows and targets on both sides of a split, and the network's settings."""
+
     rows: Rows
     labels: Rows
     test_rows: Rows
@@ -40,7 +41,7 @@ class Split(NamedTuple):
     @classmethod
     def of(
         cls, dataset: Dataset, settings: Settings, kept: np.ndarray, held: np.ndarray
-    ) -> "Split":
+    ) -> "TrainTestSplit":
         (inputs, labels), (test_inputs, test_labels) = dataset.part(kept), dataset.part(held)
         numbers = {name: number for number, name in enumerate(dataset.names)}
         targets, test_targets = (
@@ -73,7 +74,9 @@ def epoch_curves(
     dataset: Dataset, settings: Settings, jobs: int | None, progress: Progress
 ) -> list[Record]:
     """For each hidden size and epoch, the training error and test metrics: means over the folds."""
-    splits = [Split.of(dataset, settings, *dataset.sides(fold)) for fold in range(dataset.folds)]
+    splits = [
+        TrainTestSplit.of(dataset, settings, *dataset.sides(fold)) for fold in range(dataset.folds)
+    ]
     tasks = list(product(HIDDEN_RATIOS, range(dataset.folds)))
     by_ratio: dict[float, list[list[Record]]] = {ratio: [] for ratio in HIDDEN_RATIOS}
     curves = run_tasks(_curve, splits, tasks, "Following epochs", jobs, progress)
@@ -86,7 +89,7 @@ def epoch_curves(
     ]
 
 
-def _curve(splits: list[Split], task: tuple[float, int]) -> list[Record]:
+def _curve(splits: list[TrainTestSplit], task: tuple[float, int]) -> list[Record]:
     ratio, fold = task
     split, curve = splits[fold], []
     descent = split.start(hidden_ratio=ratio)
@@ -109,7 +112,7 @@ def restart_study(
     """Many networks on one split, each from other first weights and until its error levels off."""
     order = np.random.default_rng(settings.seed).permutation(len(dataset.labels))
     held, rest = np.split(order, [min(RESTART_TEST, len(order) // 3)])
-    split = Split.of(dataset, settings, rest[:RESTART_TRAINING], held)
+    split = TrainTestSplit.of(dataset, settings, rest[:RESTART_TRAINING], held)
     seeds = [settings.seed + number for number in range(count)]
     runs, scores, thresholds = zip(
         *run_tasks(_restart, split, seeds, "Restarting", jobs, progress), strict=True
@@ -117,7 +120,7 @@ def restart_study(
     return Restarts(list(runs), split.grade(np.mean(scores, axis=0), np.mean(thresholds, axis=0)))
 
 
-def _restart(split: Split, seed: int) -> tuple[Record, np.ndarray, np.ndarray]:
+def _restart(split: TrainTestSplit, seed: int) -> tuple[Record, np.ndarray, np.ndarray]:
     descent, errors = split.start(random_state=seed), [np.inf]
     while len(errors) <= RESTART_EPOCHS:
         errors.append(descent.run_epoch() + descent.penalty())
