@@ -78,7 +78,7 @@ def wait_for_the_end():
             while process.is_running() and (
                 process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
             ):
-                assert time.monotonic() < deadline, f"{process} is still running"
+                assert time.monotonic() < deadline, f"{process.cmdline()} is still running"
                 time.sleep(0.01)
 
     return wait

@@ -30,7 +30,9 @@ def running(start, command, model, *options):
             line = process.stdout.readline()
             assert "http://" in line, line + process.stdout.read()
             url = re.search(r"http://\S+", line)[0]
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            # httpx may close a spare connection just as another thread takes it, so keep them all.
+            limits = httpx.Limits(keepalive_expiry=None)
+            with httpx.Client(base_url=url, trust_env=False, timeout=60, limits=limits) as client:
                 server = SimpleNamespace(url=url, client=client, process=process, log=None)
                 yield server
         finally:

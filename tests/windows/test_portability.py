@@ -7,6 +7,7 @@ import sys
 import time
 import zipfile
 
+import psutil
 import pytest
 
 from textcat.cli.app import expand_patterns
@@ -23,6 +24,14 @@ def run(*words, **options):
     done = subprocess.run([*SPAWNING, *map(str, words)], capture_output=True, **options)
     assert done.returncode == 0, done.stderr
     return done
+
+
+def is_worker(process):
+    """Windows starts programs of its own beside them, such as a console's host."""
+    try:
+        return "textcat.processes" in " ".join(process.cmdline())
+    except (psutil.Error, OSError):  # it is only just starting
+        return False
 
 
 def write_pdf(path, text):
@@ -68,7 +77,7 @@ def test_a_folder_of_documents_is_labelled_after_a_stop(
             assert labelling.poll() is None, labelling.stderr.read()
             time.sleep(0.002)
         labelling.suspend()
-        started = labelling.children(recursive=True)
+        started = list(filter(is_worker, labelling.children(recursive=True)))
         if way == "kill":
             labelling.kill()
         else:
