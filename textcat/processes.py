@@ -146,11 +146,13 @@ class _Fork:
 
     def kill(self) -> None:
         if self._pid:
-            os.kill(self._pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, signal.SIGKILL)
 
     def wait(self) -> None:
         if self._pid:
-            os.waitpid(self._pid, 0)
+            with suppress(ChildProcessError):  # where SIGCHLD is ignored, the system has waited
+                os.waitpid(self._pid, 0)
             self._pid = 0  # the system may now give it to another process
 
 

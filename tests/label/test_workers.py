@@ -1,5 +1,6 @@
 import operator
 import os
+import signal
 from contextlib import closing
 from functools import partial
 from itertools import count
@@ -79,6 +80,15 @@ def test_a_worker_killed_amid_long_messages_never_hangs_the_rest(moment):
         assert "worker process was killed" in str(error)
     else:  # it was killed between two tasks, and replaced
         assert done == 200
+
+
+@pytest.mark.posix("SIGCHLD")
+def test_a_caller_may_ignore_its_childrens_ends():
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert list(map_tasks(pow, 2, range(3), jobs=2)) == [1, 2, 4]
+    finally:
+        signal.signal(signal.SIGCHLD, before)
 
 
 def test_leaving_early_ends_busy_workers():
