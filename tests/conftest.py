@@ -1,9 +1,11 @@
+import ctypes
 import os
 import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -21,6 +23,10 @@ WINDOWS = sys.platform == "win32"
 # On Windows the script is a launcher, and a test could not pause or signal the Python behind it.
 SCRIPT = str(Path(sys.executable).with_name("textcat"))
 COMMAND = [sys.executable, "-P", "-m", "textcat"] if WINDOWS else [SCRIPT]
+
+if WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+    # Wine 8 ends a process that calls this, and shutil.copytree can do without it.
+    vars(import_module("_winapi")).pop("CopyFile2", None)
 
 
 def pytest_configure(config):
