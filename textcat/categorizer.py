@@ -2,10 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from textcat.corpus.in_memory import read_labelled, read_texts
 from textcat.errors import DamagedWeightsError
@@ -20,30 +20,10 @@ from textcat.progress import Progress
 
 if TYPE_CHECKING:
     from textcat.corpus.corpus import Corpus
-    from textcat.corpus.extract.formats import Extracted
     from textcat.model.evaluate import Evaluation, Graded
     from textcat.model.explanation import Piece
 
-__all__ = ["Categorizer", "Documents", "Policy", "Result", "Status", "Topic"]
-
-
-class Documents(NamedTuple):
-    """Documents in order, of which some may have been unreadable."""
-
-    inputs: Inputs  # the readable ones
-    unread: Mapping[int, "Extracted"]  # the others, by their places among all, in rising order
-
-    @classmethod
-    def of(cls, found: Sequence["Extracted"]) -> Self:
-        unread = {place: one for place, one in enumerate(found) if one.status != "ok"}
-        return cls([one.text for one in found if one.status == "ok"], unread)
-
-    def results(self, classified: Iterable[Result]) -> list[Result]:
-        """A result for every document, given those for `inputs`."""
-        results = list(classified)
-        for place, one in self.unread.items():
-            results.insert(place, Result(one.status, [], [], one.reason))
-        return results
+__all__ = ["Categorizer", "Policy", "Result", "Status", "Topic"]
 
 
 class Results(list[Result]):

@@ -43,8 +43,9 @@ def classify(
       textcat classify doc.txt --why grain
       echo "Wheat exports rose" | textcat classify - --json
     """
-    from textcat.categorizer import Categorizer, Documents, Policy
+    from textcat.categorizer import Categorizer, Policy
     from textcat.corpus.extract.documents import read_files
+    from textcat.jobs.documents import Documents
 
     categorizer = Categorizer.load(model, lazily=True)
     policy = Policy(top, threshold, min_labels, max_labels, precision)

@@ -9,10 +9,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.formparsers import MultiPartParser
 
-from textcat.categorizer import Categorizer, Documents
+from textcat.categorizer import Categorizer
 from textcat.errors import TextcatError
 from textcat.installation import __version__
 from textcat.jobs.describe import describe_model
+from textcat.jobs.documents import Documents
 from textcat.web.guard import MAX_UPLOAD
 from textcat.web.schema import Answer, Document, Options, Question, Refusal
 from textcat.web.service import Service

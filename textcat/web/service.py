@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
-from textcat.categorizer import Categorizer, Documents, Policy, Result
+from textcat.categorizer import Categorizer, Policy, Result
 from textcat.corpus.extract.documents import documents_from_bytes
 from textcat.corpus.extract.formats import Extracted
+from textcat.jobs.documents import Documents
 from textcat.parallel import core_count
 from textcat.web.guard import MAX_HIGHLIGHTED, check_work
 from textcat.web.schema import Options

@@ -12,7 +12,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textcat.categorizer import Documents
 from textcat.corpus.extract.documents import read_documents
 from textcat.corpus.extract.formats import Extracted, failed, is_slow_to_read
 from textcat.corpus.options import ReadOptions
@@ -25,6 +24,7 @@ from textcat.corpus.wording import printable_name
 from textcat.errors import CorpusError
 from textcat.features.rows import Rows
 from textcat.jobs.destination import file_version
+from textcat.jobs.documents import Documents
 
 # Work is counted in bytes of plain text. A batch is some tens of milliseconds of it.
 BATCH_WORK = 2_000_000
