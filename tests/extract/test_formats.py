@@ -117,7 +117,7 @@ def test_common_encodings(text, encoding):
 def test_first_accent_after_a_megabyte(encoding, padding):
     data = b" " * padding + FRENCH.encode(encoding)
     assert words(data, "a.txt") == FRENCH
-    assert data.decode(encoding_of(io.BytesIO(data))).strip() == FRENCH
+    assert data.decode(encoding_of(data)).strip() == FRENCH
 
 
 READABLE = {

@@ -1,14 +1,15 @@
 """Open a corpus's files, which may be gzipped or archived, as bytes or as lines of text."""
 
+import codecs
 import gzip
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BufferedReader, BytesIO, RawIOBase, TextIOWrapper
+from io import BufferedReader, RawIOBase, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
-from textcat.corpus.extract.decode import NotTextError, encoding_of
+from textcat.corpus.extract.decode import NotTextError, StrayByteError, encoding_of
 from textcat.corpus.extract.limits import MB
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
@@ -20,6 +21,8 @@ MAX_RATIO = 500  # gzip packs text about 4 to 1, and one repeated byte 1,000 to 
 ANY_RATIO_BELOW = 16 * MB
 MAX_LINE = 64 * MB
 HEAD_SIZE = MB // 4  # of the start of a text, from which its format is inferred
+ENCODING_SIZE = 20 * MB  # and from which its encoding is
+MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
 
 
@@ -117,15 +120,26 @@ class _Limited:
 class TextFile:
     """A text file that can be read many times. Undecodable bytes come out as lone surrogates."""
 
-    def __init__(self, path: Path, head_only: bool = False) -> None:
+    def __init__(self, path: Path, encoding: str | None = None, head_only: bool = False) -> None:
         self.path = path
         with open_bytes(path) as file:
-            try:
-                self.encoding = encoding_of(BytesIO(file.read(HEAD_SIZE)) if head_only else file)
-            except NotTextError as error:
-                raise CorpusError(f"{path}: {error}; save it as CSV or JSON Lines") from error
+            start = file.read(HEAD_SIZE if head_only else ENCODING_SIZE)
+        # A byte order mark outranks --encoding, which is given for all the tables at once.
+        given = None if start.startswith(MARKS) else encoding
+        try:
+            self.encoding = given or encoding_of(start)
+        except StrayByteError:
+            self.encoding = "utf-8"  # the reader refuses each row that has one, by its line
+        except NotTextError as error:
+            raise CorpusError(f"{path}: {error}; save it as CSV or JSON Lines") from error
+        if not given and self.encoding == "Windows-1252" and start.isascii():
+            self.encoding = "utf-8"  # the superset of ASCII that checks the bytes further on
         with self.open() as text:
             self.head = text.read(HEAD_SIZE)
+
+    @property
+    def encoding_name(self) -> str:
+        return "UTF-8" if codecs.lookup(self.encoding).name.startswith("utf-8") else self.encoding
 
     @contextmanager
     def open(self, newline: str = "\n") -> Iterator[IO[str]]:

@@ -18,8 +18,6 @@ if TYPE_CHECKING:  # classifying one .sgm file needs only the parser
     from textcat.corpus.builder import CorpusBuilder
     from textcat.corpus.walk import Entry
 
-# The collection is Latin-1, and an editor may save it again as Unicode.
-ENCODINGS = ("cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 OPENING = re.compile(r"<REUTERS(?=[\s>])")
 CLOSING = "</REUTERS>"
 ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
@@ -44,7 +42,7 @@ class Story(NamedTuple):
 def parse_stories(data: bytes, source: str) -> Iterator[Story]:
     """Raises CorpusError, naming `source`, on reaching a story that is cut short or damaged."""
     try:
-        markup = decode_text(data, ENCODINGS)
+        markup = decode_text(data)
     except NotTextError as error:
         raise CorpusError(f"{source}: {error}; is it a Reuters-21578 file?") from error
     if "\r" in markup:

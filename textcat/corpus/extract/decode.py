@@ -1,50 +1,44 @@
 """Bytes to text. chardet names the encoding."""
 
-from collections.abc import Iterable
-from functools import lru_cache, partial
-from typing import IO
-
 import chardet
 
 from textcat.errors import CorpusError
 
-BLOCK = 4096
+# Wire stories, DOS files and coloured logs have these, which chardet counts as binary data.
+END_MARKS = bytes.maketrans(b"\x03\x1a", b"  ")
+COLOUR = b"\x1b["
 
 
 class NotTextError(CorpusError):
     """The bytes are not text in any encoding. The message does not name the file."""
 
 
-def decode_text(data: bytes, among: tuple[str, ...] | None = None) -> str:
-    """The text, without its byte order mark. `among` narrows the choice. Raises NotTextError."""
-    blocks = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
-    return data.decode(_detect(_telling_blocks(blocks), among), errors="replace")
+class StrayByteError(NotTextError):
+    """UTF-8 but for a few bytes. The message names their line, but not the file."""
 
 
-def encoding_of(file: IO[bytes]) -> str:
-    """The codec for a binary stream, which may be read to its end. Raises NotTextError."""
-    return _detect(_telling_blocks(iter(partial(file.read, BLOCK), b"")))
+def decode_text(data: bytes) -> str:
+    """The text, without its byte order mark. Raises NotTextError."""
+    return data.decode(encoding_of(data), errors="replace")
 
 
-@lru_cache(maxsize=2)  # every ASCII file gives the same, empty sample
-def _detect(sample: bytes, among: tuple[str, ...] | None = None) -> str:
-    found = chardet.detect(
-        sample,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
-        include_encodings=among,
-    )
-    if found["encoding"] is None:
+def encoding_of(data: bytes) -> str:
+    """The name of a codec. Raises NotTextError."""
+    shown = data.translate(END_MARKS).replace(COLOUR, b"  ")
+    encoding = chardet.detect(shown, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
         raise NotTextError("it holds binary data, not text")
-    return found["encoding"]
+    if not (encoding.lower().startswith("utf") or data.isascii()):
+        _refuse_damaged_utf8(data)
+    return encoding
 
 
-def _telling_blocks(blocks: Iterable[bytes]) -> bytes:
-    """chardet looks at 200 KB, so spend them where encodings differ: outside plain ASCII."""
-    sample = b""
-    for block in blocks:
-        if not block.isascii() or b"\0" in block or b"\x1b" in block:
-            sample += block
-            if len(sample) > chardet.DEFAULT_MAX_BYTES:
-                break
-    return sample
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """One stray byte makes chardet name a code page, which would garble all the rest."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        text = data.decode(errors="ignore")
+        if len(data) - len(text.encode()) <= len(text) - len(text.encode("ascii", "ignore")):
+            line = data.count(b"\n", 0, error.start) + 1
+            raise StrayByteError(f"line {line} is not UTF-8 like the rest; retype it") from None

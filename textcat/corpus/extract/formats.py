@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from textcat.corpus.extract import limits
 from textcat.corpus.extract.decode import decode_text
+from textcat.corpus.suffixes import TABLE_FORMATS
 from textcat.errors import CorpusError
 
 if TYPE_CHECKING:
@@ -235,7 +236,7 @@ NOT_DOCUMENTS = {
     "an image": "avif bmp eps gif heic ico jpeg jpg png psd svg tif tiff webp",
     "sound or video": "avi flac m4a mkv mov mp3 mp4 ogg wav webm",
     "an archive; unpack it first": "7z bz2 gz rar tar tgz xz zip",
-    "a table; give it to `textcat label` by name": "arff csv jsonl ods parquet tsv xls xlsx",
+    "a table; give it to `textcat label` by name": " ".join(TABLE_FORMATS).replace(".", ""),
     "a format that textcat cannot read; save it as PDF": "doc epub msg odp pages ppt pptx",
 }
 
