@@ -31,6 +31,31 @@ def test_each_way_to_name_the_labels(rows, write):
     check(read_corpus(write("mulan.arff", arff(rows, "stale: -C 1"))))
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1.5,0,1,1 % it's {first}\n-2,1,0,0%second\n0,0,0,1\n",
+        "1.5\t0\t1\t1\n-2 ,\t1 0 '0'\n0,0,0,1\n",
+        "1.5,0,1,1,{2}\n-2,1,0,0, {0.5} % half\n0,0,0,1\n",
+        "{0 1.5,2 1,3 1},{2}\n{ 0\t-2, 1 '1' } % second\n{3 1}\n",
+    ],
+)
+def test_comments_tabs_and_weights(rows, write):
+    attributes = (FEATURES + LABELS).replace("\n", " % about it\n").replace("0,1", "0,\t1")
+    content = arff(rows, "x: -C -2", attributes).replace("@data", "@data % rows")
+    corpus = read_corpus(write("a.arff", content.replace("-2'", "-2' % not -C 1")))
+    check(corpus)
+    assert any("weights are not used" in note for note in corpus.notes) == ("{2}" in rows)
+
+
+def test_escapes_and_dates(write, documents):
+    attributes = "@attribute t string\n@attribute day date 'yyyy-MM-dd'\n"
+    attributes += '@attribute \'it\\\'s\' {0,1}\n@attribute "a \\"b\\"" {0,1}\n'
+    rows = "'5\\% up\\n\\u00e9 \\\\ % {x}',2020-01-02,1,1\n"
+    read = documents(write("a.arff", arff(rows, "x: -C -2", attributes)))
+    assert read == [("5% up\né \\ % {x}", ['a "b"', "it's"])]
+
+
 def test_meka_labels_first(write):
     rows = "1,1,1.5,0\n0,0,-2,1\n0,1,0,0\n"
     check(read_corpus(write("a.arff", arff(rows, "plants: -C 2", LABELS + FEATURES))))

@@ -29,6 +29,8 @@ KINDS = {
     "ratio": lambda n: f"0.{n % 3 + 1}",
     "flag": lambda n: str(n % 2),
     "truth": lambda n: str(n % 3 == 0),
+    "yes": lambda n: ["Yes", "No"][n % 2],
+    "mime": lambda n: ["text/html", "text/plain; charset=utf-8"][n % 2],
     "count": lambda n: str(n % 2 if n % 10 else 7),
     "zero": lambda n: "0",
     "blank": lambda n: "",
@@ -87,6 +89,12 @@ def cells(kinds, n):
         ("panasz:body, dátum:date, osztály:label", "body", "label"),
         ("keresés:query, osztály:label", "query", "label"),
         (":serial, text:body, y:code", "body", "code"),
+        ("id:serial, content:mime, description:body, tags:label", "body", "label"),
+        ("content:level, text:body, tags:label", "body", "label"),
+        ("description:title, Resolution:body, tags:label", "title", "label"),
+        ("text:note, Agent message:body, tags:label", "note", "label"),
+        ("id:serial, response:body, tags:label", "body", "label"),
+        ("text:body, label:label, :note", "body", "label"),
         ("label, body", "body", "label"),
         ("body, code, ticket", "body", "code"),
         ("serial, date, chinese, label", "chinese", "label"),
@@ -104,6 +112,14 @@ def test_found(columns, text, labels, table, documents):
         ("text:body, team:label, mood:level", "--label-column"),
         ("text:body, team:label, urgent:flag, closed:zero", "--label-column"),
         ("text:body, topic:label, a:flag, b:flag, c:zero", "--label-column"),
+        (
+            "text:body, Issue Type:label, Resolved:yes, Escalated:yes, SLA breached:yes",
+            "--label-column",
+        ),
+        ("text:body, area:label, resolved:flag, escalated:flag, breached:zero", "--label-column"),
+        ("id:serial, Summary:title, Issue:note, Resolution:body, tags:label", "--text-column"),
+        ("subject:title, response_text:body, tags:label", "--text-column"),
+        ("content:mime, panasz:body, tags:label", "--text-column"),
         ("text:body, author:person", "--label-column"),
         ("text:body, priority:level, date:date", "--label-column"),
         ("text:body, ref:ticket", "--label-column"),
@@ -159,6 +175,11 @@ def test_one_hot_labels_may_have_any_name(write, documents):
         "a.csv", "id,text,class,title,7\n1,one text,1,0,0\n2,two texts,0,1,1\n3,x y,0,0,0\n"
     )
     assert [labels for _, labels in documents(path)] == [["class"], ["7", "title"], []]
+
+
+def test_many_flags_beside_a_column_that_repeats_are_the_labels(table):
+    path = table("text:body, forum:label, " + ", ".join(f"{name}:flag" for name in "abcdef"))
+    assert read_corpus(path).label_names == tuple("abcdef")
 
 
 def test_flags_named_as_labels_leave_out_other_flags(table):

@@ -10,12 +10,24 @@ from textcat.cli.quality import print_held_out
 from textcat.cli.reading import with_read_options
 from textcat.cli.terminal import print_json, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
+from textcat.corpus.wording import quoted, some
 
 Targets = Annotated[
     list[Path] | None,
     Argument(metavar="CORPUS...|MODEL", readable=False, help="What to describe; else the model."),
 ]
 TOPICS_SHOWN = 30
+LAYOUT = {
+    "encoding": ("encoding", "--encoding"),
+    "delimiter": ("delimiter", "--delimiter"),
+    "quote": ("quote", ""),
+    "header": ("header line", "--header"),
+    "text_columns": ("text", "--text-column"),
+    "id_column": ("ids", "--id-column"),
+    "label_columns": ("labels", "--label-column"),
+    "label_separators": ("between labels", "--label-separator"),
+    "split_column": ("split", ""),
+}
 
 
 @with_read_options
@@ -50,6 +62,7 @@ def inspect(
 def show_corpus(facts: dict[str, Any]) -> None:
     for line in (f"Read {facts['description']}", *facts["notes"]):
         say(line)
+    show_layouts(facts["layouts"])
     counts = {
         "documents read": facts["documents"],
         **facts["details"],
@@ -67,6 +80,27 @@ def show_corpus(facts: dict[str, Any]) -> None:
         say()
         say(f"First document, {example['id']}: {', '.join(example['labels']) or 'no topic'}")
         say(f"  {example['text']}")
+
+
+def show_layouts(layouts: list[dict[str, Any]]) -> None:
+    """Each different one, with the options that overrule it."""
+    paths: dict[tuple[tuple[str, str, str], ...], list[str]] = {}
+    for layout in layouts:
+        rows = (
+            (name, _shown(layout[key]), option)
+            for key, (name, option) in LAYOUT.items()
+            if layout[key] not in (None, [])
+        )
+        paths.setdefault(tuple(rows), []).append(layout["path"])
+    for shown, files in paths.items():
+        say()
+        print_table((some(files, 2), "read as", "option"), shown, left=3)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return some(list(map(quoted, value)), 4)
+    return quoted(value) if isinstance(value, str) else str(value)
 
 
 def show_model(facts: dict[str, Any]) -> None:

@@ -25,6 +25,17 @@ TextColumns = Annotated[
     Reading("--text-column", help="A column of text, by name or number; repeatable."),
 ]
 IdColumn = Annotated[str | None, Reading("--id-column", help="The column of ids.")]
+Encoding = Annotated[str | None, Reading("--encoding", help="A table's encoding, such as cp1250.")]
+Delimiter = Annotated[
+    str | None,
+    Reading(
+        "--delimiter", metavar="CHAR", help="What stands between a CSV's cells; tab for a tab."
+    ),
+]
+Header = Annotated[
+    int | None,
+    Reading("--header", metavar="N", help="The line or row of a table's header; 0 if it has none."),
+]
 OPTIONS = {
     "subset": Annotated[
         Subset | None, Choice(help="A Reuters benchmark: apte90, or first3 to first9.")
@@ -46,6 +57,9 @@ OPTIONS = {
         BlankLabels,
         Choice(metavar="skip|none", help="A row with blank labels is left out, or has no topic."),
     ],
+    "encoding": Encoding,
+    "delimiter": Delimiter,
+    "header": Header,
 }
 
 Command = Callable[..., None]

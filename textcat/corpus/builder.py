@@ -31,6 +31,7 @@ class CorpusBuilder:
         self.unlabelled = Spool()
         self.usable: list[bool] = []
         self.text_columns: set[tuple[str, ...]] = set()  # of each table with a header
+        self.label_titles: dict[str, str] = {}
         # A numeric corpus has these in place of texts.
         self.matrices: list[Any] = []
         self.feature_names: tuple[str, ...] = ()
@@ -39,6 +40,7 @@ class CorpusBuilder:
         self.documents_read = 0
         self.details: Counter[str] = Counter()
         self.notes: list[str] = []
+        self.layouts: list[dict[str, Any]] = []
         self.plural_labels = False  # whether a column of label cells is named like "tags"
         self._described: dict[str, list[str]] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
@@ -79,7 +81,7 @@ class CorpusBuilder:
             resolved = ResolvedLabels([written.names for written in self.labels], "", [])
         else:
             resolved = resolve_labels(self.labels, self.options, self.plural_labels, source)
-        labels, how_split, notes = resolved
+        labels, how_split, notes, marks = resolved
         self.notes += notes
         for index in (index for index, names in enumerate(labels) if names is None):
             cell = quoted(self.labels[index].cells[0])
@@ -106,6 +108,8 @@ class CorpusBuilder:
             in_test=in_test if any(in_test) and not all(in_test) else (),
             unlabelled=Texts(self.unlabelled, compress(range(len(self.usable)), self.usable)),
             text_columns=min(self.text_columns) if len(self.text_columns) == 1 else (),
+            label_titles={id: title for id, title in self.label_titles.items() if id in used},
+            layouts=[layout | {"label_separators": [*marks]} for layout in self.layouts],
             documents_read=self.documents_read,
             description="; ".join(described + [f"labels {how_split}"] * bool(how_split)),
             notes=self._all_notes(),

@@ -34,6 +34,10 @@ class Corpus:
     description: str = ""
     notes: list[str] = field(default_factory=list)
     details: dict[str, int] = field(default_factory=dict)
+    label_titles: dict[str, str] = field(default_factory=dict, repr=False)  # names, by label
+    layouts: list[dict[str, Any]] = field(
+        default_factory=list, repr=False
+    )  # how each table was read
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -10,7 +10,8 @@ import orjson
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.corpus.labels import label_key
 from textcat.corpus.options import DEFAULTS
-from textcat.corpus.tables.formats import open_raw_table, suffix_of
+from textcat.corpus.suffixes import suffix_of
+from textcat.corpus.tables.formats import open_raw_table
 from textcat.corpus.tables.records import NUMBER, as_text, decoded
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError

@@ -1,5 +1,6 @@
 """A folder as a corpus: which layout it has, and the readers of those that hold documents."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
@@ -7,14 +8,15 @@ from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
-from textcat.corpus import reuters
+from textcat.corpus import annif, reuters
 from textcat.corpus.builder import NOT_LABELLED, CorpusBuilder
 from textcat.corpus.extract.documents import read_documents
 from textcat.corpus.extract.formats import Extracted
 from textcat.corpus.files import TextFile
 from textcat.corpus.labels import RawLabels
 from textcat.corpus.names import Side, held_out_side, side_of
-from textcat.corpus.tables.formats import BY_SUFFIX, is_table, suffix_of
+from textcat.corpus.suffixes import TABLE_FORMATS, suffix_of
+from textcat.corpus.tables.formats import is_table
 from textcat.corpus.walk import Entry, walk
 from textcat.corpus.wording import counted, printable_name, quoted
 from textcat.errors import CorpusError
@@ -24,7 +26,11 @@ CLUTTER = re.compile(
     r"(?:^|/)(?:\.|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini)$|[^/]*(?:~|\.textcat)$)",
     re.IGNORECASE,
 )
-ABOUT = re.compile(r"(?:^|/)(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?$", re.IGNORECASE)
+ABOUT = re.compile(
+    r"(?:^|/)(?:(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?"
+    r"|(?:dataset_infos?|dataset_dict|state)\.json)$",  # Hugging Face's
+    re.IGNORECASE,
+)
 NLTK_INDEX = "cats.txt"
 MAX_SNIFFED = 200  # in a larger folder, opening every file to see if it is a table takes too long
 
@@ -76,7 +82,7 @@ def table_sides(root: Path, entries: Sequence[Entry]) -> list[Side | None]:
 
 def _is_table(entry: Entry, sniff: bool) -> bool:
     path = Path(entry.path)
-    if suffix_of(path) in BY_SUFFIX:
+    if suffix_of(path) in TABLE_FORMATS:
         return True
     # Deeper down, a text with tabs in it is a category's document.
     folder = entry.name.rpartition("/")[0]
@@ -174,22 +180,59 @@ def _read_nltk(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> 
     index = Path(path)
     files = {entry.name: entry for entry in entries}
     categories = _nltk_categories(index, files)
-    sides = {name: side_of(name.rpartition("/")[0]) for name in categories}
-    held_out = held_out_side(sides.values())
-    for done, (name, labels) in enumerate(categories.items(), 1):
-        builder.progress("Reading", done, len(categories))
-        in_test = held_out is not None and sides[name] == held_out
-        for document in _readable_documents(files[name], builder):
+    labelled = {files[name]: labels for name, labels in categories.items()}
+    _add_files(root, labelled, builder, f"an NLTK corpus, labels from {index.name}")
+    for name in files:
+        if name not in categories and name != index.name:
+            builder.count("file", f"skipped as not in {index.name}", name)
+
+
+def _read_annif(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
+    pairs = annif.subject_files(entries)
+    if not any(pairs.values()):
+        raise CorpusError(f"{root} has Annif's subject files but no texts; put a .txt beside each")
+    # The folders of a split often link to the texts in a folder of all.
+    texts: dict[str, Entry] = {}
+    for text in sorted(pairs, key=lambda text: (not pairs[text], not _side_by_folder(text))):
+        first = texts.setdefault(os.path.realpath(text.path), text)
+        if first is not text:
+            builder.count("file", "skipped as a link to a text that is read", text.name)
+    subjects = {
+        text: annif.read_subjects(file, builder.options.encoding) if file else {}
+        for text, file in pairs.items()
+        if texts[os.path.realpath(text.path)] is text
+    }
+    titles = {uri: name for some in subjects.values() for uri, name in some.items() if name}
+    uris = {name: uri for uri, name in titles.items()}  # a .key file may have only the names
+    labelled = {text: tuple(uris.get(id, id) for id in some) for text, some in subjects.items()}
+    builder.label_titles |= titles
+    _add_files(root, labelled, builder, "Annif's texts and subject files")
+    used = {*pairs, *pairs.values()}
+    for entry in entries:
+        if entry not in used:
+            builder.count("subject file", "skipped as no text's", printable_name(entry.name))
+
+
+def _side_by_folder(entry: Entry) -> Side | None:
+    return side_of(entry.name.rpartition("/")[0])
+
+
+def _add_files(
+    root: Path, labelled: dict[Entry, tuple[str, ...]], builder: CorpusBuilder, read_as: str
+) -> None:
+    """Files whose labels are kept apart from them. Their folders may be the sides of a split."""
+    held_out = held_out_side(map(_side_by_folder, labelled))
+    for done, (entry, labels) in enumerate(labelled.items(), 1):
+        builder.progress("Reading", done, len(labelled))
+        name = printable_name(entry.name)
+        in_test = held_out is not None and _side_by_folder(entry) == held_out
+        for document in _readable_documents(entry, builder):
             if labels or builder.options.blank_labels == "none":
                 builder.add(document.id_in(name), document.text.strip(), RawLabels(labels), in_test)
             else:
                 builder.leave_out("document", NOT_LABELLED, name)
                 builder.add_unlabelled(document.text.strip(), usable=not in_test)
-    for name in files:
-        if name not in categories and name != index.name:
-            builder.count("file", f"skipped as not in {index.name}", name)
-    split = f", {held_out} held out" if held_out else ""
-    builder.describe(root, f"an NLTK corpus, labels from {index.name}{split}")
+    builder.describe(root, read_as + (f", {held_out} held out" if held_out else ""))
 
 
 def _is_index(entry: Entry) -> bool:
@@ -224,6 +267,7 @@ REUTERS = FolderLayout(reuters.choose)
 LAYOUTS = (
     FolderLayout(_nltk_files, _read_nltk),
     REUTERS,
+    FolderLayout(annif.choose, _read_annif),
     FolderLayout(_category_files, _read_categories),
     FolderLayout(_table_files),
 )

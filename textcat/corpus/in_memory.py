@@ -156,7 +156,7 @@ def _joined_texts(raw: "RawTable") -> list[str]:
 
 def _label_rows(values: Any) -> tuple["LabelColumns", Iterable[dict[str, Any]]]:
     """The values as rows of a table. A frame's are streamed, since it may be very wide."""
-    from textcat.corpus.tables.infer import named_label_columns, spread_profile
+    from textcat.corpus.tables.infer_labels import named_label_columns, spread_profile
     from textcat.corpus.tables.profile import ColumnProfile
 
     if is_frame(values):

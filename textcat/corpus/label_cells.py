@@ -38,6 +38,12 @@ BRACKETED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
 ANGLED = re.compile(r"(?:<[^<>]+>)+")  # Stack Exchange's tags
 WHOLE_NUMBER = re.compile(r"-?\d+(?:\.0)?")
 SHAREPOINT = ";#"
+HASH_BETWEEN = re.compile(r"(?<=[^\s;,|])#(?=[^\s#])")  # doccano's; "c##java" has "c#"
+BARE_URIS = re.compile(r"(?:(?:\w{1,9}://|urn:)\S++\s*+)++")
+BETWEEN_URIS = re.compile(r"[;,|]?\s+|[;,|](?=\w{1,9}://|urn:)")
+NAME_KEYS = ("name", "displayName", "label", "uri", "id")  # of an object that is a label
+CHOICE_KEYS = ("choices", "taxonomy")  # of Label Studio's objects
+FRAGMENT = re.compile(r"""^[\[{]+\s*["'{]|["'}]\s*[\]}]+$|^"[^"]*"\s*:|</\w+>|<\w+ \w+=|<br ?/?>""")
 
 URI_LIST = re.compile(r"(?:<[A-Za-z][\w+.-]*:[^<>\s]+>[\s,;|]*)+")
 QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
@@ -62,6 +68,7 @@ class ResolvedLabels(NamedTuple):
     labels: list[tuple[str, ...] | None]  # for each document; None if it is not labelled yet
     how: str  # such as "split at ';'"; may be empty
     notes: list[str]
+    marks: Sequence[str] = ()  # that the cells were split at
 
 
 def resolve_labels(
@@ -70,7 +77,10 @@ def resolve_labels(
     """Split cells and merge spellings. `plural`: the cells' column has a name like "tags"."""
     uses = Counter(written)
     cells = dict.fromkeys(cell for item in uses for cell in item.cells)
-    splits, how = split_cells(cells, options.label_separator, plural, source)
+    splits, marks = split_cells(cells, options.label_separator, plural, source)
+    how = f"split at {' and '.join(map(repr, marks))}" if marks else ""
+    if options.label_separator not in ("", "none"):
+        _refuse_fragments(splits, source)
     found: dict[RawLabels, list[str]] = {}
     for item in uses:
         parts = [split for cell in item.cells if (split := splits[cell]) is not None]
@@ -86,7 +96,24 @@ def resolve_labels(
     chosen, merges = common_spellings(counts)
     resolved = {w: tuple(dict.fromkeys(map(chosen.__getitem__, found[w]))) for w in found}
     notes = [f"merged labels that differ in case or spacing: {some(merges, 10)}"] * bool(merges)
-    return ResolvedLabels(list(map(resolved.get, written)), how, notes + _placeholder_notes(splits))
+    notes += _placeholder_notes(splits)
+    return ResolvedLabels(list(map(resolved.get, written)), how, notes, marks)
+
+
+def _refuse_fragments(splits: CellLabels, source: str) -> None:
+    """A piece of JSON or markup is no label: the column, or the reading of it, is wrong."""
+    odd = {name for name in set(chain(*filter(None, splits.values()))) if _is_fragment(name)}
+    for cell, names in splits.items() if odd else ():
+        if odd.intersection(names or ()) and listed(cell.strip()) is None:
+            raise UnclearSeparatorError(
+                f"{source}: {quoted(cell)} holds JSON or markup, not labels, or is cut short; "
+                "give --label-separator none if each cell is one label, or another --label-column"
+            )
+
+
+def _is_fragment(name: str) -> bool:
+    unpaired = name.count("{") != name.count("}") or name.count("[") != name.count("]")
+    return bool(FRAGMENT.search(name)) or (unpaired and any(map(str.isalpha, name)))
 
 
 def _placeholder_notes(splits: CellLabels) -> list[str]:
@@ -109,35 +136,39 @@ def _placeholder_notes(splits: CellLabels) -> list[str]:
 
 def split_cells(
     cells: Collection[str], separator: str | None, plural: bool, source: str
-) -> tuple[CellLabels, str]:
-    """The labels in each distinct cell, and a phrase that says how they were split."""
+) -> tuple[CellLabels, list[str]]:
+    """The labels in each distinct cell, and the marks that they were split at."""
     splits: CellLabels = {cell: listed(cell.strip()) for cell in cells}
     plain = [cell for cell in cells if splits[cell] is None]
     if separator in ("", "none"):
-        return splits | {cell: (cell,) for cell in plain}, ""
+        return splits | {cell: (cell,) for cell in plain}, []
     mark = (separator or "").replace("\\t", "\t").replace("\\n", "\n")
     between = re.compile(re.escape(mark)) if mark else ANY_SEPARATOR
     blanks = blanks_among(plain, between, filter(None, splits.values()))
     inner = {cell: cell.strip() for cell in plain if cell not in blanks}
     if mark:
-        return splits | _split(inner, between), f"split at {mark!r}"
+        return splits | _split(inner, between), [mark]
     if _are_sharepoints(inner.values()):
         parts = _split(inner, re.compile(SHAREPOINT))
-        return splits | _without_lookup_ids(parts), f"split at {SHAREPOINT!r}"
+        return splits | _without_lookup_ids(parts), [SHAREPOINT]
     if all(map(ANGLED.fullmatch, inner.values())) and any("><" in cell for cell in inner):
-        return splits | _split(inner, re.compile("[<>]")), ""
+        return splits | _split(inner, re.compile("[<>]")), []
+    if inner and all(map(BARE_URIS.fullmatch, inner.values())):
+        return splits | _split(inner, BETWEEN_URIS), []
+    if _joins_labels(inner.values(), HASH_BETWEEN, at_least=1):
+        return splits | _split(inner, HASH_BETWEEN), ["#"]
     # pandas writes 2 as 2.0 in a column that has a blank.
     if all(map(WHOLE_NUMBER.fullmatch, inner.values())):
-        return splits | {cell: (text.removesuffix(".0"),) for cell, text in inner.items()}, ""
+        return splits | {cell: (text.removesuffix(".0"),) for cell, text in inner.items()}, []
     if _are_bare_lists(inner.values(), beside_lists=len(plain) < len(cells)):
         items = {cell: text[1:-1].replace('"', "") for cell, text in inner.items()}
         spaced = all(NUMBER_LIST.fullmatch(text.strip() or "0") for text in items.values())
         parts = _split(items.values(), re.compile(r"[\s,]+" if spaced else ","))
-        return splits | {cell: parts[text] for cell, text in items.items()}, ""
+        return splits | {cell: parts[text] for cell, text in items.items()}, []
     marks = _separators(list(inner.values()), plural, source)
     patterns = [SEPARATORS[mark].pattern if mark in SEPARATORS else r"\s+" for mark in marks]
     splits |= _split(inner, re.compile("|".join(patterns))) if marks else {c: (c,) for c in inner}
-    return splits, f"split at {' and '.join(map(repr, marks))}" if marks else ""
+    return splits, marks
 
 
 def _split(cells: Iterable[str], separator: re.Pattern[str]) -> dict[str, tuple[str, ...]]:
@@ -184,19 +215,18 @@ def _separators(cells: list[str], plural: bool, source: str) -> list[str]:
             cells = list({part for split in parts.values() for part in split})
         elif not marks and (plural or share > 0):
             raise _unclear(source, holders[0], mark)
-    if not marks:
-        _check_joined(cells, source)
+    for mark in () if marks else (" / ", " + "):
+        if joined := _joins_labels(cells, re.compile(re.escape(mark)), at_least=3):
+            raise _unclear(source, joined, mark)
     return marks or _spaces(cells, plural, source)
 
 
-def _check_joined(cells: list[str], source: str) -> None:
-    """Refuse "a / b" if it mostly joins labels that also stand alone. Otherwise it is a name."""
+def _joins_labels(cells: Collection[str], mark: re.Pattern[str], at_least: int) -> str | None:
+    """A cell with the mark, if most such join labels that also stand alone. Else they are names."""
     alone = set(cells)
-    for mark in (" / ", " + "):
-        holders = [cell for cell in cells if mark in cell]
-        joined = [cell for cell in holders if alone.issuperset(cell.split(mark))]
-        if len(joined) > max(2, len(holders) / 2):
-            raise _unclear(source, joined[0], mark)
+    holders = list(filter(mark.search, cells))
+    joined = [cell for cell in holders if alone.issuperset(mark.split(cell))]
+    return joined[0] if len(joined) >= at_least and len(joined) * 2 > len(holders) else None
 
 
 def _share_seen_elsewhere(holders: list[str], parts: dict[str, tuple[str, ...]]) -> float:
@@ -256,16 +286,25 @@ def listed(cell: str) -> tuple[str, ...] | None:
 def names_in(value: list[Any] | dict[str, Any]) -> tuple[str, ...]:
     """The labels in a JSON list, or in an object that gives each label 0 or 1."""
     if isinstance(value, dict):
-        if all(mark in (0, 1) for mark in value.values()):
+        if all(mark in (0, 1, []) for mark in value.values()):
             return tuple(name for name, mark in value.items() if mark)
         value = [value]
+    if set(map(type, value)) <= {str}:
+        return tuple(value)
     items = [item for item in value if item is not None and item == item]  # not NaN
-    return tuple([item if type(item) is str else _name(item) for item in items])
+    return tuple(name for item in items for name in _choices(item) or [_name(item)])
+
+
+def _choices(item: Any) -> list[str]:
+    """Label Studio's. A choice in a taxonomy is the list of the nodes down to it."""
+    chosen = isinstance(item, dict) and (item.get("choices") or item.get("taxonomy"))
+    paths = [x if type(x) is list else [x] for x in chosen] if type(chosen) is list else []
+    return [" > ".join(map(_name, path)) for path in paths]
 
 
 def _name(item: Any) -> str:
     if isinstance(item, dict):
-        item = next((item[key] for key in ("name", "label", "uri", "id") if key in item), item)
+        item = next((item[key] for key in NAME_KEYS if key in item), item)
     if isinstance(item, float) and item.is_integer():
         item = int(item)
     if not isinstance(item, str | int | float):

@@ -13,6 +13,7 @@ class Role(Enum):
     BODY = auto()
     DESCRIPTION = auto()  # the text, unless there is a body
     REMARK = auto()  # the text, unless there is a description: may be a note about the row
+    REPLY = auto()  # may be written after the labels were given, so the text only if it is alone
     TITLE = auto()
     SUBJECT = auto()  # a title in mail, a label in a library
     LABEL = auto()
@@ -34,8 +35,13 @@ NAMES = {
         beschreibung artikel satz frage descripcion pregunta frase descrizione descricao
         omschrijving beschrijving beskrivning beskrivelse kuvaus opis aciklama описание отзыв
         描述 説明 설명""",
-    Role.REMARK: """comment comments feedback details response answer note notes remark remarks
-        kommentar bemerkung commentaire comentario commento комментарий 评论 コメント""",
+    Role.REMARK: """comment comments feedback details
+        kommentar commentaire comentario commento комментарий 评论 コメント""",
+    Role.REPLY: """resolution response responses reply replies answer solution fix outcome cause
+        action workaround closure closing explanation rationale justification reasoning
+        note notes remark remarks antwort losung bemerkung notiz reponse respuesta solucion
+        resolucion resposta solucao risposta soluzione antwoord oplossing odpowiedz
+        ответ решение 回复 答复 回答 対応 답변""",
     Role.TITLE: """title headline heading summary abstract subtitle titel uberschrift betreff
         zusammenfassung titre objet resume titulo asunto resumen titolo oggetto resumo rubrik
         otsikko tytul baslik заголовок название 标题 標題 タイトル 件名 제목 عنوان""",
@@ -46,13 +52,13 @@ NAMES = {
         категория метка класс рубрика 标签 標籤 类别 類別 分类 ラベル カテゴリ カテゴリー 分類 タグ
         라벨 레이블 분류 카테고리 태그 تصنيف""",
     Role.LABELS: """labels tags topics categories classes intents targets genres emotions themes
-        subjects cats kategorien themen klassen schlagworte schlagworter etiquettes categorias
-        etiquetas temas etichette argomenti categorieen kategorier tagi
+        subjects subjecturis cats kategorien themen klassen schlagworte schlagworter etiquettes
+        categorias etiquetas temas etichette argomenti categorieen kategorier tagi
         категории метки теги темы""",
     Role.GROUP: """type kind sentiment keywords keyword codes department queue team section
         component components product group subcategory typ abteilung tipo""",
     Role.ID: "id identifier uid uuid guid pk key docid newid pmid nr no number nummer numero 编号",
-    Role.SPLIT: "split subset partition set",
+    Role.SPLIT: "split subset partition set mluse",
     Role.METADATA: """date time timestamp created updated modified published year month day
         author reviewer agent user username reporter assignee owner annotator customer sender
         from to cc email phone url link source file filename path priority severity status state
@@ -66,7 +72,7 @@ ABOUT_LABELS = {"n", "nb", "num", "no of", "number of", "count", "total", "has"}
 Side = Literal["train", "dev", "test"]  # of a split
 SIDES: dict[str, Side] = {
     **dict.fromkeys(("train", "training", "trainset"), "train"),
-    **dict.fromkeys(("dev", "val", "valid", "validation", "devset"), "dev"),
+    **dict.fromkeys(("dev", "val", "valid", "validate", "validation", "devset"), "dev"),
     **dict.fromkeys(("test", "testing", "testset"), "test"),
 }
 
@@ -100,7 +106,16 @@ def hinted_role(name: str) -> Role | None:
     if roles[-1] in LABEL_ROLES and " ".join(words[:-1]) in ABOUT_LABELS:
         return Role.METADATA
     labels = [role for role in roles if role in LABEL_ROLES]
+    if not labels and roles[-1] is not Role.GROUP and _is_reply(words):
+        return Role.REPLY
     return labels[-1] if labels else roles[-1] or roles[0]
+
+
+def _is_reply(words: list[str]) -> bool:
+    """Such as "resolution_text" and "Agent comment"."""
+    is_prose = ROLES.get(words[-1]) in (Role.REMARK, Role.BODY)
+    by_staff = is_prose and words[0] in ("agent", "staff", "internal")
+    return by_staff or Role.REPLY in map(ROLES.get, words)
 
 
 def is_id_name(name: str) -> bool:
@@ -108,6 +123,11 @@ def is_id_name(name: str) -> bool:
     if hinted_role(name) is not Role.ID:
         return False
     return role_of(words_of(name)[0]) not in (*LABEL_ROLES, Role.METADATA)
+
+
+def is_side(cell: str) -> bool:
+    """Whether a split column may hold this."""
+    return cell.lower() in SIDES or cell.lower() in ("", "unassigned")
 
 
 def side_of(name: str) -> Side | None:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +16,8 @@ from textcat.corpus.in_memory import FRAME, frame_table, is_frame
 from textcat.corpus.names import Side, held_out_side, side_of, untrained_sides
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.review_edits import is_review_table
-from textcat.corpus.tables.formats import DOCUMENT_SUFFIXES, open_raw_table, suffix_of
+from textcat.corpus.suffixes import suffix_of
+from textcat.corpus.tables.formats import DOCUMENT_SUFFIXES, open_raw_table
 from textcat.corpus.tables.infer import infer_table
 from textcat.corpus.tables.labelled import read_table
 from textcat.corpus.tables.profile import NoSuchColumnError
@@ -113,6 +116,16 @@ def _find_inputs(
     return sgml, inputs
 
 
+def _open(path: Path, options: ReadOptions) -> RawTable:
+    """--delimiter and --header describe the user's tables, not the one that `label` wrote."""
+    if options.delimiter or options.header is not None:
+        with suppress(CorpusError):
+            raw = open_raw_table(path, replace(options, delimiter=None, header=None))
+            if is_review_table(raw, options):
+                return raw
+    return open_raw_table(path, options, as_corpus=True)
+
+
 def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: bool) -> None:
     """Corrections come last, since they relabel the documents of all the others."""
     options, corrections = builder.options, {}
@@ -123,7 +136,7 @@ def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: boo
         first, first_blank = len(builder.ids), len(builder.usable)
         if read_folder:
             read_folder(builder)
-        elif is_review_table(raw := frame or open_raw_table(path, options), options):
+        elif is_review_table(raw := frame or _open(path, options), options):
             corrections[path] = raw
         else:
             try:

@@ -18,6 +18,7 @@ def describe_corpus(corpus: Corpus) -> dict[str, Any]:
         "kind": "corpus",
         "description": corpus.description,
         "notes": corpus.notes,
+        "layouts": corpus.layouts,
         "documents": corpus.documents_read,
         "labelled": len(corpus),
         "training": len(corpus) - sum(corpus.in_test),

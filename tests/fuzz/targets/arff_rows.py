@@ -11,6 +11,7 @@ SEEDS = [
     b"@RELATION 'r -C 2'\n" + ATTRIBUTES + b"@attribute y {no,yes}\n@DATA\n{0 1,2 7}\n{3 yes}\n{}",
     b"@relation 'r -C -1'\n@attribute text string\n@attribute a {0,1}\n@data\n"
     b"'wheat\\'s up\\n\\u00e9\\101',1\n\"oil fell\",0\n?,?\n",
+    b"@relation 'r -C 2' % c\n" + ATTRIBUTES + b"@data\n1\t0 '2',{3} % c\n{0 1},{.5}\n",
     b"@relation r\n" + ATTRIBUTES + b"@data\n1,0,3\n"
     b'\f<labels xmlns="m"><label name="a"/><label name="b c"/></labels>',
 ]

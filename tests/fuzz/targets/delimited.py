@@ -19,6 +19,8 @@ TABLES = [
     "text|grain|crude|split\rwheat rose|1|0|train\roil fell|0|1|test\rTotal|1|1|\r",
     "ticket_id,body,tag\r\n1,wheat rose,grain\r\n1,wheat rose,corn\r\n2,oil fell,NA\r\n",
     "a,b,c,d\n2020-01-02,wheat rose a lot,\"['x', 'y']\",0.5\n2020-01-03,oil fell a lot,[],1.5\n",
+    "TRAIN,'wheat, rose',grain,corn\nTEST,'it''s oil',oil\nTRAIN,corn is flat,corn\n",
+    "id,text,Comments,label\n1,wheat rose,,grain#corn\n2,oil fell,,http://a/b http://a/c\n",
     REVIEWED,
 ]
 SEEDS = [b"\0" + table.encode() for table in TABLES] + [

@@ -9,12 +9,20 @@ ROWS = [
     {"id": "b", "text": ["oil", "fell"], "labels": {"crude": 1, "grain": 0}, "split": "test"},
     {"id": None, "body": "gold is flat", "labels": "a; b", "score": float("nan")},
 ]
+CHOICE = {"from_name": "topic", "value": {"choices": ["a"], "taxonomy": [["b", "c"]]}}
+TIME = {"lead_time": 1.5}
 FILES = [
     json.dumps(ROWS),
     json.dumps({"n": 3, "data": ROWS}, indent=1),
     "\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS),
     "\n".join(json.dumps(row, indent=1) for row in ROWS),
     '{"a": "wheat rose \\ud83d", "x": 1, "y": false}\n{"a": "oil fell a lot", "x": 0, "y": true}\n',
+    json.dumps([{"id": 1, "data": {"text": "wheat rose"}, "annotations": [{"result": [CHOICE]}]}]),
+    json.dumps([{"text": "a b", "x": CHOICE["value"], "annotation_id": 1, "annotator": 1} | TIME]),
+    '{"text": "a b", "label": "x", "answer": "accept"}\n'
+    '{"text": "c d", "options": [{"id": 1, "text": "y"}], "accept": [1], "answer": "accept"}\n',
+    '{"textContent": "a b", "classificationAnnotations": [{"displayName": "x"}]}',
+    '{"key": "T-1", "fields": {"summary": "a b", "labels": ["x"], "by": {"name": "c"}}}',
 ]
 SEEDS = [b"\0" + file.encode() for file in FILES] + [b'\1a "b"~{"data": [{~]\n']
 

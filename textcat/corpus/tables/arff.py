@@ -1,11 +1,11 @@
 """Dense and sparse ARFF, with the labels named by Mulan's XML file or by MEKA's `-C n`."""
 
-import csv
 import re
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from textcat.corpus.files import TextFile
 from textcat.corpus.names import SIDES
@@ -16,12 +16,20 @@ from textcat.errors import CorpusError
 
 START = re.compile(r"(?:\s|%.*\n)*@relation\s", re.IGNORECASE)
 MEKA_COUNT = re.compile(r"(?:^|[\s:])-C\s*(-?\d+)")
-VALUE = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,'"{}]++""")
+QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+VALUE = re.compile(rf"""{QUOTED}|[^\s,'"{{}}]++""")
+WEIGHT = r"\{\s*+[\d.eE+-]++\s*+\}"
 ATTRIBUTE = re.compile(
-    rf"@attribute\s++({VALUE.pattern}|[^\s{{]++)\s*+(?:(numeric|real|integer|string)"
-    rf"|\{{((?:\s*+(?:{VALUE.pattern})\s*+(?:,\s*+|(?=\}})))++)\}})",
+    rf"@attribute\s++({QUOTED}|[^\s{{]++)\s*+"
+    rf"(?:(numeric|real|integer|string|date)(?:(?<=date)\s++(?:{QUOTED}|[^\s%{{]++))?"
+    rf"|\{{((?: *+(?:{VALUE.pattern}) *+(?:[,\t]\s*+|(?=\}})))++)\}})"
+    rf"\s*+(?:{WEIGHT}\s*+)?(?:%.*)?",
     re.IGNORECASE,
 )
+# As in Weka, commas and white space alike part a row's values, and % starts a comment.
+TOKEN = re.compile(rf"""{QUOTED}|%.*|[^\s,'"{{}}%]++|[^\s,]""")
+ESCAPE = re.compile(r"\\([0-7]{1,3}|u[0-9a-fA-F]{4}|.)")
+ESCAPED = dict(zip("tnrbf", "\t\n\r\b\f", strict=True))
 
 Attributes = dict[str, str | list[str]]
 """Each attribute's type or its nominal values, by name."""
@@ -49,12 +57,12 @@ def open_text(file: TextFile, options: ReadOptions) -> RawTable:
             "convert it to 0/1 attributes, or name it with --label-column"
         )
 
-    records = partial(_records, file, data_line, len(names))
+    records = partial(_records, file, data_line)
     numeric = frozenset(features)
     parse = partial(_cells, names, numeric, _sparse_defaults(attributes, numeric, labels))
-    return RawTable(
-        file.path, "ARFF", records, parse, names, feature_columns=features, label_columns=labels
-    )
+    table = RawTable(file.path, "ARFF", records, parse, names, feature_columns=features)
+    weighted = re.search(rf"{WEIGHT}[ \t]*+(?:%.*)?\r?$", file.head, re.MULTILINE)
+    return replace(table, label_columns=labels, notes=("weights are not used",) * bool(weighted))
 
 
 def _is_numeric(kind: str | list[str]) -> bool:
@@ -74,18 +82,16 @@ def _number(value: str) -> float | None:
 
 
 def _read_header(file: TextFile) -> tuple[str, Attributes, int]:
-    """The relation, the attributes and the number of the @data line.
-
-    liac-arff reads only the rows: it takes exponential time to refuse a bad list of values here.
-    """
+    """The relation, the attributes and the number of the @data line."""
     relation = ""
     kinds: Attributes = {}
     for number, line in file.filled_lines():
         keyword = line.split(maxsplit=1)[0].lower()
-        if kinds and line.strip().lower() == "@data":
+        if kinds and line.partition("%")[0].strip().lower() == "@data":
             return relation, kinds, number
         if keyword == "@relation":
-            relation = line.strip()[len(keyword) :].strip(" \t'\"")
+            words = TOKEN.findall(line)[1:]
+            relation = " ".join(_unquoted(word) for word in words if word[0] != "%")
         elif not keyword.startswith("%"):
             try:
                 name, kind = _attribute(line.strip())
@@ -99,35 +105,53 @@ def _read_header(file: TextFile) -> tuple[str, Attributes, int]:
 
 def _attribute(line: str) -> tuple[str, str | list[str]]:
     found = ATTRIBUTE.fullmatch(line)
-    if not found or not (name := found[1].strip("'\"")).strip():
+    if not found or not (name := _unquoted(found[1])).strip():
         raise ValueError(
             "write @attribute, a name, then numeric, string or {a,b}; quote whatever holds a space"
         )
-    values = [value.strip("'\"") for value in VALUE.findall(found[3] or "")]
-    return decoded(name), values or found[2].lower()
+    values = list(map(_unquoted, VALUE.findall(found[3] or "")))
+    return decoded(name), values or found[2].lower().replace("date", "string")
 
 
-def _records(file: TextFile, data_line: int, width: int) -> Iterator[tuple[Place, Values | str]]:
-    """Each row's values as strings, or what is wrong with it."""
-    import arff
+def _unquoted(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return ESCAPE.sub(_unescaped, token[1:-1])
 
-    header = ["@relation r", *(f"@attribute {at} string" for at in range(width)), "@data"]
-    waiting: list[str] = []
-    # A liac-arff reader takes either dense or sparse rows, and stops for good at a bad one.
-    readers: dict[int, Iterator[Values]] = {}
-    for number, line in file.filled_lines():
-        if number <= data_line or (line := line.lstrip()).startswith("%"):
-            continue
-        form = arff.LOD_GEN if line.startswith("{") else arff.DENSE_GEN
-        if form not in readers:
-            lines = chain(header, iter(waiting.pop, None))
-            readers[form] = arff.load(lines, return_type=form)["data"]
-        waiting.append(line)
-        try:
-            yield number, next(readers[form])
-        except (arff.ArffException, ValueError, csv.Error):
-            del readers[form]
-            yield number, f"its values are malformed or do not fit {width} attributes; correct it"
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8))
+    return chr(int(code[1:], 16)) if len(code) == 5 else ESCAPED.get(code, code)
+
+
+def _records(file: TextFile, data_line: int) -> Iterator[tuple[Place, str]]:
+    lines = file.filled_lines()
+    return (item for item in lines if item[0] > data_line and item[1].lstrip()[0] != "%")
+
+
+def _values(line: str, width: int) -> Values:
+    """liac-arff was tried: it refuses comments after a row, tabs and weights."""
+    if "'" in line or '"' in line or "%" in line:
+        tokens = [token for token in TOKEN.findall(line) if token[0] != "%"]
+    else:
+        tokens = line.replace("{", " { ").replace("}", " } ").replace(",", " ").split()
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        del tokens[-3:]  # its weight
+    sparse = tokens[:1] == ["{"] and tokens[-1] == "}"
+    values: list[Any] = tokens[2:-1:2] if sparse else tokens
+    if {"{", "}", "'", '"'}.isdisjoint(values):
+        if "?" in line or "'" in line or '"' in line:
+            values = [None if value == "?" else _unquoted(value) for value in values]
+        if not sparse and len(values) == width:
+            return values
+        places = tokens[1:-1:2]
+        if sparse and len(places) == len(values) and all(map(str.isdecimal, places)):
+            row = dict(zip(map(int, places), values, strict=True))
+            if max(row, default=0) < width:
+                return row
+    raise ValueError(f"its values are malformed or do not fit {width} attributes; correct it")
 
 
 def _label_names(
@@ -174,11 +198,8 @@ def _sparse_defaults(kinds: Attributes, features: Collection[str], labels: Itera
     return nonzero | {name: firsts.get(name, "0") for name in labels}
 
 
-def _cells(
-    names: tuple[str, ...], features: frozenset[str], defaults: Cells, values: Values | str
-) -> Cells:
-    if isinstance(values, str):
-        raise ValueError(values)
+def _cells(names: tuple[str, ...], features: frozenset[str], defaults: Cells, line: str) -> Cells:
+    values = _values(line, len(names))
     cells = dict(defaults) if isinstance(values, dict) else {}
     for at, value in values.items() if isinstance(values, dict) else enumerate(values):
         if (name := names[at]) not in features:

@@ -1,41 +1,48 @@
-"""The list of table formats and which one a file is in, with the two smallest readers."""
+"""Which format a table is in, and the smallest reader, for fastText's lines."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from textcat.corpus.extract.formats import BY_EXTENSION
-from textcat.corpus.files import TextFile, damaged
+from textcat.corpus.files import TextFile
+from textcat.corpus.names import role_of
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.tables import arff, delimited, json_records, spreadsheet
-from textcat.corpus.tables.records import Cells, Place, RawTable
+from textcat.corpus.suffixes import TABLE_FORMATS, TABLE_SUFFIXES, suffix_of
+from textcat.corpus.tables import arff, columnar, dialect, json_records, spreadsheet
+from textcat.corpus.tables.header import HEAD_ROWS
+from textcat.corpus.tables.records import Cells, RawTable, as_text
 from textcat.errors import CorpusError
-from textcat.installation import require_extra
 
 LABEL_MARK = "__label__"  # in fastText's lines, any word that starts so is a label
 MARKED_LABEL = re.compile(rf"(?<!\S){LABEL_MARK}(\S+)[ \t]*")
-PARQUET_BATCH_ROWS = 1000
 # Plain text may hold a table; a file in any other document format never does.
 DOCUMENT_SUFFIXES = {f".{extension}" for extension in BY_EXTENSION} - {".txt", ".text"}
-
-
-class TableFormat(NamedTuple):
-    suffixes: tuple[str, ...]
-    open: Callable[[Any, ReadOptions], RawTable]  # given a TextFile; if binary, a Path
-    recognises: Callable[[str], bool] | None = None  # from the text's start; None if binary
+DOCUMENT_SUFFIXES -= TABLE_FORMATS.keys()
+# Formats whose lines could pass for rows: their suffixes, and how their files start.
+NOT_TABLES = {
+    "BibTeX": (".bib", r"(?:%.*+\s++)*+@[A-Za-z]+\s*\{[^\s,]*+(?:,\s*+\w+)?\s*="),
+    "a list of references": (".ris .nbib .enw", r"TY  - |PMID- |%0 "),
+    "YAML": (".yaml .yml", r"%YAML"),
+    "XML or HTML": (".xml .rdf .owl", r"<\?xml|<!(?i:doctype)|<[\w:]+(?: [^<>]*)?>\s*\n\s*<"),
+    "RDF": (".ttl .nt", r"@prefix |@base "),
+}
 
 
 def _is_fasttext(head: str) -> bool:
     """A label starts the first line, or starts or ends most lines: prose may mention the mark."""
+    if LABEL_MARK not in head:
+        return False
     lines = [line for line in head.splitlines() if line.strip()][:200]
     marked = sum(x.startswith(LABEL_MARK) or x.split()[-1].startswith(LABEL_MARK) for x in lines)
-    return bool(lines) and (lines[0].lstrip().startswith(LABEL_MARK) or marked * 2 > len(lines))
+    return lines[0].lstrip().startswith(LABEL_MARK) or marked * 2 > len(lines)
 
 
 def _open_fasttext(file: TextFile, options: ReadOptions) -> RawTable:
-    return RawTable(file.path, "fastText lines", file.filled_lines, _cells, ("labels", "text"))
+    columns = ("labels", "text")
+    return RawTable(file.path, "fastText lines", file.filled_lines, _cells, columns)
 
 
 def _cells(line: str) -> Cells:
@@ -44,46 +51,18 @@ def _cells(line: str) -> Cells:
     return {"labels": labels or None, "text": MARKED_LABEL.sub("", line).strip().removeprefix(", ")}
 
 
-def _open_parquet(path: Path, options: ReadOptions) -> RawTable:
-    require_extra("parquet", "pyarrow")
-
-    def records() -> Iterator[tuple[Place, Cells]]:
-        with _parquet_file(path) as file:
-            batches = file.iter_batches(PARQUET_BATCH_ROWS, use_threads=False)
-            yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
-
-    with _parquet_file(path) as file:
-        columns = tuple(dict.fromkeys(file.schema_arrow.names))
-    return RawTable(path, "Parquet", records, dict, columns, unit="row")
-
-
-@contextmanager
-def _parquet_file(path: Path) -> Iterator[Any]:
-    from pyarrow import ArrowException, parquet
-
-    with path.open("rb") as raw:
-        try:
-            yield parquet.ParquetFile(raw, pre_buffer=False, buffer_size=2**20)
-        except (ArrowException, OSError, UnicodeError) as error:
-            raise damaged(path, str(error).partition("\n")[0]) from error
-
-
-FASTTEXT = TableFormat((), _open_fasttext, _is_fasttext)
-DELIMITED = TableFormat((".csv", ".tsv", ".tab"), delimited.open_text, delimited.recognises)
-# A file with none of these suffixes is in the first format that recognises it.
-FORMATS = (
-    FASTTEXT,
-    TableFormat((".arff",), arff.open_text, arff.recognises),
-    TableFormat((".json", ".jsonl", ".ndjson"), json_records.open_text, json_records.recognises),
-    DELIMITED,
-    TableFormat((".xlsx", ".xlsm", ".xls", ".ods"), spreadsheet.open_workbook),
-    TableFormat((".parquet", ".pq"), _open_parquet),
-)
-BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes}
-
-
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+BINARY: dict[str, Callable[[Path, ReadOptions], RawTable]] = {
+    "a spreadsheet": spreadsheet.open_workbook,
+    "Parquet": columnar.open_parquet,
+    "Arrow": columnar.open_arrow,
+}
+# A file with no table's suffix is in the first of these that recognises its start.
+TEXT: dict[str, tuple[Callable[[str], bool], Callable[[TextFile, ReadOptions], RawTable]]] = {
+    "fastText": (_is_fasttext, _open_fasttext),
+    "ARFF": (arff.recognises, arff.open_text),
+    "JSON": (json_records.recognises, json_records.open_text),
+    "CSV": (dialect.recognises, dialect.open_text),
+}
 
 
 def is_table(path: Path) -> bool:
@@ -91,25 +70,66 @@ def is_table(path: Path) -> bool:
     if not path.is_file() or suffix_of(path) in DOCUMENT_SUFFIXES:
         return False
     try:
-        return suffix_of(path) in BY_SUFFIX or bool(_recognised(TextFile(path, head_only=True)))
+        return suffix_of(path) in TABLE_FORMATS or bool(_recognised(TextFile(path, head_only=True)))
     except CorpusError:
         return False
 
 
-def open_raw_table(path: Path, options: ReadOptions) -> RawTable:
-    """Find the format, which finds its encoding, delimiter and header."""
+def open_raw_table(path: Path, options: ReadOptions, as_corpus: bool = False) -> RawTable:
+    """Find the format, which finds the encoding, delimiter and header.
+
+    `as_corpus`: a file with no table's suffix must plainly have several columns.
+    """
     if path.exists() and not path.is_file():
         raise CorpusError(f"{path} is not a regular file; save the table in one")
-    format = BY_SUFFIX.get(suffix_of(path))
-    if format and not format.recognises:
-        return format.open(path, options)
-    file = TextFile(path)
+    format = TABLE_FORMATS.get(suffix_of(path))
+    if format in BINARY:
+        return BINARY[format](path, options)
+    file = TextFile(path, options.encoding)
     if not file.head.strip():
         raise CorpusError(f"{path} is empty; name a table with a row for each document")
-    if _is_fasttext(file.head):  # it has no suffix of its own, and is often saved as .csv
-        format = FASTTEXT
-    return (format or _recognised(file) or DELIMITED).open(file, options)
+    if options.delimiter and format in (None, "CSV"):
+        format = "CSV"
+    elif _is_fasttext(file.head):  # it has no suffix of its own, and is often saved as .csv
+        format = "fastText"
+    elif other := _other_format(file):
+        raise _no_table(path, f"is {other}, not a table")
+    format = format or _recognised(file)
+    table = TEXT[format or "CSV"][1](file, options)
+    if as_corpus and not (format or _is_plainly_a_grid(table)):
+        raise _no_table(path, "is not a table, or needs --delimiter")
+    return replace(table, encoding=file.encoding_name)
 
 
-def _recognised(file: TextFile) -> TableFormat | None:
-    return next((kind for kind in FORMATS if kind.recognises and kind.recognises(file.head)), None)
+def _recognised(file: TextFile) -> str | None:
+    found = next((name for name, (recognises, _) in TEXT.items() if recognises(file.head)), None)
+    return None if found == "CSV" and _other_format(file) else found
+
+
+def _other_format(file: TextFile) -> str | None:
+    start = file.head[:4000].lstrip()
+    for name, (suffixes, pattern) in NOT_TABLES.items():
+        if suffix_of(file.path) in suffixes.split() or re.match(pattern, start):
+            return name
+    return None
+
+
+def _is_plainly_a_grid(table: RawTable) -> bool:
+    """Known column names, or rows that nearly all have several cells and none too many."""
+    if table.has_header and sum(role_of(name) is not None for name in table.all_columns()) > 1:
+        return True
+    sound = []
+    for _, record in islice(table.records(), HEAD_ROWS):
+        try:
+            sound.append(sum(bool(as_text(cell)) for cell in table.parse(record).values()) > 1)
+        except ValueError:
+            sound.append(False)
+    return sum(sound) > 0.8 * len(sound)
+
+
+def _no_table(path: Path, problem: str) -> CorpusError:
+    *some, last = TABLE_SUFFIXES
+    return CorpusError(
+        f"{path} {problem}; textcat reads texts and their labels from {', '.join(some)} or {last}, "
+        "or from a folder for each category"
+    )

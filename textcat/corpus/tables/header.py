@@ -5,17 +5,18 @@ of thumb, not fitted to data; tests/corpus/test_columns.py holds the cases that 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textcat.corpus.names import Role, hinted_role, role_of
+from textcat.corpus.names import Role, hinted_role, is_side, role_of
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.profile import ColumnProfile, parts_of
 from textcat.corpus.tables.records import NUMBER, Cells, Place, RawTable, as_flag, as_text
 from textcat.corpus.wording import counted
+from textcat.errors import CorpusError
 
 HEAD_ROWS = 200  # that the inference looks at
 TITLE_ROWS = 20  # the header is among these; a report may have a title and notes above it
@@ -25,8 +26,10 @@ Records = Iterator[tuple[Place, Any]]
 
 class Header(NamedTuple):
     columns: tuple[str, ...]  # distinct; "1", "2" and so on where there is no header
-    cells: list[str] | None  # as written; None where there is no header
+    cells: list[str] | None = None  # as written; None where there is no header
+    place: int | None = None  # its line or row
     rows_above: int = 0
+    gathers: bool = False  # whether the last column is a list of all the cells from there on
 
     def below(self, records: Records) -> Records:
         """The rows of data. Files that were concatenated repeat the header among them."""
@@ -34,10 +37,17 @@ class Header(NamedTuple):
         return (record for record in rest if record[1] != self.cells)
 
     def table(self, path: Path, format: str, records: Callable[[], Records]) -> RawTable:
-        parse, has_header = partial(_cells_by_column, self.columns), self.cells is not None
+        parse = partial(_gathered if self.gathers else _cells_by_column, self.columns)
         skipped = f"skipped {counted(self.rows_above, 'row')} above the header"
         notes = (skipped,) if self.rows_above else ()
-        return RawTable(path, format, records, parse, self.columns, has_header, True, notes=notes)
+        return RawTable(path, format, records, parse, self.columns, self.place, True, notes=notes)
+
+
+def _gathered(columns: tuple[str, ...], record: Sequence[Any] | str) -> Cells:
+    if not isinstance(record, str):
+        last = len(columns) - 1
+        record = [*record[:last], list(filter(None, map(as_text, record[last:]))) or ""]
+    return _cells_by_column(columns, record)
 
 
 def _cells_by_column(columns: tuple[str, ...], record: Sequence[Any] | str) -> Cells:
@@ -55,12 +65,49 @@ def _cells_by_column(columns: tuple[str, ...], record: Sequence[Any] | str) -> C
     return dict(zip(columns, record, strict=False))
 
 
-def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> Header:
-    """`rows` are the first that are not blank."""
-    grid = [[as_text(cell) for cell in row] for row in rows]
+def find_header(path: Path, rows: Mapping[int, Sequence[Any]], options: ReadOptions) -> Header:
+    """`rows` are the first that are not blank, by their numbers."""
+    grid, places = [list(map(as_text, row)) for row in rows.values()], list(rows)
+    if options.header and options.header not in rows:
+        raise CorpusError(f"{path} has no header at {options.header}; correct --header")
+    if options.header is None:
+        at = _header_row(grid, options)
+    else:
+        at = places.index(options.header) if options.header else None
+    if at is not None:
+        return Header(_distinct(grid[at]), grid[at], places[at], at)
+    width = Counter(map(len, grid)).most_common(1)[0][0]
+    used = max(at + 1 for row in grid for at, cell in enumerate(row) if cell)
+    first = first_label_cell(grid)
+    gathers = bool(first) and options.label_columns in ((), (str(first + 1),))
+    numbers = range(1, 1 + (first + 1 if gathers else used if first else min(width, used)))
+    return Header(tuple(map(str, numbers)), gathers=gathers)
+
+
+def first_label_cell(grid: list[list[str]]) -> int:
+    """Where the labels start if rows have a text and then a cell for each label; otherwise 0."""
+    rows = [row for row in grid if len(row) > 1]
+    if not rows or max(map(len, rows)) < 3:
+        return 0
+    text = Counter(row.index(max(row, key=len)) for row in rows).most_common(1)[0][0]
+    tails = [[cell for cell in row[text + 1 :] if cell] for row in rows]
+    several = [tail for tail in tails if len(tail) > 1]
+    if not several or any(len(set(tail)) < len(tail) for tail in several):
+        return 0
+    if text == 1 and len(rows) == len(grid) and all(is_side(row[0]) for row in rows):
+        return 2  # Google AutoML
+    # The later cells hold what the first do. An unquoted text's pieces would not recur.
+    uses, firsts = Counter(chain.from_iterable(tails)), {tail[0] for tail in tails if tail}
+    recur = [uses[cell] > 1 for tail in several for cell in tail]
+    shared = [cell in firsts for tail in several for cell in tail[1:]]
+    alike = sum(recur) > 0.8 * len(recur) and sum(shared) * 2 > len(shared)
+    varies = len(set(map(len, tails)) - {0}) > 1
+    return text + 1 if alike and varies and len(rows) > 0.9 * len(grid) else 0
+
+
+def _header_row(grid: list[list[str]], options: ReadOptions) -> int | None:
     asked = {*options.text_columns, *options.label_columns, options.id_column or ""}
     asked = {name.casefold() for name in asked if name and not name.isdigit()}
-    width = Counter(map(len, grid)).most_common(1)[0][0]
     filled = [sum(map(bool, row)) for row in grid]
     tops = range(min(TITLE_ROWS, len(grid)))
     # The candidates: the row with most known names, then each that is wider than all above it.
@@ -68,14 +115,15 @@ def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> Header:
     widest = [at for at in widest if filled[at] * 2 > max(filled) or filled[at] == max(filled)]
     known = [_known_names(grid[at], asked) for at in tops]
     best = max(tops, key=known.__getitem__)
+    if known[best] < 2 and first_label_cell(grid):
+        widest = [0]  # a wider row only has more labels
     for at in [best] * (known[best] > 1) + widest:
         below = [row for row in grid[at + 1 :] if row != grid[at]]
         if _is_header(grid[at], below, known[at]):
-            return Header(_distinct(grid[at]), grid[at], at)
+            return at
         if at in widest and filled[at] >= sorted(filled)[len(filled) // 2]:
             break
-    used = max(at + 1 for row in grid for at, cell in enumerate(row) if cell)
-    return Header(tuple(str(number + 1) for number in range(min(width, used))), None)
+    return None
 
 
 def _known_names(row: list[str], asked: set[str]) -> int:
@@ -83,7 +131,7 @@ def _known_names(row: list[str], asked: set[str]) -> int:
     if any(len(cell) > 200 for cell in row):
         return 0
     roles = {role_of(cell) or (len(cell) < 30 and hinted_role(cell)) for cell in row if cell}
-    exact = {role_of(cell) for cell in row} - {None, Role.METADATA}
+    exact = {role_of(cell) for cell in row if cell} - {None, Role.METADATA}
     named = sum(cell.casefold() in asked for cell in row)
     return 2 * named + (len(roles - {None, False}) if exact else 0)
 
@@ -92,9 +140,9 @@ def _is_header(row: list[str], below: list[list[str]], known: int) -> bool:
     """A header is unlike the rows below it, and a first row of data is like them."""
     votes = 0
     for at, cell in enumerate(row):
-        column = ColumnProfile("", [other[at] for other in below if at < len(other)])
-        if cell and column.values:
-            votes += _vote(cell, column)
+        if cell:
+            column = ColumnProfile("", [other[at] for other in below if at < len(other)])
+            votes += _vote(cell, column) if column.values else 0
     names_only = all(len(cell.split()) <= 3 and not NUMBER.fullmatch(cell) for cell in row)
     return votes + 2 * known * (names_only or known > 1) > 0 or (not below and names_only)
 

@@ -6,7 +6,7 @@ from textcat.corpus.names import Side, held_out_side, untrained_sides
 from textcat.corpus.tables.profile import COLUMNS_SHOWN
 from textcat.corpus.tables.records import as_text
 from textcat.corpus.tables.table import Table, TableRow
-from textcat.corpus.wording import quoted, some
+from textcat.corpus.wording import some
 from textcat.errors import CorpusError
 
 TOTAL = "left out as a total of other rows"
@@ -60,16 +60,16 @@ def read_table(table: Table, builder: CorpusBuilder, id_prefix: str = "") -> Non
     read_as = table.description
     if layout.split_column and (held_out := held_out_side(sides)):
         builder.in_test[first:] = [side == held_out for side in sides]
-        read_as += f", the split from {quoted(layout.split_column)}"
+        read_as += f", the split from {table.name(layout.split_column)}"
     untrained = untrained_sides(sides)
     builder.usable[first_blank:] = [side not in untrained for side in blank_sides]
     if table.raw.has_header and layout.text_columns:
         builder.text_columns.add(layout.text_columns)
     builder.describe(table.path, read_as)
+    builder.layouts.append(table.facts)
     builder.plural_labels |= layout.labels.plural
     builder.notes += [f"{table.path}: {note}" for note in table.raw.notes]
-    used = {*layout.text_columns, *layout.feature_columns, *layout.labels.names}
-    used |= {layout.id_column or "", layout.split_column or ""} - {""}
+    used = layout.used | {name.partition(".")[0] for name in layout.used}
     if unused := [table.name(column) for column in table.columns if column not in used]:
         builder.notes.append(f"columns not used: {some(unused, COLUMNS_SHOWN)}")
 

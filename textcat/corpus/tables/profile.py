@@ -10,16 +10,18 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from textcat.corpus.label_cells import ANY_SEPARATOR, NUMBER_LIST, listed
-from textcat.corpus.names import hinted_role, role_of
+from textcat.corpus.label_cells import ANY_SEPARATOR, BARE_URIS, BETWEEN_URIS, NUMBER_LIST, listed
+from textcat.corpus.names import LABEL_ROLES, Role, hinted_role, role_of, words_of
+from textcat.corpus.tables.nested import field
 from textcat.corpus.tables.records import NUMBER, Cells, RawTable, as_flag, as_text
 from textcat.corpus.wording import quoted, some
 from textcat.errors import CorpusError
 
-# Dates, times, addresses and file names.
+# Dates, times, addresses, file names and media types.
 MACHINE_MADE = re.compile(
-    r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d)[\d\s:.,+TZAPMUC-]*|\w{1,9}://\S+"
+    r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d)[\d\s:.,+TZAPMUC-]*|(?:\w{1,9}://\S++\s*+)++"
     r"|[^\s@]+@[^\s@]+|\S+\.(?:txt|pdf|docx?|html?|jpe?g|png)|.{0,12}\d{4}\W+\d\d?:\d\d.{0,12}"
+    r"|(?:text|application|image|multipart)/[\w.+-]+(?:; ?\w+=\S+)?"
 )
 # Two characters of a script without spaces count as a word.
 WORD = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\\s\u0e00-\u0eff\u3040-\u9fff]+")
@@ -34,10 +36,10 @@ class NoSuchColumnError(CorpusError):
 class ColumnProfile:
     """Statistics of one column's cells that are not blank."""
 
-    def __init__(self, name: str, values: Iterable[Any]) -> None:
-        self.name = name
-        self.role = role_of(name)
-        self.hint = hinted_role(name)
+    def __init__(self, name: str, values: Iterable[Any], nested: bool = False) -> None:
+        self.name, self.nested = name, nested
+        own = name.rpartition(".")[2] if nested else name
+        self.role, self.hint, self.name_words = role_of(own), hinted_role(own), words_of(own)
         self.values = [value for value in values if value == [] or as_text(value)]
         self.texts = [as_text(value)[:LOOKED_AT] for value in self.values]
 
@@ -105,8 +107,28 @@ class ColumnProfile:
         return self.is_words and self.words >= 3 and (long_parts or not self.repeats)
 
     @cached_property
+    def may_be_labels(self) -> bool:
+        if self.is_list:
+            return any(self.parts)
+        if self._mostly(map(BARE_URIS.fullmatch, self.texts)):  # of subjects, as Annif has them
+            return len(self.parts) > len(self.texts) or (self.repeats and len(set(self.parts)) > 1)
+        # "user_id" is no label, unlike "category_id".
+        is_id = self.hint is Role.ID and role_of("".join(self.name_words[:1])) not in LABEL_ROLES
+        return len(set(self.parts)) > 1 and self.repeats and not (self.is_metadata or is_id)
+
+    @cached_property
+    def is_category(self) -> bool:
+        """Whether it may be the labels, though its name does not say so."""
+        objects = any(type(v) is list and dict in map(type, v) for v in self.values)
+        other = self.hint in (Role.METADATA, Role.SPLIT, Role.BODY)
+        return self.may_be_labels and not (other or objects)
+
+    @cached_property
     def is_unique(self) -> bool:
         return bool(self.texts) and len(set(self.texts)) == len(self.texts)
+
+
+Columns = list[ColumnProfile]
 
 
 def _repeats(items: list[str]) -> bool:
@@ -114,41 +136,51 @@ def _repeats(items: list[str]) -> bool:
 
 
 def parts_of(text: str) -> list[str]:
-    parts = listed(text) or ANY_SEPARATOR.split(text)
+    between = BETWEEN_URIS if BARE_URIS.fullmatch(text) else ANY_SEPARATOR
+    parts = between.split(text) if (names := listed(text)) is None else names
     return [part.strip().lower() for part in parts if part.strip()]
 
 
 class TableProfile:
     """A profile of each column, and the messages that ask the user to choose among them."""
 
-    def __init__(self, raw: RawTable, names: Sequence[str], sample: list[Cells]) -> None:
+    def __init__(
+        self, raw: RawTable, names: Sequence[str], sample: list[Cells], paths: Sequence[str] = ()
+    ) -> None:
         self.path, self.has_header = raw.path, raw.has_header
         values = defaultdict(list)
         for row in sample:
             for name, value in row.items():
                 values[name].append(value)
         self.columns = [ColumnProfile(name, values[name]) for name in names]
+        self.columns += [
+            ColumnProfile(path, (field(row, path) for row in sample), nested=True) for path in paths
+        ]
 
-    def besides(self, names: Iterable[str | None]) -> list[ColumnProfile]:
+    def besides(self, names: Iterable[str | None], nested: bool = False) -> list[ColumnProfile]:
         taken = set(names)
-        return [column for column in self.columns if column.name not in taken]
+        return [c for c in self.columns if c.name not in taken and (nested or not c.nested)]
+
+    def find(self, wanted: str) -> list[str]:
+        """The columns with this name, in any case, or with this number. Jira repeats a name."""
+        names = [column.name for column in self.columns]
+        key = wanted.strip().casefold()
+        found = [wanted] if wanted in names else [n for n in names if n.casefold() == key][:1]
+        if found:
+            repeated = re.compile(rf"{re.escape(found[0])} \(\d+\)")
+            return found + list(filter(repeated.fullmatch, names))
+        return [name for number, name in enumerate(names, 1) if str(number) == key]
 
     def named(self, wanted: Sequence[str], option: str) -> tuple[str, ...]:
-        """The columns that a user named: exactly, in another case, or by number."""
-        if not wanted:
-            return ()
-        names = [column.name for column in self.columns]
-        known = {str(number): name for number, name in enumerate(names, 1)}
-        known |= {name.casefold(): name for name in reversed(names)} | {n: n for n in names}
+        """The columns that a user named. One option may name several, with commas between."""
         found = []
         for item in wanted:
-            for part in [item] if item.strip().casefold() in known else item.split(","):
-                name = known.get(part) or known.get(part.strip().casefold())
-                if name is None:
+            for part in [item] if self.find(item) else item.split(","):
+                if not (names := self.find(part)):
                     raise CorpusError(
                         f"{self.path} has no column {quoted(part)}; {self.choose(option)}"
                     )
-                found.append(name)
+                found += names
         return tuple(dict.fromkeys(found))
 
     def choose(self, option: str, among: Sequence[ColumnProfile] = ()) -> str:

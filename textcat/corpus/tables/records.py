@@ -1,7 +1,7 @@
 """What every table format gives, a `RawTable` of records, and what one cell holds."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +57,9 @@ def as_flag(text: str) -> bool | None:
 def decoded(text: str) -> str:
     """The text itself. ValueError if it has bytes that the file's encoding could not decode."""
     if not text.isascii() and UNDECODED.search(text):
-        raise ValueError("its encoding is not that of the rest; save the file as UTF-8")
+        raise ValueError(
+            "it has bytes in another encoding than the rest; retype them, or give --encoding"
+        )
     return text
 
 
@@ -73,12 +75,22 @@ class RawTable:
     records: Callable[[], Iterator[tuple[Place, Any]]]  # from the start; no blank ones
     parse: Callable[[Any], Cells]  # picklable; a ValueError says what is wrong and the fix
     columns: tuple[str, ...] | None = None  # None where each record names its own
-    has_header: bool = True
+    header: Place | None = ""  # a grid's line or row, or None if it has no header
     is_grid: bool = False  # CSV or a spreadsheet, which may have rows of totals
     unit: str = "line"  # what a Place counts
     notes: tuple[str, ...] = ()
     feature_columns: tuple[str, ...] = ()  # a numeric table's inputs, in place of text
-    label_columns: tuple[str, ...] = ()  # where the format itself names them
+    label_columns: tuple[str, ...] = ()  # of 0/1, where the format itself names them
+    label_choices: tuple[str, ...] = ()  # where it says that the labels are in one of these
+    class_names: Mapping[str, list[str]] | None = None  # for each column of numbered classes
+    # How a text file is written.
+    encoding: str | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+
+    @property
+    def has_header(self) -> bool:
+        return self.header is not None
 
     def is_total(self, cells: Cells) -> bool:
         """Whether a row is a word such as "Total", and after it nothing but numbers."""

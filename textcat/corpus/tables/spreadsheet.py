@@ -1,7 +1,9 @@
 """XLSX, XLS and ODS workbooks. Sheets with the same columns are one table."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,11 +18,20 @@ from textcat.corpus.tables.records import Place, RawTable, as_text, plain_number
 from textcat.errors import CorpusError
 
 MAX_UNPACKED = 2048 * MB
+# calamine takes 32 bytes for every cell up to the farthest, empty or not. Past ANY_CELLS, a sheet
+# may span CELLS_A_BYTE for each byte of its XML, which lets 1 cell in 200 be filled.
+ANY_CELLS = 4_000_000
+CELLS_A_BYTE = 8
+COLUMN = re.compile(rb' r="([A-Z]{1,3})\d+"[^>/]*>')  # of a cell that is not empty
+LAST_ROW = re.compile(rb'.* r="[A-Z]{1,3}(\d{1,9})"[^>/]*>', re.DOTALL)
+WIDE = 256  # columns; past this, the empty ones are worth finding
+
+Rows = Iterator[tuple[int, list[Any]]]
 
 
 class Worksheet(NamedTuple):
     name: str
-    content: Any
+    rows: Callable[[], Rows]
     header: Header
     score: tuple[int, int]  # known column names, then characters: the highest has the documents
 
@@ -31,10 +42,12 @@ class Worksheet(NamedTuple):
 
 def open_workbook(path: Path, options: ReadOptions) -> RawTable:
     contents, hidden = _load(path)
-    sheets = [sheet for item in contents.items() if (sheet := _sheet(*item, options))]
+    sheets = [sheet for item in contents.items() if (sheet := _sheet(path, *item, options))]
     if not sheets:
         raise CorpusError(f"{path} is empty; name a table with a row for each document")
     main = max(sheets, key=lambda sheet: sheet.score)
+    if options.header and main.header.place != options.header:
+        raise CorpusError(f"{path} has no header at {options.header}; correct --header")
     alike = [s for s in sheets if s is main or (s.header.cells and set(s.keys) == set(main.keys))]
     notes: tuple[str, ...] = ()
     if others := [f"'{sheet.name}'" for sheet in sheets if sheet not in alike]:
@@ -44,8 +57,9 @@ def open_workbook(path: Path, options: ReadOptions) -> RawTable:
 
     def records() -> Iterator[tuple[Place, list[Any]]]:
         for sheet in alike:
-            order = [sheet.keys.index(key) for key in main.keys]
-            for number, row in sheet.header.below(_rows(sheet.content)):
+            places = {key: at for at, key in enumerate(sheet.keys)}
+            order = [places[key] for key in main.keys]
+            for number, row in sheet.header.below(sheet.rows()):
                 place = f"sheet '{sheet.name}', row {number}" if len(sheets) > 1 else number
                 yield place, row if sheet is main else [row[at] for at in order]
 
@@ -61,8 +75,8 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
 
     with path.open("rb") as file:
         try:
-            if is_zipfile(file) and sum(m.file_size for m in ZipFile(file).filelist) > MAX_UNPACKED:
-                raise too_large(f"{path}, unpacked,", MAX_UNPACKED)
+            if is_zipfile(file):
+                _check_size(path, ZipFile(file))
             file.seek(0)
             book = CalamineWorkbook.from_filelike(file)
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -77,19 +91,49 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
             ) from error
 
 
-def _sheet(name: str, content: Any, options: ReadOptions) -> Worksheet | None:
-    head = [row for _, row in islice(_rows(content), HEAD_ROWS)]
-    if not head:
+def _check_size(path: Path, archive: ZipFile) -> None:
+    """A sheet's own <dimension> may be missing, and counts cells that are only formatted."""
+    if sum(member.file_size for member in archive.filelist) > MAX_UNPACKED:
+        raise too_large(f"{path}, unpacked,", MAX_UNPACKED)
+    for member in archive.filelist:
+        if not re.search(r"worksheets/[^/]*\.xml$", member.filename):
+            continue
+        columns, height, tail = {b"A"}, 0, b""
+        with archive.open(member) as xml:
+            for more in iter(partial(xml.read, MB), b""):
+                block, tail = tail + more, more[-200:]
+                columns.update(COLUMN.findall(block))
+                height = max(height, int(last[1]) if (last := LAST_ROW.match(block)) else 0)
+        letters = max(columns, key=lambda letters: (len(letters), letters))
+        width = sum((code - 64) * 26**place for place, code in enumerate(reversed(letters)))
+        if width * height > max(ANY_CELLS, CELLS_A_BYTE * member.file_size):
+            raise CorpusError(
+                f"{path}: a sheet is nearly empty, yet reaches column {letters.decode()} and row "
+                f"{height:,}; delete the far-off cells, or save the table as CSV"
+            )
+
+
+def _sheet(path: Path, name: str, content: Any, options: ReadOptions) -> Worksheet | None:
+    all_rows = partial(_rows, content)
+    if content.width > WIDE:
+        filled = {at for _, row in all_rows() for at, cell in enumerate(row) if cell != ""}
+        all_rows = partial(_rows, content, sorted(filled))
+    rows = dict(islice(all_rows(), HEAD_ROWS))
+    if not (head := list(rows.values())):
         return None
-    header = find_header(head, options)
+    if options.header and options.header not in rows:  # as on a cover sheet
+        options = replace(options, header=None)
+    header = find_header(path, rows, options)
     known = len({role_of(column) for column in header.columns} - {None})
     size = sum(len(as_text(cell)) for row in head for cell in row) * content.height // len(head)
-    return Worksheet(name, content, header, (min(known, 2), size))
+    return Worksheet(name, all_rows, header, (min(known, 2), size))
 
 
-def _rows(content: Any) -> Iterator[tuple[int, list[Any]]]:
+def _rows(content: Any, columns: list[int] | None = None) -> Rows:
     if content.start is None:
         return
     for number, row in enumerate(content.iter_rows(), 1):
         if row.count("") < len(row) and any(map(as_text, row)):
-            yield number, list(map(plain_number, row))
+            cells = map(row.__getitem__, columns) if columns else row
+            # The test spares most cells a call.
+            yield number, [plain_number(c) if type(c) is float else c for c in cells]

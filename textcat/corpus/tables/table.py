@@ -16,7 +16,7 @@ from textcat.corpus.label_cells import names_in
 from textcat.corpus.labels import RawLabels
 from textcat.corpus.names import SIDES, Role, Side, role_of
 from textcat.corpus.tables.records import Cells, Place, RawTable, as_flag, as_text, decoded, phrase
-from textcat.corpus.wording import quoted
+from textcat.corpus.wording import printable_name, quoted
 
 
 class TableRow(NamedTuple):
@@ -83,6 +83,12 @@ class TableLayout:
     labels: LabelColumns = LabelColumns()
     split_column: str | None = None
     join_column: str | None = None  # an id that repeats where each label has a row of its own
+
+    @property
+    def used(self) -> set[str]:
+        """The columns that have a role."""
+        single = filter(None, (self.id_column, self.split_column))
+        return {*self.text_columns, *self.feature_columns, *self.labels.names, *single}
 
     def parse(self, batch: RecordBatch) -> list[TableRow]:
         """One row for each record; never raises for a bad one."""
@@ -168,7 +174,25 @@ class Table:
             parts.append(f"labels from {len(labels)} columns of 0/1 ({', '.join(shown)})")
         elif labels:
             parts.append("labels from " + " + ".join(labels))
-        return f"{self.raw.format} with {', '.join(parts)}"
+        encoding = "" if self.raw.encoding in (None, "UTF-8") else f" in {self.raw.encoding}"
+        return f"{self.raw.format}{encoding} with {', '.join(parts)}"
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What was inferred, each under the name of the option that overrules it."""
+        raw, layout = self.raw, self.layout
+        return {
+            "path": printable_name(str(raw.path)),
+            "format": raw.format,
+            "encoding": raw.encoding,
+            "delimiter": raw.delimiter,
+            "quote": raw.quote,
+            "header": None if raw.header == "" else raw.header or 0,
+            "text_columns": list(layout.text_columns),
+            "id_column": layout.id_column,
+            "label_columns": list(layout.labels.names),
+            "split_column": layout.split_column,
+        }
 
     def name(self, column: str) -> str:
         """The column as messages give it."""
