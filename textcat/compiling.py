@@ -1,11 +1,23 @@
 """The one way hot loops are compiled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+
+
+class _Cache(FunctionCache):
+    """What `cache=True` installs, but a damaged file, as a power cut leaves, is only a miss."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling can raise any
+            self.flush()
+            return None
 
 
 def kernel(function: Callable[..., Any], exact: bool = False, **options: Any) -> Any:
@@ -15,11 +27,11 @@ def kernel(function: Callable[..., Any], exact: bool = False, **options: Any) ->
     file: numba misses changes to any other file.
     """
     options.update(nogil=True, fastmath=not exact, error_model="numpy", no_cfunc_wrapper=True)
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        # Neither the installation nor the home folder is writable.
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    # Refused where neither the installation nor the home folder is writable.
+    with suppress(RuntimeError):
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def inner_kernel(function: Callable[..., Any]) -> Any:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from textcat.errors import TextcatError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def bundled(name: str) -> Path:

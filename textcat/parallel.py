@@ -38,9 +38,7 @@ def thread_map(
     """Map in order, on threads: for work that releases the GIL."""
     items = list(items)
     threads = min(core_count(jobs), len(items))
-    if len(items) <= 1:
-        return list(map(function, items))
-    if threads == 1:
+    if threads <= 1:
         with one_blas_thread():
             return list(map(function, items))
     from concurrent.futures import ThreadPoolExecutor
@@ -56,18 +54,38 @@ def thread_map(
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """BLAS's own threads would fight ours for the cores, and round differently.
+    """BLAS's own threads would fight ours for the cores, and round differently. And a fork
+    while they work never returns.
 
     The limit is the whole process's, so only the last block to end lifts it.
     """
     with _limiting:
-        _limits.append(None if _limits else _thread_pools().limit(limits=1))
+        _limits.append(None if _limits else _in_control().limit(limits=1))
     try:
         yield
     finally:
         with _limiting:
             if first := _limits.pop():
+                _in_control()
                 first.restore_original_limits()
+
+
+def _in_control() -> Any:
+    """threadpoolctl 3.8 ignores every thread but the first that set a limit, until told not to."""
+    for library in _thread_pools().lib_controllers:
+        if clear := getattr(library, "clear_controlling_thread", None):
+            clear(force=True)
+    return _thread_pools()
+
+
+def _after_fork() -> None:
+    """The thread that held the lock does not exist in the child."""
+    global _limiting
+    _limiting = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 @cache

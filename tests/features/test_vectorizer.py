@@ -18,7 +18,7 @@ def fitted(texts, **settings):
 def vocabulary(**settings):
     vectorizer = fitted(TEXTS, **WORDS_ALONE | settings)
     words = sorted(set(" ".join(TEXTS).split()))
-    return set(np.array(words)[vectorizer.transform(words).known])
+    return set(np.array(words)[vectorizer.transform(words).known_words > 0])
 
 
 def test_min_df_and_keep_top_keep_the_commonest():
@@ -83,4 +83,4 @@ def test_a_document_longer_than_a_chunk_is_counted_whole():
 def test_one_long_document_counts_once_toward_min_df():
     long = "zebra wheat " * (BATCH_CHARACTERS // 4)
     vectorizer = fitted([*TEXTS, long], **WORDS_ALONE | {"min_df": 2})
-    assert vectorizer.transform(["zebra", "wheat"]).known.tolist() == [False, True]
+    assert vectorizer.transform(["zebra", "wheat"]).known_words.tolist() == [0, 1]

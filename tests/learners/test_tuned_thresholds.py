@@ -1,16 +1,14 @@
 """The papers' learners with defaults for text, and a threshold that is chosen on folds."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
+from textcat.features.rows import Rows
 from textcat.learners.catalog import LEARNERS
-from textcat.learners.papers import PaperLearner
 from textcat.learners.thresholds import best_f1_threshold
 from textcat.model.evaluate import measure
 from textcat.model.file import load_model, save_model
-from textcat.training.settings import Settings, choose_settings
+from textcat.training.settings import choose_settings
 from textcat.training.train import fit
 
 RIVALS = [name for name in LEARNERS if name not in ("bpmll", "svm")]
@@ -30,7 +28,7 @@ def invent(count, seed):
 
 
 def train(name, corpus, held_out=0):
-    settings = replace(Settings(), learner=PaperLearner(name, published=False))
+    settings = choose_settings(learner=name)
     return fit(*corpus, settings, held_out=held_out, jobs=1).model
 
 
@@ -63,6 +61,12 @@ def test_the_paper_preset_keeps_the_papers_settings():
     assert (
         len(fit(*corpus, choose_settings("paper", learner="adtboost")).model.scorer.parents) == 50
     )
+
+
+def test_dense_attributes_keep_the_papers_kernel():
+    values = np.random.default_rng(0).normal(size=(40, 3))
+    labels = [["high" if row[0] > 0 else "low"] for row in values]
+    assert train("ranksvm", (Rows.from_dense(values), labels)).scorer.scorer.degree == 8
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,5 +1,6 @@
 """Corpora on which a plain TF-IDF classifier is hard to match."""
 
+import random
 import string
 
 import numpy as np
@@ -44,3 +45,13 @@ def test_a_document_can_get_as_many_labels_as_those_like_it_had(invent, count, d
     texts = invent(kinds, own=8)
     [result] = Categorizer.train(texts, labels, jobs=1).classify(texts[:1])
     assert len(result.labels) == count
+
+
+def test_a_document_can_get_more_labels_than_any_in_training_had(invent):
+    rng, names = random.Random(0), [f"K{number}" for number in range(40)]
+    labels = [rng.sample(names, rng.randint(1, 6)) for _ in range(1500)]
+    trained, wide = Categorizer.train(invent(labels), labels, jobs=1), [names[:20], names[:1]]
+    many, one = trained.classify(invent(wide, 1))
+    assert set(many.labels) <= set(wide[0]) and len(many.labels) >= 18
+    assert many.status == "review" or len(many.labels) == 20
+    assert one.labels == wide[1]

@@ -77,6 +77,7 @@ def show(found: "Audit", top: int) -> None:
         "Copies with conflicting labels": found.conflicts,
         "Test documents that are also in the training part": found.leaks,
         "Labels too rare to learn": found.rare,
+        "Groups of copies and near-copies, which share a fold": found.groups,
     }
     say(f"Audited {len(found.corpus):,} documents.")
     for title, findings in sections.items():

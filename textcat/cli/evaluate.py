@@ -6,10 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from textcat.cli import options
-from textcat.cli.quality import METRIC_NAMES, print_metrics
+from textcat.cli.quality import METRIC_NAMES, copies_note, print_metrics
 from textcat.cli.reading import Corpora, read_aloud, with_read_options
 from textcat.cli.terminal import note, print_json, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
+from textcat.errors import CorpusError
 
 Html = Annotated[
     Path | None,
@@ -39,6 +40,7 @@ def evaluate(
       textcat evaluate held-out.csv -m tickets.textcat --json
     """
     from textcat.categorizer import Categorizer, Policy
+    from textcat.evaluation.copies import fair_test_part
 
     policy = Policy(threshold=threshold, min_labels=min_labels, max_labels=max_labels)
     categorizer = Categorizer.load(model)
@@ -48,7 +50,15 @@ def evaluate(
         others = " and others" * (len(corpora) > 1)
         report = Report(html, f"{model.name} on {corpora[0].resolve().name}{others}", METRIC_NAMES)
     corpus = read_aloud(corpora, reading)
-    corpus = corpus.test_part() or corpus
+    test, copies = fair_test_part(corpus, jobs)
+    if copies and not test:
+        raise CorpusError(
+            f"{corpora[0]}: every test document has a copy in the training part, so they say "
+            "nothing of new ones; evaluate on other documents"
+        )
+    if copies:
+        note(copies_note(copies))
+    corpus = test or corpus
     with progress_bar() as progress:
         measure = report.evaluate if html else Categorizer.evaluate_corpus
         evaluation = measure(categorizer, corpus, policy, jobs, progress)
@@ -57,7 +67,9 @@ def evaluate(
     if html:
         note(f"Wrote {html}" + "; it quotes document text" * categorizer.reads_text)
     if as_json:
-        print_json({**evaluation.overall, "per_topic": evaluation.per_topic})
+        print_json(
+            {**evaluation.overall, "copies_left_out": copies, "per_topic": evaluation.per_topic}
+        )
         return
     rows = [
         [name, f"{row['support']:,}", f"{row['predicted']:,}"]

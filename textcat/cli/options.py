@@ -55,7 +55,8 @@ Precision = Annotated[
     float | None,
     Assigning(
         metavar="RATE",
-        help="Send to review all but the documents expected to be right at this rate, such as 0.9.",
+        help="Keep as ok only documents whose assigned topics, counted one by one, are right "
+        "at this rate, such as 0.9.",
     ),
 ]
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from textcat.cli.terminal import print_table, say
+from textcat.corpus.wording import counted
 
 METRIC_NAMES = {
     "micro_f1": "micro-F1",
@@ -26,8 +27,14 @@ def print_metrics(metrics: dict[str, Any]) -> None:
     print_table((), [(f"  {title}", value) for title, value in rows])
 
 
+def copies_note(copies: int) -> str:
+    return f"Left out {counted(copies, 'test document')} with a copy in the training part."
+
+
 def print_held_out(quality: dict[str, Any]) -> None:
-    if not quality:
+    if copies := quality.get("copies_left_out"):
+        say(copies_note(copies))
+    if "method" not in quality:
         say("There are too few documents to estimate its quality.")
         return
     documents = f"{quality['documents']:,}"

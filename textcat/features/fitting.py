@@ -9,14 +9,15 @@ import numpy as np
 
 from textcat.corpus.wording import printable_name
 from textcat.errors import CorpusError
-from textcat.features.keys import SPREAD, distinct, run_starts
-from textcat.features.lexicon import Lexicon, best_stemmer
+from textcat.features.codes import code_keys, telling_codes
+from textcat.features.keys import distinct_pairs, run_starts
+from textcat.features.lexicon import STOPPED, Lexicon, best_stemmer
 from textcat.features.names import NameTerms, name_cues, name_terms
 from textcat.features.rarity import WordRarity, word_slots
 from textcat.features.rows import Rows
 from textcat.features.sample import Sample
 from textcat.features.stoplists import harmless, read_stoplist
-from textcat.features.tokens import PassageBatch, Tokens
+from textcat.features.tokens import NUMBER, PassageBatch, Tokens
 from textcat.features.vectorizer import WORDS, FeatureConfig, Vectorizer, feature_keys, occurrences
 
 # English is about half SMART words; other languages in the Latin script stay under a third.
@@ -24,6 +25,11 @@ ENGLISH_SHARE = 0.35
 # After this many tokens, a new word is seldom a form of a known one, and not worth stemming.
 WELL_COVERED = 500_000
 MOST_FEATURES = 200_000
+# From this many documents on, a feature of just one is dropped: it could give away a name. Those
+# features were worth 1 to 2.5 points of micro-F1 at 200 documents, and a mean of 0.2 at 1,000.
+SMALL_CORPUS = 1000
+# They are also all that there is to go on where labels have under this many documents on average.
+FEW_EXAMPLES = 3
 SHORTEST_GRAM = 3
 LONG_DOCUMENT = 50  # tokens, on average
 
@@ -40,6 +46,7 @@ class FeatureSettings:
     unit_length: bool = True
     symbols: bool = True
     stems: bool = True
+    codes: bool = True  # keep the numbers and codes that tell a label
     idf_power: float = 0.7
     pairs: float = 0.4
     lead: float = 0.5  # for long documents
@@ -73,31 +80,64 @@ def fit_vectorizer(
     english = sample.share_of([word for word in smart if len(word) > 1]) > ENGLISH_SHARE
     long = sample.token_count >= LONG_DOCUMENT * len(sample)
 
+    spelled, presence = sample.presence(lambda tokens: (tokens.keys, tokens.firsts))
     stoplist = settings.stoplist
     if stoplist == "auto":
         # Short messages turn on the very words that SMART lists: "not", "thanks", "how".
         stoplist = "smart" if english and long else "none"
-        stopped = harmless(smart, words, sample) if stoplist == "smart" else []
+        numberless = presence.where(spelled[presence.columns] != NUMBER)
+        stopped = (
+            harmless(smart, spelled, numberless, sample.targets) if stoplist == "smart" else []
+        )
     else:
         stopped = [] if stoplist == "none" else read_stoplist(stoplist, settings.symbols)
     stemmer = ("english" if english else best_stemmer(words)) if settings.stems else None
     lexicon = Lexicon.of(words, stopped, stemmer)
-    found = name_terms(names, words, lexicon)
-    slots = sample.map(lambda _, tokens: word_slots(tokens, lexicon.places_of(tokens)))
-
     if sample.token_count > WELL_COVERED:
-        lexicon = replace(lexicon, stemmer=None)
+        lexicon = replace(lexicon, endings=None)
+    found = name_terms(names, words, lexicon)
 
     config = _config(settings, long, *sample.unspaced())
     keys, frequencies = _document_frequencies(sample, lexicon, config)
-    kept = _select(keys, frequencies, found, settings, len(sample))
-    idf = (1 + np.log((1 + len(sample)) / (1 + frequencies[kept]))) ** settings.idf_power
+    small = len(targets) < SMALL_CORPUS or len(targets.columns) < FEW_EXAMPLES * targets.width
+    min_df = settings.min_df or (1 if small else 2)
+    kept = _select(keys, frequencies, found, settings, min_df, len(sample))
+    keys, frequencies = keys[kept], frequencies[kept]
+    repeated = spelled[presence.column_counts() > 1]
+    lexicon = _without_private_words(lexicon, repeated, keys, keep_features=min_df == 1)
+    if settings.codes:
+        keys, frequencies = _with_codes(keys, frequencies, sample)
+        config = replace(config, codes=len(keys) > len(kept))
+
+    idf = (1 + np.log((1 + len(sample)) / (1 + frequencies))) ** settings.idf_power
     weights = idf.astype(np.float32) if settings.weighting == "tfidf" else None
-    rarity = WordRarity.fit(slots, lexicon)
-    vectorizer = Vectorizer(config, lexicon, keys[kept], weights, rarity)
+    slots = sample.map(lambda _, tokens: word_slots(tokens, lexicon.places_of(tokens)))
+    vectorizer = Vectorizer(config, lexicon, keys, weights, WordRarity.fit(slots, lexicon))
     return TextFit(
         vectorizer, name_cues(found, vectorizer), printable_name(Path(stoplist).name), stemmer
     )
+
+
+def _without_private_words(
+    lexicon: Lexicon, repeated: np.ndarray, features: np.ndarray, keep_features: bool
+) -> Lexicon:
+    """Keep the `repeated` words, stop words, and stems that are features. Anyone with the model
+    could confirm a guess at any other, such as a name in one document.
+    """
+    used = np.isin(feature_keys(WORDS, lexicon.terms), features)
+    kept = np.isin(lexicon.words, np.append(repeated, NUMBER)) | (lexicon.terms == STOPPED)
+    kept |= used if keep_features else used & (lexicon.words == lexicon.terms)
+    return replace(lexicon, words=lexicon.words[kept], terms=lexicon.terms[kept])
+
+
+def _with_codes(
+    keys: np.ndarray, frequencies: np.ndarray, sample: Sample
+) -> tuple[np.ndarray, np.ndarray]:
+    codes, presence = sample.presence(code_keys)
+    telling = telling_codes(presence, sample.targets)
+    keys = np.append(keys, feature_keys(WORDS, codes[telling]))
+    order = keys.argsort()
+    return keys[order], np.append(frequencies, presence.column_counts()[telling])[order]
 
 
 def _config(
@@ -125,10 +165,10 @@ def _document_frequencies(
 ) -> tuple[np.ndarray, np.ndarray]:
     def once_each(batch: PassageBatch, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
         counts, keys = occurrences(tokens, lexicon.terms_of(tokens), batch.opening, config)
-        return _distinct_pairs(batch.documents.astype(np.uint32).repeat(counts), keys)
+        return distinct_pairs(batch.documents.astype(np.uint32).repeat(counts), keys)
 
     if sample.has_split_documents:
-        _, keys = _distinct_pairs(*map(np.concatenate, zip(*sample.map(once_each), strict=True)))
+        _, keys = distinct_pairs(*map(np.concatenate, zip(*sample.map(once_each), strict=True)))
     else:
         keys = np.concatenate(sample.map(lambda batch, tokens: once_each(batch, tokens)[1]))
     keys.sort()
@@ -136,22 +176,17 @@ def _document_frequencies(
     return keys.take(firsts), np.diff(firsts, append=len(keys))
 
 
-def _distinct_pairs(documents: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    places = distinct(keys + documents * SPREAD)
-    return documents.take(places), keys.take(places)
-
-
 def _select(
     keys: np.ndarray,
     frequencies: np.ndarray,
     found: NameTerms,
     settings: FeatureSettings,
+    min_df: int,
     documents: int,
 ) -> np.ndarray:
     """The places of the features to keep, in order."""
     if not len(keys):
         raise CorpusError("the documents have only stop words; try --stoplist none")
-    min_df = settings.min_df or 1
     top = settings.keep_top or min(settings.most_features + documents, MOST_FEATURES)
     count = max(round(top * len(keys)) if top < 1 else int(top), settings.least_features)
     common = np.flatnonzero(frequencies >= min_df)

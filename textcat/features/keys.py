@@ -24,6 +24,11 @@ def distinct(keys: np.ndarray) -> np.ndarray:
     return order[run_starts(keys.take(order))]
 
 
+def distinct_pairs(documents: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    places = distinct(keys + documents * SPREAD)
+    return documents.take(places), keys.take(places)
+
+
 def run_starts(ordered: np.ndarray) -> np.ndarray:
     changes = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])

@@ -84,12 +84,12 @@ class WordRarity:
         limits = np.minimum(limits, np.maximum(highest, usual + REACH * (rarities[0] - usual)))
         return cls(rarities.astype(np.float32), lengths, limits)
 
-    def is_foreign(self, words: Slots) -> np.ndarray:
-        """Meaningless for a text with no token."""
+    def excess(self, words: Slots) -> np.ndarray:
+        """How far each text's mean rarity is above the limit. Meaningless with no token."""
         rarities = np.append(self.rarities.take(words.slots), np.float32(0))
         firsts = starts_of(words.counts)[:-1]
         sums, lengths = (np.add.reduceat(terms, firsts) for terms in (rarities, np.sign(rarities)))
-        return sums > lengths * np.interp(lengths, self.lengths, self.limits)
+        return sums / np.maximum(lengths, 1) - np.interp(lengths, self.lengths, self.limits)
 
 
 def _frequencies(slots: Rows) -> np.ndarray:

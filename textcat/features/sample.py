@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from textcat.features.keys import KeyIndex, distinct, run_starts
+from textcat.features.keys import KeyIndex, distinct, distinct_pairs, run_starts
 from textcat.features.lexicon import LONGEST_STEMMED
 from textcat.features.rows import Rows
 from textcat.features.tokens import (
@@ -24,6 +24,8 @@ SAMPLE_CHARACTERS, SAMPLE_DOCUMENTS = 100_000_000, 200_000
 COMMON_WORDS = 200_000
 
 Outcome = TypeVar("Outcome")
+Occurring = tuple[np.ndarray, np.ndarray]
+"""Keys, text by text; and where each text's keys start, then where the last ones end."""
 
 
 class Sample:
@@ -77,18 +79,19 @@ class Sample:
         share = len(keys) / max(sum(len(tokens.keys) for tokens in some), 1)
         return share, bool(counts[-100:].sum() > 0.75 * len(keys))
 
-    def presence(self, keys: np.ndarray) -> Rows:
-        """Documents by these sorted word keys: 1 where the word occurs."""
-        index = KeyIndex(keys)
+    def presence(self, occurring: Callable[[Tokens], Occurring]) -> tuple[np.ndarray, Rows]:
+        """The sorted keys that `occurring` finds; and documents by those keys, 1 where one is."""
 
-        def once_each(batch: PassageBatch, tokens: Tokens) -> np.ndarray:
-            columns = index.find(tokens.keys)
-            cells = np.sort((batch.documents[tokens.owners()] << 32 | columns)[columns >= 0])
-            return cells[run_starts(cells)]
+        def once_each(batch: PassageBatch, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+            keys, starts = occurring(tokens)
+            return distinct_pairs(batch.documents.astype(np.uint32).repeat(np.diff(starts)), keys)
 
-        cells = np.sort(np.concatenate(self.map(once_each)), kind="stable")
-        cells = cells[run_starts(cells)]
-        return Rows.from_cells(cells >> 32, cells, np.ones(len(cells)), (len(self), len(keys)))
+        documents, keys = map(np.concatenate, zip(*self.map(once_each), strict=True))
+        found = np.sort(keys)
+        found = found[run_starts(found)]
+        cells = np.sort(documents.astype(np.int64) << 32 | KeyIndex(found).find(keys))
+        cells, shape = cells[run_starts(cells)], (len(self), len(found))
+        return found, Rows.from_cells(cells >> 32, cells, np.ones(len(cells)), shape)
 
     def _some_tokens(self) -> list[Tokens]:
         return [tokens for _, tokens in self._parts[:: len(self._parts) // 8 + 1]]

@@ -9,7 +9,6 @@ import numpy as np
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.errors import TextcatError
 from textcat.features.rows import Rows
-from textcat.features.sample import Sample
 from textcat.features.tokens import DIGIT, tokenize, word_keys
 from textcat.installation import bundled
 
@@ -35,10 +34,13 @@ def read_stoplist(name: str, symbols: bool) -> list[str]:
     return sorted(set(tokens.spell(np.flatnonzero(tokens.kinds != DIGIT))))
 
 
-def harmless(stoplist: Sequence[str], words: Sequence[str], sample: Sample) -> list[str]:
-    """The stop-list without the words that tell this corpus's labels apart."""
-    keys, stop_keys = np.sort(word_keys(words)), word_keys(stoplist)
-    telling = keys[_telling_words(sample.presence(keys), sample.targets, np.isin(keys, stop_keys))]
+def harmless(stoplist: Sequence[str], keys: np.ndarray, presence: Rows, targets: Rows) -> list[str]:
+    """The stop-list without the words that tell this corpus's labels apart.
+
+    `presence` is documents by the words with these `keys`.
+    """
+    stop_keys = word_keys(stoplist)
+    telling = keys[_telling_words(presence, targets, np.isin(keys, stop_keys))]
     return list(compress(stoplist, ~np.isin(stop_keys, telling)))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcat.features.codes import code_keys
 from textcat.features.keys import BASE, SPREAD, KeyIndex
 from textcat.features.lexicon import STOPPED, Lexicon
 from textcat.features.rarity import WordRarity, word_slots
@@ -31,6 +32,7 @@ class FeatureConfig:
     lead_length: int = 0
     gram_lengths: tuple[int, int] = (3, 3)  # the shortest and the longest
     unit_length: bool = True  # False leaves the raw counts
+    codes: bool = False  # whether numbers and codes, as written, are words too
 
 
 def feature_keys(block: int, keys: np.ndarray) -> np.ndarray:
@@ -43,21 +45,24 @@ def occurrences(
     """How many features occur in each text, repeats included, and their keys, text by text."""
     _, pairs, lead, grams = config.weights
     shortest, longest = config.gram_lengths
-    codes = code_points(tokens.text if grams else "")
+    characters = code_points(tokens.text if grams else "")
     counts = np.empty(len(opening), np.int64)
-    keys = np.empty(3 * len(terms) + 2 * len(codes) * (longest + 1 - shortest), np.uint64)
+    written = code_keys(tokens) if config.codes else (terms[:0], np.zeros_like(tokens.firsts))
+    room = 3 * len(terms) + len(written[0]) + 2 * len(characters) * (longest + 1 - shortest)
+    keys = np.empty(room, np.uint64)
     total = _occurrences(
         terms,
         tokens.firsts,
         tokens.starts,
         tokens.ends,
         tokens.kinds,
-        codes,
+        characters,
+        *written,
         pairs > 0,
         opening * (config.lead_length if lead else 0),
         shortest,
         longest,
-        np.empty(2 * len(codes), np.uint32),
+        np.empty(2 * len(characters), np.uint32),
         counts,
         keys,
     )
@@ -71,7 +76,9 @@ def _occurrences(
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
-    codes: np.ndarray,
+    characters: np.ndarray,
+    written: np.ndarray,
+    written_starts: np.ndarray,
     pairs: bool,
     lead_lengths: np.ndarray,
     shortest_gram: int,
@@ -99,8 +106,11 @@ def _occurrences(
             pair = (keys[word - 1] ^ keys[word - 1] >> np.uint64(29)) * SPREAD + keys[word] * BASE
             keys[total] = pair >> ROOM | TAGS[PAIRS]
             total += 1
+        for code in range(written_starts[text], written_starts[text + 1]):
+            keys[total] = written[code] >> ROOM | TAGS[WORDS]
+            total += 1
 
-        if len(codes) and last > first:
+        if len(characters) and last > first:
             # N-grams are of the text with each gap made one space and each number one digit.
             size = 0
             for token in range(first, last):
@@ -109,7 +119,7 @@ def _occurrences(
                     size += 1
                 number = kinds[token] == DIGIT
                 for place in range(starts[token], starts[token] + 1 if number else ends[token]):
-                    plain[size] = ord("0") if number else codes[place]
+                    plain[size] = ord("0") if number else characters[place]
                     size += 1
             plain[size] = ord(" ")
             for start in range(size + 2 - shortest_gram):
@@ -130,8 +140,8 @@ NON_WORDS = ("0", "!", "?", "$")
 class Features(NamedTuple):
     rows: Rows
     filled: np.ndarray  # whether each document has any token
-    known: np.ndarray  # whether any is a word of the vocabulary
-    foreign: np.ndarray  # whether its words are unlike those of the training texts
+    known_words: np.ndarray  # how many different words of the vocabulary it has
+    rarity: np.ndarray  # above 0 if its words are unlike the training texts': `WordRarity.excess`
 
 
 @dataclass(frozen=True)
@@ -164,16 +174,22 @@ class Vectorizer:
         """What a character costs in uncompiled loops. With n-grams, each one makes a feature."""
         return 25 if self.config.weights[GRAMS] else 3
 
+    def words_of(self, rows: Rows) -> Rows:
+        """Only their features that are words."""
+        is_word = np.append(self._is_word, False)  # an encoder's columns come after the last
+        return rows.where(is_word.take(rows.columns, mode="clip"))
+
     def transform(self, texts: Sequence[str]) -> Features:
-        filled, known, foreign = np.zeros((3, len(texts)), bool)
+        filled, known = np.zeros(len(texts), bool), np.zeros(len(texts), np.int64)
+        rarity = np.full(len(texts), -np.inf)
         found, counts = [np.zeros(0, np.int32)], np.zeros(len(texts), np.int64)
         for batch in passage_batches(texts):
             tokens = tokenize(batch.passages, self.config.symbols)
             places = self.lexicon.places_of(tokens)
             filled[batch.documents[tokens.counts > 0]] = True
             if self.rarity:
-                odd = self.rarity.is_foreign(word_slots(tokens, places))
-                foreign[batch.documents[odd & batch.opening]] = True
+                excess = self.rarity.excess(word_slots(tokens, places))
+                rarity[batch.documents[batch.opening]] = excess[batch.opening]
             terms = self.lexicon.terms_of(tokens, places)
             lengths, keys = occurrences(tokens, terms, batch.opening, self.config)
             np.add.at(counts, batch.documents, lengths)
@@ -195,7 +211,7 @@ class Vectorizer:
             np.zeros(len(TAGS)),
         )
         rows = Rows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy(), self.width)
-        return Features(rows, filled, known, foreign)
+        return Features(rows, filled, known, rarity)
 
 
 @loop
@@ -228,7 +244,7 @@ def _weigh(
 
         for block in range(len(squares)):
             squares[block] = 0
-        any_word = False
+        words = 0
         for place in range(row_start, size):
             column = np.uint32(columns[place])
             value = float(counts[column])
@@ -237,8 +253,8 @@ def _weigh(
                 value = (1 + math.log(value) if value > 1 else value) * float(idf[column])
             values[place] = value
             squares[column_blocks[column]] += value * value
-            any_word |= is_word[column]
-        known[document] = any_word
+            words += int(is_word[column])
+        known[document] = words
 
         if len(block_weights):
             for block in range(len(squares)):

@@ -10,7 +10,7 @@ import numpy as np
 
 from textcat.corpus.corpus import Corpus
 from textcat.errors import CorpusError
-from textcat.evaluation.copies import duplicate_groups
+from textcat.evaluation.copies import copy_groups
 from textcat.features.inputs import Inputs, inputs_of, take_inputs
 from textcat.features.rows import Rows
 from textcat.jobs.workers import run_tasks
@@ -40,7 +40,7 @@ class Dataset:
         label_names([corpus.label_names])
         inputs = inputs_of(corpus)
         inputs = inputs if isinstance(inputs, Rows) else list(inputs)
-        groups = duplicate_groups(inputs) if group_duplicates else None
+        groups = copy_groups(inputs) if group_duplicates else None
         fold_of = assign_folds(len(corpus), folds, seed, groups)
         if (distinct := len(np.unique(fold_of))) < folds:
             raise CorpusError(

@@ -7,6 +7,7 @@ from typing import Any
 from textcat.categorizer import Categorizer
 from textcat.corpus.corpus import Corpus
 from textcat.corpus.descriptions import read_descriptions
+from textcat.evaluation.copies import fair_test_part
 from textcat.features.inputs import inputs_of
 from textcat.model.file import check_destination
 from textcat.progress import Progress
@@ -38,7 +39,7 @@ class TrainJob:
 
     def run(self, corpus: Corpus, jobs: int | None, progress: Progress) -> Categorizer:
         """Quality is measured on the corpus's test part, if it has one."""
-        training, test = corpus.training_part(), corpus.test_part()
+        training, (test, copies) = corpus.training_part(), fair_test_part(corpus, jobs)
         model = train_model(
             inputs_of(training),
             training.labels,
@@ -47,6 +48,8 @@ class TrainJob:
             jobs=jobs,
             progress=progress,
         )
+        if copies:
+            model.about["held_out"]["copies_left_out"] = copies
         categorizer = Categorizer(model)
         categorizer.save(self._path)
         return categorizer

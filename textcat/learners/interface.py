@@ -15,13 +15,15 @@ class TrainingSet:
     rows: Rows  # documents by features
     targets: Rows  # documents by labels
     groups: np.ndarray  # a number for each document; copies share one, and so share a fold
+    weights: np.ndarray  # for each document; those of copies with the same labels add up to 1
     name_cues: Rows | None = None  # the features that spell each label's name: see `name_cues`
     label_vectors: np.ndarray | None = None  # an encoder's vector of each label's name
     dense_width: int = 0  # how many of the last columns every row has
 
     def take(self, documents: np.ndarray) -> "TrainingSet":
         rows, targets = self.rows.take(documents), self.targets.take(documents)
-        return replace(self, rows=rows, targets=targets, groups=self.groups[documents])
+        groups, weights = self.groups[documents], self.weights[documents]
+        return replace(self, rows=rows, targets=targets, groups=groups, weights=weights)
 
 
 class Scorer(Protocol):
@@ -42,6 +44,9 @@ class Scorer(Protocol):
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
         """Rows by these labels, before any reranking."""
 
+    def contributions(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
+        """What each stored value adds to the linear score of its row's label, if there is one."""
+
 
 class OutOfFold(NamedTuple):
     """Answers for training documents, each from a model that was fitted without that document."""
@@ -50,6 +55,7 @@ class OutOfFold(NamedTuple):
     labels: np.ndarray  # documents by candidates, as are the next two
     scores: np.ndarray
     assigned: np.ndarray
+    support: np.ndarray | None = None  # see `Ranking.support`
 
 
 class Trained(NamedTuple):
@@ -94,3 +100,6 @@ class DenseScorer:
 
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
         return self.scores(rows)[:, labels]
+
+    def contributions(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
+        return np.zeros_like(rows.values)

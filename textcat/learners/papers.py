@@ -65,7 +65,7 @@ class PaperLearner:
                 threshold = best_f1_threshold(ranking.scores[chosen], true, len(targets.columns))
                 scorer = TunedThreshold(scorer, np.full(targets.width, threshold))
                 ranking = Ranking.of(ranking.scores, threshold, ranking.labels)
-            tuning = Ranking(*(array[chosen] for array in ranking))
+            tuning = Ranking(*(array[chosen] for array in ranking[:3]))
             limits = choose_limits(tuning, targets, data.targets.lengths())
         answers = OutOfFold(documents, ranking.labels, ranking.scores, ranking.assign(limits)[0])
         return Trained(scorer, limits, answers)
@@ -92,7 +92,7 @@ class PaperLearner:
         def answer(fold: int, documents: np.ndarray) -> tuple[np.ndarray, ...]:
             ranking = scorers[fold].rank(data.rows.take(documents), data.targets.width)
             passing = ranking.scores > ranking.thresholds
-            return ranking.take(passing_first(ranking.scores, passing, KEPT_LABELS))
+            return ranking.take(passing_first(ranking.scores, passing, KEPT_LABELS))[:3]
 
         held = np.flatnonzero(folds.fold_of < used)
         documents, *ranking = folds.out_of_fold(answer, held, jobs, progress)
@@ -101,6 +101,8 @@ class PaperLearner:
     def _scorer(
         self, data: TrainingSet, seed: int, jobs: int | None, progress: Progress
     ) -> DenseScorer:
-        options = (PUBLISHED_OPTIONS.get(self.name, {}) if self.published else {}) | self.options
+        # The estimators' defaults are for sparse text features; the paper's suit dense attributes.
+        as_published = self.published or data.dense_width == data.rows.width
+        options = (PUBLISHED_OPTIONS.get(self.name, {}) if as_published else {}) | self.options
         estimator = make_estimator(self.name, seed=seed, ensemble=self.ensemble, **options)
         return estimator.fit(data.rows, data.targets, jobs=jobs, progress=progress).fitted_

@@ -16,11 +16,13 @@ class Limits(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """Three arrays of documents by candidates. The candidates are in no particular order."""
+    """Arrays of documents by candidates. The candidates are in no particular order."""
 
     labels: np.ndarray
     scores: np.ndarray
     thresholds: np.ndarray
+    # For each document, the base models' best score, where the scores above are a reranker's.
+    support: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -34,7 +36,8 @@ class Ranking(NamedTuple):
         return cls(np.broadcast_to(labels, scores.shape), scores, thresholds)
 
     def take(self, places: np.ndarray) -> "Ranking":
-        return Ranking(*(np.take_along_axis(array, places, axis=1) for array in self))
+        labels, scores, thresholds = (np.take_along_axis(one, places, axis=1) for one in self[:3])
+        return Ranking(labels, scores, thresholds, self.support)
 
     def assign(self, limits: Limits) -> tuple[np.ndarray, np.ndarray]:
         """Which candidates are assigned, and the thresholds as the limits moved them."""

@@ -110,10 +110,9 @@ class Deletions:
         text = self.text
         spans = word_spans(text, self.vectorizer.config.symbols)
         tokens = tokenize(list(spans))
-        # All numbers are one feature, so no one of them is evidence.
-        counted = tokens.owners()[
-            ~np.isin(self.vectorizer.lexicon.terms_of(tokens), (STOPPED, NUMBER))
-        ]
+        # Unless it keeps codes, all numbers are one feature, so no one of them is evidence.
+        idle = (STOPPED,) if self.vectorizer.config.codes else (STOPPED, NUMBER)
+        counted = tokens.owners()[~np.isin(self.vectorizer.lexicon.terms_of(tokens), idle)]
         words = np.array(list(spans), object)[np.unique(counted)].tolist()
         if len(words) > (affordable := BUDGET // len(text)):
             # Too many to try each: keep those that say the most on their own.

@@ -44,7 +44,11 @@ PARTS: dict[str, tuple[str, dict[str, str]]] = {
     "RoughNeighbours": ("rough_neighbours", {"topics": "clusters"}),
 }
 # Keys that format 1 lacked, with the values that leave its answers as they were.
-ADDED: dict[str, dict[str, Any]] = {}
+ADDED: dict[str, dict[str, Any]] = {
+    "model": {"domain": None},
+    "feature_config": {"codes": False},
+    "lexicon": {"endings": None},
+}
 
 
 def from_format_1(stored: Any) -> Any:

@@ -18,11 +18,17 @@ from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Features, Vectorizer
 from textcat.learners.interface import Scorer
-from textcat.learners.ranking import Limits
+from textcat.learners.ranking import Limits, Ranking
 from textcat.loops import BREAK_EVEN, in_python
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Prediction, Result, Verdict
-from textcat.model.review import PrecisionCurves
+from textcat.model.review import (
+    NEARLY_FOREIGN,
+    ONE_WORD_SHARE,
+    WORDY,
+    DomainLimits,
+    PrecisionCurves,
+)
 from textcat.parallel import slices, thread_map
 
 BATCH_DOCUMENTS = 1000
@@ -40,6 +46,7 @@ class Model:
     limits: Limits
     embedding: Embedding | None = None
     precision_curves: PrecisionCurves | None = None
+    domain: DomainLimits | None = None
     about: dict[str, Any] = field(default_factory=dict)  # settings, corpus and held-out metrics
     # Of the file that it was loaded from:
     identity: str = ""  # the checksum
@@ -94,8 +101,8 @@ class Model:
             return features._replace(rows=self.embedding.appended(features.rows, vectors))
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
-        always = np.ones(len(inputs), bool)
-        return Features(self.featurizer.transform(inputs), always, always, ~always)
+        always, ordinary = np.ones(len(inputs), bool), np.full(len(inputs), -np.inf)
+        return Features(self.featurizer.transform(inputs), always, always.astype(int), ordinary)
 
     def classify(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
@@ -136,11 +143,29 @@ class Model:
             doubts = np.where(assigned.any(axis=1), Verdict.UNSURE, Verdict.UNSURE_OF_NONE)
             trusted = self._curves().trusts(ranking.scores, assigned, policy.precision)
             verdicts = np.where(trusted, verdicts, doubts)
-        verdicts[features.foreign] = Verdict.FOREIGN
-        verdicts[~features.known] = Verdict.UNKNOWN
+        if self.domain and ranking.support is not None:
+            verdicts[self.domain.fits_no_topic(ranking.support, assigned)] = Verdict.NO_TOPIC_FITS
+            verdicts[self._on_one_word(features, ranking, verdicts == Verdict.OK)] = (
+                Verdict.ONE_WORD
+            )
+            verdicts[features.known_words < self.domain.least_words] = Verdict.NEAR_EMPTY
+        verdicts[features.rarity > 0] = Verdict.FOREIGN
+        verdicts[features.known_words == 0] = Verdict.UNKNOWN
         verdicts[~features.filled] = Verdict.EMPTY
-        assigned[~features.known] = False
+        assigned[features.known_words == 0] = False
         return Prediction(ranking.labels, ranking.scores, thresholds, assigned, verdicts)
+
+    def _on_one_word(self, features: Features, ranking: Ranking, trusted: np.ndarray) -> np.ndarray:
+        """The `trusted` documents that are nearly foreign, and owe their best label to one word."""
+        doubted = (features.rarity > NEARLY_FOREIGN) & (features.known_words >= WORDY)
+        some = np.flatnonzero(doubted & trusted)
+        if not len(some) or not isinstance(self.featurizer, Vectorizer):
+            return some
+        words = self.featurizer.words_of(features.rows.take(some))
+        best = ranking.labels[some, ranking.scores[some].argmax(axis=1)]
+        pushes = np.maximum(self.scorer.contributions(words, best), 0)
+        most, total = (f.reduceat(pushes, words.starts[:-1]) for f in (np.maximum, np.add))
+        return some[most > ONE_WORD_SHARE * total]
 
     def _curves(self) -> PrecisionCurves:
         if self.precision_curves is None:

@@ -104,6 +104,9 @@ class Verdict(IntEnum):
     FOREIGN = 3
     UNSURE = 4
     UNSURE_OF_NONE = 5
+    NO_TOPIC_FITS = 6
+    NEAR_EMPTY = 7
+    ONE_WORD = 8
 
 
 STATUSES_AND_REASONS = np.array(
@@ -114,6 +117,9 @@ STATUSES_AND_REASONS = np.array(
         ("review", "it is unlike the documents that the model was trained on"),
         ("review", "its topics are not sure enough for the precision asked for"),
         ("review", "no topic reached its threshold, but one may apply"),
+        ("review", "it fits none of the model's topics well"),
+        ("review", "the model knows too few of its words"),
+        ("review", "its topic rests on one word, in a text unlike the training documents"),
     ],
     object,
 )

@@ -18,7 +18,7 @@ import numpy as np
 
 from textcat.features.embedding import Embedding
 from textcat.features.encoder.encoder import Encoder
-from textcat.features.lexicon import Lexicon
+from textcat.features.lexicon import Lexicon, stemmers
 from textcat.features.rarity import WordRarity
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
@@ -29,7 +29,7 @@ from textcat.learners.stacking.base_models import OneVsRestSVM, ReluNetwork, Wei
 from textcat.learners.stacking.meta_features import BaseModels, LabelNames, LabelPairs
 from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel
 from textcat.model.model import Model
-from textcat.model.review import PrecisionCurve, PrecisionCurves
+from textcat.model.review import DomainLimits, PrecisionCurve, PrecisionCurves
 
 Arrays = dict[str, np.ndarray]
 
@@ -70,10 +70,14 @@ PARTS = {
         limits="limits",
         embedding="embedding|null",
         precision_curves="precision_curves|null",
+        domain="domain_limits|null",
         about="json",
     ),
     "limits": Part(
         Limits, lambda it: min(it.least, it.most or 0) >= 0, least="int", most="int|null"
+    ),
+    "domain_limits": Part(
+        DomainLimits, least_support="float", none_is_an_answer="bool", least_words="int"
     ),
     "precision_curves": Part(PrecisionCurves, topics="precision_curve", none="precision_curve"),
     "precision_curve": Part(
@@ -108,8 +112,16 @@ PARTS = {
         lead_length="int",
         gram_lengths="[int 2]",
         unit_length="bool",
+        codes="bool",
     ),
-    "lexicon": Part(Lexicon, words="u64[n]", terms="u64[n]", stemmer="str|null"),
+    "lexicon": Part(
+        Lexicon,
+        lambda it: it.stemmer is None or it.stemmer in stemmers(),
+        words="u64[n]",
+        terms="u64[n]",
+        endings="u64[m]|null",
+        stemmer="str|null",
+    ),
     "word_rarity": Part(
         WordRarity,
         lambda it: len(it.lengths),

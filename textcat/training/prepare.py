@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from textcat.errors import CorpusError
-from textcat.evaluation.copies import duplicate_groups
+from textcat.evaluation.copies import copy_groups, copy_weights, duplicate_groups, joined
 from textcat.features.embedding import Embedding
 from textcat.features.fitting import FeatureSettings, fit_vectorizer
 from textcat.features.inputs import Inputs
@@ -72,8 +72,12 @@ def prepare(
         about = {"counts": {"attributes": inputs.width}}
         dense_width = 0 if scaler.centres is None else inputs.width
         rows, groups = scaler.transform(inputs), duplicate_groups(inputs)
+        weights = copy_weights(groups, targets)
         return Prepared(
-            scaler, None, TrainingSet(rows, targets, groups, dense_width=dense_width), about
+            scaler,
+            None,
+            TrainingSet(rows, targets, groups, weights, dense_width=dense_width),
+            about,
         )
     words = _prepare_words(inputs, targets, names, settings.features, jobs, progress)
     if encoded is None:
@@ -110,6 +114,7 @@ def _prepare_words(
         "stoplist": stoplist,
         "stemmer": stemmer,
     }
-    return Prepared(
-        vectorizer, None, TrainingSet(rows, targets, duplicate_groups(rows), cues), about
-    )
+    progress("Looking for copies", 0, None)
+    groups = joined(copy_groups(texts, jobs), duplicate_groups(rows))
+    data = TrainingSet(rows, targets, groups, copy_weights(groups, targets), cues)
+    return Prepared(vectorizer, None, data, about)

@@ -78,6 +78,7 @@ PRESETS = {
             least_features=100,
             symbols=False,
             stems=False,
+            codes=False,
             pairs=0,
             lead=0,
             grams=0,
@@ -103,7 +104,7 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
 
     # The name `bpmll` is for the preset's own network: the published one, or the main model.
     check_learner(name := given.pop("learner", "bpmll"))
-    learner: Any = settings.learner if name == "bpmll" else PaperLearner(name)
+    learner: Any = settings.learner if name == "bpmll" else PaperLearner(name, preset == "paper")
     learner = replace(learner, ensemble=given.pop("ensemble", learner.ensemble))
     if isinstance(learner, PaperLearner):
         if given.get("optimize", "micro") != "micro":

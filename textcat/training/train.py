@@ -8,11 +8,12 @@ from typing import NamedTuple
 from textcat.errors import CorpusError
 from textcat.evaluation.metrics import out_of_fold_metrics
 from textcat.features.inputs import Inputs, fingerprint
+from textcat.features.vectorizer import Vectorizer
 from textcat.installation import __version__
 from textcat.learners.interface import OutOfFold, TrainingSet
 from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
-from textcat.model.review import PrecisionCurves
+from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.parallel import one_blas_thread
 from textcat.progress import Progress, no_progress
 from textcat.training.prepare import encode, prepare
@@ -89,8 +90,13 @@ def train_model(
         "labels": dict(zip(model.labels, data.targets.column_counts().tolist(), strict=True)),
     }
     about = {"textcat": __version__, **model.about, "corpus": corpus, "held_out": quality}
-    curves = PrecisionCurves.fit(answers, data.targets) if answers else None
-    return replace(model, about=about, precision_curves=curves)
+    if not answers:
+        return replace(model, about=about)
+    words, some = None, data.rows.part(slice(0, HELD_OUT_DOCUMENTS))
+    if isinstance(model.featurizer, Vectorizer):
+        words = model.featurizer.words_of(some).lengths()
+    curves, domain = PrecisionCurves.fit(answers, data), DomainLimits.fit(answers, data, words)
+    return replace(model, about=about, precision_curves=curves, domain=domain)
 
 
 def label_names(labels: Labels) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from textcat.corpus.corpus import Corpus
 
-Kind = Literal["wrong", "missing", "conflict", "leak", "rare"]
+Kind = Literal["wrong", "missing", "conflict", "leak", "rare", "copies"]
 EXCERPT = 300
 
 
@@ -31,10 +31,12 @@ class Audit(NamedTuple):
     conflicts: list[Finding]
     leaks: list[Finding]
     rare: list[Finding]
+    groups: list[Finding]
     notes: list[str]
 
     def findings(self, top: int | None = None) -> list[Finding]:
-        return [*self.mislabels[:top], *self.conflicts[:top], *self.leaks[:top], *self.rare[:top]]
+        kinds = self.mislabels, self.conflicts, self.leaks, self.rare, self.groups
+        return [finding for findings in kinds for finding in findings[:top]]
 
     def describe(self, document: int) -> dict[str, Any]:
         corpus = self.corpus

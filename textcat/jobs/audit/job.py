@@ -1,14 +1,17 @@
 """A whole audit of one corpus."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from textcat.corpus.corpus import Corpus
 from textcat.errors import CorpusError
-from textcat.features.inputs import inputs_of, take_inputs
-from textcat.jobs.audit.copies import find_conflicts, find_copies, find_leaks
-from textcat.jobs.audit.findings import Audit, Finding
-from textcat.jobs.audit.mislabels import find_mislabels
-from textcat.jobs.audit.rare import find_rare_labels
+from textcat.evaluation.copies import duplicate_groups
+from textcat.features.inputs import inputs_of
+from textcat.features.vectorizer import Vectorizer
+from textcat.jobs.audit.copies import Copies
+from textcat.jobs.audit.findings import Audit
+from textcat.jobs.audit.labels import find_mislabels, find_rare_labels
 from textcat.progress import Progress, no_progress
 from textcat.training.settings import Settings
 from textcat.training.train import fit
@@ -18,26 +21,25 @@ def audit_corpus(
     corpus: Corpus, seed: int = 0, jobs: int | None = None, progress: Progress = no_progress
 ) -> Audit:
     """Test documents are audited too: their wrong labels distort every measurement."""
-    notes = []
-    try:
-        mislabels = _mislabels(corpus, seed, jobs, progress)
-    except CorpusError as error:
-        mislabels = []
-        notes.append(f"Wrong and missing labels were not looked for: {error}")
-    progress("Looking for copies", 0, None)
-    copies = find_copies(corpus)
-    conflicts, leaks = find_conflicts(corpus, copies), find_leaks(corpus, copies)
-    return Audit(corpus, mislabels, conflicts, leaks, find_rare_labels(corpus), notes)
-
-
-def _mislabels(corpus: Corpus, seed: int, jobs: int | None, progress: Progress) -> list[Finding]:
     inputs, settings = inputs_of(corpus), Settings(seed=seed)
-    model, answers, data = fit(
-        inputs, corpus.labels, settings, held_out=len(corpus), jobs=jobs, progress=progress
+    mislabels, wordings, notes = [], None, []
+    try:
+        model, answers, data = fit(
+            inputs, corpus.labels, settings, held_out=len(corpus), jobs=jobs, progress=progress
+        )
+    except CorpusError as error:
+        notes.append(f"Wrong and missing labels were not looked for: {error}")
+    else:
+        assert answers is not None
+        mislabels = find_mislabels(answers, data.targets, model.labels)
+        if isinstance(model.featurizer, Vectorizer):
+            words = model.featurizer.words_of(data.rows)
+            # Of a text with no known word, the model says only which labels are common.
+            known = words.lengths() > 0
+            mislabels = [finding for finding in mislabels if known[finding.documents[0]]]
+            wordings = duplicate_groups(replace(words, values=np.ones_like(words.values)))
+    progress("Looking for copies", 0, None)
+    copies, rare = Copies(corpus, wordings, jobs), find_rare_labels(corpus)
+    return Audit(
+        corpus, mislabels, copies.conflicts(), copies.leaks(), rare, copies.groups(), notes
     )
-    assert answers is not None
-    found = find_mislabels(answers, data.targets, model.labels)
-    # Of a text with no known word, the model says only which labels are common.
-    suspects = np.array([finding.documents[0] for finding in found], int)
-    known = model.features(take_inputs(inputs, suspects)).known
-    return [finding for finding, judged in zip(found, known, strict=True) if judged]

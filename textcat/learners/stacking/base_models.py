@@ -143,6 +143,13 @@ class OneVsRestSVM:
             return rows.dot(self.weights) + self.biases
         return self.weights.product(rows) + self.biases
 
+    def weights_at(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        if isinstance(self.weights, WeightTable):
+            return self.weights.codes[features, labels] * self.weights.scales[features]
+        found = self.weights.take(features)
+        owners = found.owners()
+        return np.bincount(owners, found.values * (found.columns == labels[owners]), len(labels))
+
 
 def blend(network: np.ndarray, svm: np.ndarray, share: float) -> np.ndarray:
     # The network's scores spread about three times as wide as the SVM's.

@@ -20,7 +20,7 @@ from textcat.progress import Progress, counting
 # More held-out documents than this would not change the reranker or the thresholds.
 HELD_OUT_DOCUMENTS = 50_000
 MOST_CANDIDATES = 200
-SMALL_CORPUS = 2000
+SMALL_CORPUS = 2500  # documents, not counting copies
 SVM_SHARES = (0.5, 0.9)
 
 
@@ -39,17 +39,19 @@ class StackingLearner:
         self, data: TrainingSet, seed: int, held_out: int, jobs: int | None, progress: Progress
     ) -> Trained:
         count, random = len(data.rows), np.random.default_rng(seed)
-        folds = Folds(data, self.small_folds if count < SMALL_CORPUS else self.folds, seed)
+        small = data.weights.sum() < SMALL_CORPUS
+        folds = Folds(data, self.small_folds if small else self.folds, seed)
         *by_fold, base = BaseTrainer(self, data, folds, random, jobs, progress).base_models()
 
         def answer(fold: int, documents: np.ndarray) -> tuple[np.ndarray, ...]:
-            labels, meta_features = by_fold[fold].candidates(data.rows.take(documents))
-            return labels, by_fold[fold].label_counts[labels] > 0, meta_features.swapaxes(0, 1)
+            labels, meta_features, support = by_fold[fold].candidates(data.rows.take(documents))
+            learned = by_fold[fold].label_counts[labels] > 0
+            return labels, learned, meta_features.swapaxes(0, 1), support
 
         chosen = np.sort(random.permutation(count)[: max(held_out, HELD_OUT_DOCUMENTS)])
         held = HeldOutCandidates(*folds.out_of_fold(answer, chosen, jobs, progress))
         progress("Fitting the reranker", 0, None)
-        return stack(base, held, data.targets, folds.groups, self.reranker, seed, random)
+        return stack(base, held, data, folds.groups, self.reranker, seed, random)
 
 
 @dataclass(frozen=True)

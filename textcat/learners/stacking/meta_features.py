@@ -150,6 +150,7 @@ class LabelNames:
 class Candidates(NamedTuple):
     labels: np.ndarray  # documents by candidates, best first
     meta_features: np.ndarray  # meta-features by documents by candidates; the blend comes first
+    support: np.ndarray  # for each document, the sum of the base models' best scores
 
 
 @dataclass(frozen=True)
@@ -179,9 +180,12 @@ class BaseModels:
         found = [score, np.log1p(counts), likely.sum(axis=1, keepdims=True) - likely]
         found += [np.log1p(np.arange(labels.shape[1])), np.log1p(rows.lengths())[:, None]]
         found += [np.diff(score, append=score[:, -1:]), np.diff(score, prepend=score[:, :1])]
+        support = np.zeros(len(rows), np.float32)
         for output in outputs:
             own = output.take(cells)
-            found += [own, own - own.max(axis=1, keepdims=True)]
+            best = own.max(axis=1, keepdims=True)
+            found += [own, own - best]
+            support += best[:, 0]
         if self.pairs:
             found += self.pairs.meta_features(labels, counts, likely)
         if self.names:
@@ -194,4 +198,4 @@ class BaseModels:
         stacked = np.empty((len(found), *labels.shape), np.float32)
         for place, values in enumerate(found):
             stacked[place] = values
-        return Candidates(labels, stacked)
+        return Candidates(labels, stacked, support)

@@ -12,6 +12,9 @@ from textcat.parallel import slices
 
 # A label that is no candidate scores at most this, and at most half of the worst candidate.
 OUTSIDER = 0.025
+# A document with over this share of its candidates assigned may have more labels than there are
+# candidates, and gets twice as many.
+CROWDED = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -73,20 +76,31 @@ class StackedModel:
     label_thresholds: np.ndarray
 
     def rank(self, rows: Rows, count: int, threshold: float | None = None) -> Ranking:
-        labels, meta_features = self.base.candidates(rows)
+        return self._rank(rows, count, threshold, self.base.candidate_count)
+
+    def _rank(self, rows: Rows, count: int, threshold: float | None, candidates: int) -> Ranking:
+        labels, meta_features, support = self.base.candidates(rows, candidates)
         scores = sigmoid(self.corrections.applied(labels, self.reranker.log_odds(meta_features)))
         # In label order, so that ties fall the same way however many labels are asked for.
         order = labels.argsort(axis=1)
         labels, scores = (np.take_along_axis(array, order, axis=1) for array in (labels, scores))
-        wanted = count > labels.shape[1] or (threshold is not None and threshold < OUTSIDER)
-        if wanted and labels.shape[1] < len(self.label_thresholds):
-            scores = self._with_outsiders(rows, labels, scores)
-            labels = np.arange(scores.shape[1])
+        if candidates < (every := len(self.label_thresholds)):
+            passing = (scores > self.label_thresholds.take(labels)).sum(axis=1)
+            crowded = np.flatnonzero(passing > CROWDED * candidates)
+            low = threshold is not None and threshold < OUTSIDER
+            if len(crowded) or count > candidates or low:
+                scores, labels = self._with_outsiders(rows, labels, scores), np.arange(every)
+            if len(crowded):
+                scores[crowded] = self._rank(rows.take(crowded), every, None, 2 * candidates).scores
         thresholds = self.label_thresholds.take(labels) if threshold is None else threshold
-        return Ranking.of(scores, thresholds, labels)
+        return Ranking.of(scores, thresholds, labels)._replace(support=support)
 
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
         return self.base.network.raw_scores(rows, labels)
+
+    def contributions(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
+        svm = self.base.svm
+        return rows.values * (svm.weights_at(rows.columns, labels[rows.owners()]) if svm else 0)
 
     def _with_outsiders(self, rows: Rows, labels: np.ndarray, inside: np.ndarray) -> np.ndarray:
         """Every label's score. The others come after the candidates, in the network's order."""

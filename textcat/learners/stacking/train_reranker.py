@@ -8,7 +8,7 @@ import numpy as np
 
 from textcat.features.rows import Rows
 from textcat.learners.folds import assign_folds
-from textcat.learners.interface import OutOfFold, Trained
+from textcat.learners.interface import OutOfFold, Trained, TrainingSet
 from textcat.learners.ranking import Limits, Ranking, is_true, sigmoid
 from textcat.learners.stacking.hyperparameters import RerankerSettings
 from textcat.learners.stacking.meta_features import BaseModels
@@ -17,6 +17,11 @@ from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedM
 # The constants were set on the same training folds as the hyperparameters.
 MOST_CANDIDATES = 80_000  # that one reranker learns from
 NEVER = -20  # the log-odds of a label with no example
+# Where held-out scores are mostly noise, they even run against the truth: a fold model has seen
+# fewer examples of a held-out document's own label. A reranker would learn to prefer low scores,
+# and swap the labels of all that the model does know. So it also learns from this many documents
+# as the whole model scores them.
+ANCHORS = 30
 
 # With fewer true or false candidates than this, hidden units learn only noise.
 LEAST_FOR_HIDDEN = 250
@@ -38,12 +43,13 @@ class HeldOutCandidates(NamedTuple):
     labels: np.ndarray  # documents by candidates, as is the next
     learned: np.ndarray  # whether the document's fold model had any example of the candidate
     meta_features: np.ndarray  # documents by meta-features by candidates
+    support: np.ndarray
 
 
 def stack(
     base: BaseModels,
     held: HeldOutCandidates,
-    all_targets: Rows,
+    data: TrainingSet,
     groups: np.ndarray,
     settings: RerankerSettings,
     seed: int,
@@ -51,16 +57,26 @@ def stack(
 ) -> Trained:
     """Cross-fit on two halves, so that each is scored and thresholded by what the other taught."""
     documents, labels, learned = held[:3]
-    meta_features, targets = held.meta_features.swapaxes(0, 1), all_targets.take(documents)
+    meta_features, targets = held.meta_features.swapaxes(0, 1), data.targets.take(documents)
     true = is_true(targets, labels)
     sides = assign_folds(len(documents), 2, seed + 1, groups[documents])
     halves = [np.flatnonzero(sides == side) for side in (0, 1)]
 
     def taught_by(half: np.ndarray) -> Reranker:
-        some = random.permutation(half)[: MOST_CANDIDATES // labels.shape[1]]
+        # Copies are one piece of evidence, however many there are.
+        some = random.permutation(half)
+        some = some[np.sort(np.unique(groups[documents[some]], return_index=True)[1])]
+        some = some[: MOST_CANDIDATES // labels.shape[1]]
         # A label with one example is true only where it was not learned. That teaches nothing.
         fair, seed = learned[some], int(random.integers(2**31))
-        return fit_reranker(meta_features[:, some][:, fair], true[some][fair], settings, seed)
+        anchors = documents[some[:ANCHORS]]
+        seen = base.candidates(data.rows.take(anchors))
+        found = [
+            meta_features[:, some][:, fair],
+            seen.meta_features.reshape(len(meta_features), -1),
+        ]
+        right = np.append(true[some][fair], is_true(data.targets.take(anchors), seen.labels))
+        return fit_reranker(np.hstack(found), right, settings, seed)
 
     rerankers = [_mean([taught_by(half) for _ in range(settings.ensemble)]) for half in halves]
     odds = np.empty(labels.shape, np.float32)
@@ -84,9 +100,9 @@ def stack(
         corrections, thresholds = calibrate(half)
         ranking.scores[other] = sigmoid(corrections.applied(labels[other], odds[other]))
         ranking.thresholds[other] = thresholds[labels[other]]
-    limits = choose_limits(ranking, targets, all_targets.lengths())
+    limits = choose_limits(ranking, targets, data.targets.lengths())
     model = StackedModel(base, _mean(rerankers), *calibrate(np.arange(len(labels))))
-    answers = OutOfFold(documents, labels, ranking.scores, ranking.assign(limits)[0])
+    answers = OutOfFold(documents, labels, ranking.scores, ranking.assign(limits)[0], held.support)
     return Trained(model, limits, answers)
 
 

@@ -56,51 +56,60 @@ def train_svms(
     rows, targets = data.rows, data.targets
     flat = shortlists.ravel()
     listed = Rows(np.arange(len(rows) + 1) * shortlists.shape[1], flat, flat >= 0, targets.width)
-    positives, shortlisted = targets.transposed(), listed.transposed()
-    frequencies = [_frequencies(rows, np.flatnonzero(mask)) for mask in trained_on]
+    labelled, shortlisted = targets.transposed(), listed.transposed()
+    shares = data.weights
+    frequencies = [_frequencies(rows, np.flatnonzero(mask), shares) for mask in trained_on]
+    totals = [float(shares[mask].sum()) for mask in trained_on]
     randoms = random.spawn(targets.width)
     advance = counting(progress, "Training SVMs", targets.width)
 
     def solve(label: int) -> list[Hyperplane]:
         true, near = (
-            by_label.part(slice(label, label + 1)).columns for by_label in (positives, shortlisted)
+            by_label.part(slice(label, label + 1)).columns for by_label in (labelled, shortlisted)
         )
         extra = randoms[label].integers(len(rows), size=max(LEAST_DOCUMENTS - len(near), 0))
         members = np.sort(np.concatenate([true, near, extra], dtype=np.int64))
         members = randoms[label].permutation(members[run_starts(members)])
         signs = np.where(np.isin(members, true), np.float32(1), np.float32(-1))
         found = np.zeros((len(trained_on), rows.width + 1), np.float32)
-        for mask, overall, weights in zip(trained_on, frequencies, found, strict=True):
-            costs = _costs(rows, true[mask[true]], overall, int(np.count_nonzero(mask)), settings)
+        for mask, overall, total, weights in zip(
+            trained_on, frequencies, totals, found, strict=True
+        ):
+            positives = true[mask[true]]
+            own = _frequencies(rows, positives, shares)
+            costs = _costs(own, float(shares[positives].sum()), overall, total, settings)
             costs[-1 - data.dense_width : -1] = settings.dense_cost
             kept = mask[members]
             arrays = (rows.starts, rows.columns, rows.values, members[kept], signs[kept])
-            solve_margin(*arrays, costs, PASSES, weights)
-        shares = fold_shares([mask[true].sum(keepdims=True) for mask in trained_on])
+            solve_margin(*arrays, shares, costs, PASSES, weights)
+        mean = fold_shares([mask[true].sum(keepdims=True) for mask in trained_on])
         advance(1)
-        return [Hyperplane.pruned(weights) for weights in (*found, shares[:, 0] @ found)]
+        return [Hyperplane.pruned(weights) for weights in (*found, mean[:, 0] @ found)]
 
     by_fold = zip(*thread_map(solve, range(targets.width), jobs), strict=True)
     return thread_map(lambda planes: _joined(planes, rows.width), by_fold, jobs)
 
 
-def _frequencies(rows: Rows, documents: np.ndarray) -> np.ndarray:
-    counts = np.zeros(rows.width, np.int32)
-    count_columns(rows.starts, rows.columns, documents.astype(np.int64), counts)
+def _frequencies(rows: Rows, documents: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    counts = np.zeros(rows.width, np.float32)
+    count_columns(rows.starts, rows.columns, documents.astype(np.int64), shares, counts)
     return counts
 
 
 def _costs(
-    rows: Rows, positives: np.ndarray, overall: np.ndarray, documents: int, settings: SVMSettings
+    counts: np.ndarray,
+    positives: float,
+    overall: np.ndarray,
+    documents: float,
+    settings: SVMSettings,
 ) -> np.ndarray:
     """Supervised term weights: the more a feature goes with the label, the less it is penalised."""
-    counts = _frequencies(rows, positives)
     used = np.flatnonzero(counts > 0)
     own, anywhere = counts[used], overall[used]
-    inside = (own + SMOOTHING * (anywhere + 0.5) / documents) / (len(positives) + SMOOTHING)
-    outside = (anywhere - own + 0.5) / (documents - len(positives) + 1)
+    inside = (own + SMOOTHING * (anywhere + 0.5) / documents) / (positives + SMOOTHING)
+    outside = (np.maximum(anywhere - own, 0) + 0.5) / (documents - positives + 1)
     log_ratio = np.log(np.maximum(inside / outside, 1))
-    costs = np.full(rows.width + 1, settings.cost, np.float32)
+    costs = np.full(len(counts) + 1, settings.cost, np.float32)
     costs[used] *= (1 + settings.term_weights * log_ratio) ** RATIO_POWER
     costs[-1] = BIAS_COST
     return costs
@@ -122,6 +131,7 @@ def solve_margin(
     values: np.ndarray,
     members: np.ndarray,
     signs: np.ndarray,
+    shares: np.ndarray,
     costs: np.ndarray,
     passes: int,
     weights: np.ndarray,
@@ -129,11 +139,10 @@ def solve_margin(
     """A squared-hinge linear SVM on the `members` rows, by dual coordinate descent.
 
     Each feature has its own cost C: the higher, the freer its weight. `weights` comes in as zeros.
-    Both have the bias last. `members` comes shuffled.
+    Both have the bias last. `members` comes shuffled, and `shares` weighs each row.
     """
     duals = np.zeros(len(members), np.float32)
     resting = np.zeros(len(members), np.uint8)
-    half = np.float32(0.5)
     for sweep in range(passes):
         for i in range(len(members)):
             if resting[i]:
@@ -143,12 +152,13 @@ def solve_margin(
             score = weights[-1]
             for place in range(first, last):
                 score += values[place] * weights[np.uint32(columns[place])]
-            slope = signs[i] * score - np.float32(1) + half * duals[i]
+            diagonal = np.float32(0.5) / shares[members[i]]
+            slope = signs[i] * score - np.float32(1) + diagonal * duals[i]
             if slope >= 0 and duals[i] == 0:
                 # A row well outside the margin stays there.
                 resting[i] = slope > (0.1 if sweep else 0.4)
                 continue
-            curve = half + costs[-1]
+            curve = diagonal + costs[-1]
             for place in range(first, last):
                 curve += values[place] * values[place] * costs[np.uint32(columns[place])]
             dual = max(duals[i] - slope / curve, np.float32(0))
@@ -162,9 +172,13 @@ def solve_margin(
 
 @kernel
 def count_columns(
-    starts: np.ndarray, columns: np.ndarray, members: np.ndarray, counts: np.ndarray
+    starts: np.ndarray,
+    columns: np.ndarray,
+    members: np.ndarray,
+    shares: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
-    """Add to `counts` the columns of the `members` rows, without the copy that NumPy would make."""
+    """Add each member's share to the counts of its columns, without the copy that NumPy makes."""
     for row in members:
         for place in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            counts[np.uint32(columns[place])] += 1
+            counts[np.uint32(columns[place])] += shares[row]

@@ -1,9 +1,14 @@
-"""Labels that a model disputes, when it has not been trained on the document that has them."""
+"""Doubtful labels: those that a model disputes out of fold, and those too rare to learn."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from difflib import get_close_matches
+from itertools import chain
 
 import numpy as np
 
+from textcat.corpus.corpus import Corpus
+from textcat.corpus.wording import counted
 from textcat.features.rows import Rows
 from textcat.jobs.audit.findings import Finding
 from textcat.learners.interface import OutOfFold
@@ -75,3 +80,31 @@ def _weakest(targets: Rows, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _log_odds(scores: np.ndarray) -> np.ndarray:
     return np.log((scores + SMOOTHING) / (1 - scores + SMOOTHING))
+
+
+LEAST_EXAMPLES = 5
+# A rare label may be a misspelling of one of this many common ones.
+SPELLINGS, LIKENESS = 300, 0.8
+
+
+def find_rare_labels(corpus: Corpus) -> list[Finding]:
+    """Probable misspellings first, and then the rarest."""
+    counts = Counter(chain.from_iterable(corpus.training_part().labels))
+    carriers = defaultdict(list)
+    for document, labels in enumerate(corpus.labels):
+        for label in labels:
+            if counts[label] < LEAST_EXAMPLES:
+                carriers[label].append(document)
+    # Codes differ by one digit on purpose.
+    common = [
+        label
+        for label, count in counts.most_common(SPELLINGS)
+        if count >= LEAST_EXAMPLES and not any(map(str.isdigit, label))
+    ]
+    found = []
+    for label in sorted(carriers, key=lambda label: (counts[label], label)):
+        reason = f"'{label}' has {counted(counts[label], 'training document')}"
+        meant = next(iter(get_close_matches(label, common, 1, LIKENESS)), None)
+        reason += f", and is spelled like '{meant}'" if meant else ""
+        found.append(Finding("rare", carriers[label], reason, label, meant))
+    return sorted(found, key=lambda finding: finding.suggestion is None)
