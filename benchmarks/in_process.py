@@ -48,7 +48,7 @@ def extract(module: str, small: str, path: str) -> None:
     from importlib import import_module
     from pathlib import Path
 
-    parse = getattr(import_module("textcat.corpus.extract.formats"), f"read_{module}")
+    parse = import_module("textcat.corpus.extract.formats").KNOWN[module].read
     data, warm_up = Path(path).read_bytes(), Path(small).read_bytes()
     documents, figures = time_call(lambda: list(parse(data)), lambda: list(parse(warm_up)))
     if not documents or not all(document.text for document in documents):

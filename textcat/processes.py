@@ -32,6 +32,7 @@ START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import spawned
 ALIGNMENT = 64  # of shared arrays, in bytes: a cache line
 
 _pipes: set[Any] = set()  # this process's ends of its pipes to other processes
+_call_seconds: float | None = None  # in a worker, the time limit of its current call
 
 
 class WorkerLostError(Exception):
@@ -266,11 +267,10 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> NoReturn:
 
 
 def _answer(load: Callable[[], Any], inbox: SimpleQueue[bytes]) -> bytes:
+    global _call_seconds
     seconds, arguments = pickle.loads(inbox.get())
-    if seconds:
-        # This timer needs no GIL, so it ends the process even inside compiled code. It runs a
-        # little long, so that by the caller's clock the time is surely up.
-        faulthandler.dump_traceback_later(seconds + 0.05, exit=True, file=2)
+    _call_seconds = seconds
+    restart_timer()
     try:
         return pickle.dumps((load()(*arguments), None))
     except Exception as error:
@@ -279,6 +279,14 @@ def _answer(load: Callable[[], Any], inbox: SimpleQueue[bytes]) -> bytes:
     finally:
         if seconds:
             faulthandler.cancel_dump_traceback_later()
+
+
+def restart_timer() -> None:
+    """Give a worker's current call its whole time again, for its next step. Elsewhere, nothing."""
+    if _call_seconds:
+        # This timer needs no GIL, so it ends the process even inside compiled code. It runs a
+        # little long, so that by the caller's clock the time is surely up.
+        faulthandler.dump_traceback_later(_call_seconds + 0.05, exit=True, file=2)
 
 
 def _limit_memory(limit: int) -> None:

@@ -46,7 +46,8 @@ def write_docx(path: Path, documents: Documents) -> None:
 
 
 def write_odt(path: Path, documents: Documents) -> None:
-    body = _marked_up(documents, "<text:p>{}</text:p>")
+    paragraphs = _marked_up(documents, "<text:p>{}</text:p>")
+    body = f"<office:body><office:text>{paragraphs}</office:text></office:body>"
     content = f"<office:document-content {OPEN_DOCUMENT}>{body}</office:document-content>"
     _write_zip(path, {"META-INF/manifest.xml": "<manifest/>", "content.xml": content})
 
@@ -84,7 +85,7 @@ def write_pdf(path: Path, documents: Documents) -> None:
     path.write_text(body + index + trailer)
 
 
-# By the name of the module that reads it.
+# By extension.
 DOCUMENT_FILES = {
     "text": write_text,
     "sgm": write_sgml,

@@ -57,8 +57,8 @@ def test_options_act_as_in_python(run, sample_model, stories, asked):
 
 
 def test_a_file_that_was_not_classified_is_not_said_to_have_no_topic(run, tmp_path):
-    (tmp_path / "rows.csv").write_text("id,text\n1,wheat\n")
-    shown = run("classify", tmp_path / "rows.csv").stdout
+    (tmp_path / "song.mp3").write_text("wheat")
+    shown = run("classify", tmp_path / "song.mp3").stdout
     assert "skipped" in shown and "no topic" not in shown
 
 

@@ -1,84 +1,60 @@
 import io
-import zipfile
-from email.message import EmailMessage
+import socket
+from pathlib import Path
 
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textcat.corpus.extract import limits
+from tests.extract.samples import (
+    BINARY,
+    OOXML,
+    WORD,
+    compound_file,
+    docx,
+    epub,
+    lines,
+    mail,
+    mbox,
+    odt,
+    outlook,
+    paragraph,
+    pdf,
+    pptx,
+    read,
+    relations,
+    story,
+    tarred,
+    words,
+    zipped,
+)
 from textcat.corpus.extract.decode import encoding_of
 from textcat.corpus.extract.documents import (
-    documents_from_bytes,
     read_documents,
     read_files,
 )
-from textcat.corpus.extract.formats import FORMATS
+from textcat.corpus.extract.formats import FORMATS, OFFICE
 
 FRENCH = "Le café était très bon, et la récolte de blé a coûté 15 € à la société cette année."
-WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+STRICT = 'xmlns:w="http://purl.oclc.org/ooxml/wordprocessingml/main"'
+BOX = f"<w:txbxContent>{paragraph('boxed wheat')}</w:txbxContent>"
+# Word stores a text box twice, for programs of two ages.
+TEXT_BOX = (
+    f'<w:p><w:r><mc:AlternateContent xmlns:mc="{OOXML}/markup-compatibility/2006" '
+    'xmlns:wps="http://schemas.microsoft.com/office/word/2010/wordprocessingShape">'
+    f'<mc:Choice Requires="wps"><w:drawing>{BOX}</w:drawing></mc:Choice>'
+    f"<mc:Fallback><w:pict>{BOX}</w:pict></mc:Fallback></mc:AlternateContent></w:r></w:p>"
+)
+NOTE = '<w:p><w:r><w:footnoteReference w:id="2"/></w:r></w:p>'
+NOTES = f'<w:footnotes {WORD}><w:footnote w:id="2">{paragraph("oil")}</w:footnote></w:footnotes>'
 
 
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
+def workbook(*rows):
+    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
+        for row in rows:
+            book.add_worksheet("abcdef"[len(book.worksheets())]).write_row(0, 0, row)
     return buffer.getvalue()
-
-
-def word_part(*runs):
-    text = "".join(f"<w:r><w:t>{run}</w:t></w:r>" for run in runs)
-    return f"<w:document {WORD}><w:p>{text}</w:p></w:document>"
-
-
-def odt(body, manifest=""):
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "text", "table", "manifest")
-    )
-    content = f"<office:body><office:text>{body}</office:text></office:body>"
-    return zipped(
-        {
-            "mimetype": "application/vnd.oasis.opendocument.text",
-            "META-INF/manifest.xml": f"<manifest:manifest {spaces}>{manifest}</manifest:manifest>",
-            "content.xml": f"<office:document-content {spaces}>{content}</office:document-content>",
-        }
-    )
-
-
-def pdf(*lines, trailer=""):
-    shown = " ".join(f"({line}) Tj 0 -14 Td" for line in lines)
-    stream = f"BT /F 12 Tf 20 700 Td {shown} ET"
-    return (
-        "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"
-        "2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"
-        "3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources"
-        "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n"
-        f"4 0 obj <</Length {len(stream)}>> stream\n{stream}\nendstream endobj\n"
-        f"trailer <</Root 1 0 R{trailer}>>\n%%EOF"
-    ).encode()
-
-
-def mail(plain=None, html=None, charset="utf-8"):
-    message = EmailMessage()
-    message["From"] = "someone@example.org"
-    message["Subject"] = "Récolte"
-    for subtype, body in (("plain", plain), ("html", html)):
-        if body is not None:
-            message.add_alternative(body, subtype=subtype, charset=charset, cte="base64")
-    message.add_attachment("attached words", filename="a.txt")
-    return message.as_bytes()
-
-
-def story(number, body):
-    return f'<REUTERS NEWID="{number}"><TEXT><BODY>{body}</BODY></TEXT></REUTERS>\n'.encode()
-
-
-def words(data, name):
-    [document] = documents_from_bytes(data, name)
-    assert document.status == "ok", document.reason
-    return " ".join(document.text.split())
 
 
 @pytest.mark.parametrize(
@@ -132,12 +108,51 @@ READABLE = {
         "ναι",
     ),
     "saved-page.txt": (b"<!DOCTYPE html><script>var x</script>wheat", "wheat"),
-    "split.Pdf": (pdf("the wheat har-", "vest failed"), "the wheat harvest failed"),
-    "pdf-with-no-extension": (pdf("wheat"), "wheat"),
-    "runs.docx": (zipped({"word/document.xml": word_part("whe", "at")}), "wheat"),
+    "split.Pdf": (pdf(lines("the wheat har-", "vest failed")), "the wheat harvest failed"),
+    "pdf-with-no-extension": (pdf(lines("wheat")), "wheat"),
+    "late-charset.html": (
+        b'<meta charset="gb2312"><script>'
+        + b"var a=1;\n" * 999
+        + "</script>小麦出口".encode("gbk"),
+        "小麦出口",
+    ),
+    "stale-charset.html": ('<meta charset="iso-8859-1">blé'.encode(), "blé"),
+    "not-utf-16.html": (b'<meta charset="utf-16"><p>wheat', "wheat"),
+    "empty-script.xhtml": (
+        b'<?xml version="1.0"?><html><head><script src="a.js"/></head><body><p>Wheat</p></body>',
+        "Wheat",
+    ),
+    "declared.xml": (
+        '<?xml version="1.0" encoding="koi8-r"?><a id="7" t="b c"><b>да</b>&amp;</a>'.encode(
+            "koi8-r"
+        ),
+        "b c да &",
+    ),
+    "malformed.xml": (b"<a>wheat", "<a>wheat"),
+    "colour-codes.txt": (b"\x1b[31mERROR\x1b[0m wheat\n" * 2, "ERROR wheat ERROR wheat"),
+    "rows.jsonl": (b'{"text": "\\u5c0f\\n\\"a\\"", "n": 1}\n{"tags": ["oil"]}', '小 "a" oil'),
+    "rows.csv": (b"wheat,oil", "wheat,oil"),
+    "tabs.xls": (b"wheat\toil", "wheat oil"),
+    "sheets.xlsx": (workbook(["wheat", 7], ["oil"]), "a wheat 7 b oil"),
+    "slides.pptx": (pptx("wheat", "oil"), "wheat oil"),
+    "book.epub": (epub('<p>wh<b>eat</b> <a href="http://a.example">oil</a></p>'), "wheat oil"),
+    "runs.docx": (docx(paragraph("whe", "at")), "wheat"),
+    "docx-with-no-extension": (docx(paragraph("wheat")), "wheat"),
+    "docx-named.doc": (docx(paragraph("wheat")), "wheat"),
+    "strict.docx": (docx(paragraph("Wheat exports rose"), spaces=STRICT), "Wheat exports rose"),
+    "textbox.docx": (docx(TEXT_BOX + paragraph("After")), "boxed wheat After"),
     "web.docx": (
-        zipped({"word/document2.xml": word_part("wheat"), "word/footnotes.xml": word_part("oil")}),
-        "wheat oil",
+        docx(
+            paragraph("wheat") + NOTE,
+            {
+                "word/footer1.xml": f"<w:ftr {WORD}>{paragraph('foot')}</w:ftr>",
+                "word/header1.xml": f"<w:hdr {WORD}>{paragraph('he', 'ad')}</w:hdr>",
+                "word/footnotes.xml": NOTES,
+                "word/_rels/document2.xml.rels": relations(footnotes="footnotes.xml"),
+            },
+            main="word/document2.xml",
+        ),
+        "wheat oil head foot",
     ),
     "table.odt": (
         odt(
@@ -152,12 +167,15 @@ READABLE = {
     "accents.rtf": (rb"{\rtf1\ansi\ansicpg1252 caf\'e9 \u-10179?\u-8704?\par oil}", "café 😀 oil"),
     "russian.rtf": (rb"{\rtf1\ansi\ansicpg1251 \'e4" + b"\xe0}", "да"),
     "picture.rtf": (rb"{\rtf1 a {\pict\pngblip " + b"0a1b\r\n" * 999 + b"}face}", "a face"),
+    "sjis-mixed.rtf": (
+        rb"{\rtf1\ansi\ansicpg932{\fonttbl{\f0\fcharset128 G;}}\f0 \'83A\'83\'81\'83\'8a\'83J}",
+        "アメリカ",
+    ),
     "both.eml": (mail("wheat rose", "<p>wheat rose</p>"), "Récolte wheat rose"),
-    "html.EML": (mail(html="<style>x</style>blé", charset="latin-1"), "Récolte blé"),
-    "blank-plain.eml": (mail(" ", "<p>wheat</p>"), "Récolte wheat"),
-    "padded.eml": (mail("wheat rose").replace(b"\n", b" \r\n"), "Récolte wheat rose"),
-    "nul-charset.eml": (b"Content-Type: text/plain; charset=a\0\n\nwheat", "wheat"),
-    "no-charset.eml": (f"Subject: Blé\n\n{FRENCH}".encode(), f"Blé {FRENCH}"),
+    "note.msg": (compound_file(outlook({"1000001F": "wheat"})), "wheat"),
+    "one.mbox": (mbox(mail("wheat")), "Récolte wheat"),
+    "one.zip": (zipped({"a.txt": "wheat"}), "wheat"),
+    "one.tar": (tarred({"a.txt": b"wheat"}), "wheat"),
     "article.001": (b"wheat", "wheat"),
 }
 
@@ -169,15 +187,18 @@ def test_text_of_each_format(name):
 
 
 LOCKED = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"
-BINARY = bytes(range(256)) * 4
 UNREADABLE = {
     "nothing.txt": (b"", "empty", "empty"),
     "blank.txt": (b" \n", "empty", "no text"),
-    "scan.pdf": (pdf(), "empty", "OCR"),
-    "locked.pdf": (pdf("wheat", trailer=LOCKED), "error", "password"),
-    "locked.docx": (b"\xd0\xcf\x11\xe0" + BINARY, "error", "password"),
+    "scan.pdf": (pdf(""), "empty", "--ocr"),
+    "locked.pdf": (pdf(lines("wheat"), trailer=LOCKED), "error", "password"),
+    "locked.docx": (
+        compound_file({"EncryptedPackage": BINARY, "EncryptionInfo": b"a"}),
+        "error",
+        "password",
+    ),
     "locked.odt": (odt("", "<manifest:encryption-data/>"), "error", "password"),
-    "cut.pdf": (pdf("wheat")[:40], "error", "damaged"),
+    "cut.pdf": (pdf(lines("wheat"))[:40], "error", "damaged"),
     "cut.docx": (READABLE["runs.docx"][0][:60], "error", "damaged"),
     "other.docx": (zipped({"a": "b"}), "error", "damaged"),
     "cut.odt": (odt("")[:60], "error", "damaged"),
@@ -191,14 +212,17 @@ UNREADABLE = {
     "binary": (BINARY, "skipped", "binary"),
     "photo.JPG": (b"\xff\xd8\xff", "skipped", "image"),
     "drawing.svg": (b"<svg/>", "skipped", "image"),
-    "bomb.zip": (zipped({"a.txt": "a"}), "skipped", "archive"),
+    "program.jar": (zipped({"a.txt": "a"}), "skipped", "no format"),
+    "Thumbs.db": (compound_file({"1": BINARY}), "skipped", "no format"),
+    "files.7z": (b"7z", "skipped", "unpack"),
+    "stray-byte.log": (FRENCH.encode() + b"\xff", "error", "line 1"),
 }
 
 
 @pytest.mark.parametrize("name", UNREADABLE)
 def test_status_and_reason_of_unreadable_files(name):
     data, status, reason = UNREADABLE[name]
-    [document] = documents_from_bytes(data, name)
+    [document] = read(data, name)
     assert (document.status, document.text) == (status, "")
     assert reason in document.reason
 
@@ -237,12 +261,23 @@ def test_huge_files_are_refused_unread(tmp_path, name, start, size, status, reas
     assert reason in document.reason
 
 
-@pytest.mark.parametrize("name", ["bomb.docx", "bomb.odt"])
-def test_markup_that_unpacks_hugely_is_refused(name):
-    data = bytearray(zipped({"word/document.xml": "a"}))
-    size = data.index(b"PK\x01\x02") + 24
-    data[size : size + 4] = (limits.MAX_UNPACKED + 1).to_bytes(4, "little")
-    assert "unpacked" in documents_from_bytes(bytes(data), name)[0].reason
+@pytest.mark.parametrize("extension", ["doc", "ppt", "xls"])
+def test_older_office_formats(extension):
+    """LibreOffice 7.4 saved these."""
+    data = (Path(__file__).parent / f"files/wheat.{extension}.xz").read_bytes()
+    assert words(data, f"wheat.{extension}.xz") == "Wheat exports rose blé 小麦"
+
+
+def test_a_parquet_table_is_its_texts():
+    pyarrow, parquet = map(pytest.importorskip, ("pyarrow", "pyarrow.parquet"))
+    parquet.write_table(pyarrow.table({"a": ["wheat", "oil"], "n": [1, 2]}), file := io.BytesIO())
+    assert words(file.getvalue(), "a.parquet") == "wheat oil"
+
+
+def test_markup_that_unpacks_hugely_is_refused():
+    [document] = read(docx(" " * 140_000_000), "bomb.docx")
+    assert document.status == "error"
+    assert "unpacks to over the limit" in document.reason
 
 
 def test_entities_are_neither_multiplied_nor_fetched(tmp_path):
@@ -250,37 +285,51 @@ def test_entities_are_neither_multiplied_nor_fetched(tmp_path):
     levels = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     declared = f'<!DOCTYPE d [<!ENTITY e0 "ha">{levels}<!ENTITY f SYSTEM "{tmp_path}/private">]>'
     for entity in ("&e9;", "&f;"):
-        with zipfile.ZipFile(io.BytesIO(odt(f"<text:p>{entity}</text:p>"))) as archive:
-            members = {name: archive.read(name).decode() for name in archive.namelist()}
-        members["content.xml"] = declared + members["content.xml"]
-        members["word/document.xml"] = declared + word_part(entity)
-        for name in ("a.docx", "a.odt"):
-            assert documents_from_bytes(zipped(members), name)[0].text == ""
+        body = f"<w:document {WORD}><w:body>{paragraph(entity)}</w:body></w:document>"
+        files = {
+            "a.odt": odt(f"<text:p>{entity}</text:p>", prologue=declared),
+            "a.docx": docx("", {"word/document.xml": declared + body}),
+            "a.xml": f"{declared}<d>{entity}</d>".encode(),
+        }
+        for name, data in files.items():
+            [document] = read(data, name)
+            assert "haha" not in document.text and "private words" not in document.text
+
+
+def test_no_reader_follows_a_link_or_uploads_a_scan(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/"
+        monkeypatch.setenv("FIRECRAWL_API_URL", url)
+        page = f'<html><img src="{url}"/><link rel="stylesheet" href="{url}"/>wheat</html>'
+        links = relations(image=url).replace("/>", ' TargetMode="External"/>')
+        files = {
+            "a.html": page.encode(),
+            "a.xml": f'<!DOCTYPE d SYSTEM "{url}"><d>wheat</d>'.encode(),
+            "a.eml": mail(html=page),
+            "a.epub": epub(f'<p><img src="{url}"/>wheat</p>'),
+            "a.docx": docx(paragraph("wheat"), {"word/_rels/document.xml.rels": links}),
+        }
+        for name, data in files.items():
+            assert "wheat" in words(data, name)
+        assert read(f"{url}\n".encode(), "a.png", "eng")[0].status == "error"
+        # In this process, which has the variable. anydoc could upload a PDF with no text.
+        with pytest.raises(Exception, match=r"(?i)pdf"):
+            OFFICE.read(pdf(""), "eng")
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 @settings(max_examples=200)
 @given(
     st.sampled_from([data for data, _ in READABLE.values()] + [story(1, "oil")]),
-    st.sampled_from([kind.extensions[0] for kind in FORMATS]),
+    st.sampled_from([kind.extensions.split()[0] for kind in FORMATS]),
     st.integers(0, 600),
     st.binary(max_size=8),
 )
 def test_any_damage_gives_text_or_a_reason(data, extension, place, noise):
-    documents = documents_from_bytes(data[:place] + noise + data[place + 4 :], f"a.{extension}")
+    documents = read(data[:place] + noise + data[place + 4 :], f"a.{extension}")
     assert documents
     for document in documents:
-        assert bool(document.text.encode()) == (document.status == "ok") != bool(document.reason)
-
-
-@pytest.mark.parametrize(
-    "header",
-    [
-        b"Content-Type: text/plain; charset*",
-        b"Content-Type: text/plain; charset*0*=a\0''b",
-        b"Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: multipart/related",
-    ],
-)
-def test_a_header_that_trips_the_mail_parser_costs_one_file(header):
-    [document] = documents_from_bytes(header + b"\n\nwheat", "a.eml")
-    # Which of these it reads depends on the version of Python.
-    assert document.text == "wheat" or "damaged" in document.reason
+        assert bool(document.text.encode()) == (document.status in ("ok", "review"))
+        assert bool(document.reason) == (document.status != "ok")

@@ -50,7 +50,7 @@ def test_a_helper_that_died_while_idle_costs_no_call(wait_for_the_end):
 def test_a_script_needs_no_main_guard(tmp_path):
     (tmp_path / "script.py").write_text(
         "from textcat.corpus.extract.documents import documents_from_bytes as read\n"
-        "print('once', read(b'<html>wheat')[0].text)"
+        "print('once', next(read(b'<html>wheat')).text)"
     )
     printed = subprocess.check_output([sys.executable, tmp_path / "script.py"])
     assert printed.split() == [b"once", b"wheat"]
@@ -94,4 +94,6 @@ def test_plain_text_needs_no_parser_and_no_helper():
         [sys.executable, "-c", code], input="wheat", text=True
     ).split()
     assert printed[0] == "wheat"
-    assert not {"subprocess", "pypdfium2", "selectolax", "email"} & {*printed}
+    assert not {"subprocess", "pypdfium2", "selectolax", "email", "anydoc", "PIL", "tarfile"} & {
+        *printed
+    }

@@ -78,7 +78,7 @@ def test_a_folder_gets_a_row_for_every_entry(textcat, sample_model, model, texts
         ("sub/b.HTML", second.status, second.labels),
     ]
     assert all(("reason" in row) == (row["status"] != "ok") for row in rows)
-    counts = dict(line.split() for line in done.stdout.splitlines()[1:] if line)
+    counts = dict(line.rsplit(maxsplit=1) for line in done.stdout.splitlines()[1:] if line)
     assert (counts["skipped"], counts["error"]) == ("3", "1")
     assert int(counts[first.labels[0]]) == sum(first.labels[0] in row["labels"] for row in rows)
     assert r"cut\x1b[31m[bold].pdf" in done.stderr

@@ -5,11 +5,11 @@ import os
 import subprocess
 import sys
 import time
-import zipfile
 
 import psutil
 import pytest
 
+from tests.extract.samples import docx, lines, paragraph, pdf
 from textcat.cli.app import expand_patterns
 
 SPAWNING = [
@@ -34,24 +34,6 @@ def is_worker(process):
         return False
 
 
-def write_pdf(path, text):
-    stream = f"BT /F 12 Tf 20 700 Td ({text}) Tj ET"
-    path.write_bytes(
-        "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"
-        "2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"
-        "3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources"
-        "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n"
-        f"4 0 obj <</Length {len(stream)}>> stream\n{stream}\nendstream endobj\n"
-        "trailer <</Root 1 0 R>>\n%%EOF".encode()
-    )
-
-
-def write_docx(path, text):
-    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("word/document.xml", f'<d xmlns="{space}"><p><t>{text}</t></p></d>')
-
-
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     """A folder with a corpus, its model, and an inbox of PDFs on wheat and Word files on oil."""
@@ -60,8 +42,8 @@ def home(tmp_path_factory):
     rows = [f"{text} {n * 'x'},{label}\r\n" for n in range(20) for label, text in TOPICS.items()]
     (home / "corpus.csv").write_bytes("".join(["text,label\r\n", *rows]).encode("utf-8-sig"))
     for number in range(FILES // 2):
-        write_pdf(home / f"inbox/{number:03}.pdf", TOPICS["小麦"])
-        write_docx(home / f"inbox/sub/é{number:03}.docx", TOPICS["нефть"])
+        (home / f"inbox/{number:03}.pdf").write_bytes(pdf(lines(TOPICS["小麦"])))
+        (home / f"inbox/sub/é{number:03}.docx").write_bytes(docx(paragraph(TOPICS["нефть"])))
     run("train", "corpus.csv", cwd=home)
     return home
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from textcat.cli import options
+from textcat.cli.label import Ocr, OcrLanguage, ocr_languages
 from textcat.cli.terminal import WIDTH, note, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ def classify(
     min_labels: options.MinLabels = None,
     max_labels: options.MaxLabels = None,
     precision: options.Precision = None,
+    ocr: Ocr = False,
+    ocr_language: OcrLanguage = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show the ranked topics of documents; * marks those assigned.
@@ -53,7 +56,7 @@ def classify(
         note(categorizer.precision_note(precision))
     if len(files) > BATCH:
         categorizer.expect_many_calls()
-    failed, first, found = False, True, read_files(files)
+    failed, first, found = False, True, read_files(files, ocr_languages(ocr, ocr_language))
     while batch := list(islice(found, BATCH)):
         documents = Documents.of([document for _, document in batch])
         results = categorizer.answer(documents.inputs, policy, explain=explain, why=why or ())

@@ -1,6 +1,8 @@
 """`textcat label`."""
 
 import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +19,8 @@ from textcat.errors import OptionError
 if TYPE_CHECKING:
     from textcat.jobs.label.work import RowCounts
 
-TOPICS_SHOWN = 20
+ROWS_SHOWN = 20  # of each table in the summary
+STATUSES = ("ok", "review", "empty", "skipped", "error")
 
 Inputs = Annotated[
     list[Path], Argument(metavar="INPUT...", readable=False, help="Folders, tables or documents.")
@@ -31,6 +34,11 @@ Target = Annotated[
         readable=False,
         help="A .jsonl, .csv or .xlsx file; - prints JSON Lines.",
     ),
+]
+Ocr = Annotated[bool, Option("--ocr", help="Read scans and images, with Tesseract.")]
+OcrLanguage = Annotated[
+    str | None,
+    Option(metavar="NAMES", help="Their languages, as eng+deu (default: all that are installed)."),
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on from where a run was stopped.")]
 
@@ -47,6 +55,8 @@ def label(
     precision: options.Precision = None,
     text_columns: TextColumns = None,
     id_column: IdColumn = None,
+    ocr: Ocr = False,
+    ocr_language: OcrLanguage = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -56,6 +66,7 @@ def label(
     Examples:
       textcat label archive/ -o labels.csv
       textcat label tickets.xlsx -o labelled.xlsx --precision 0.95
+      textcat label inbox.mbox scans.zip -o labels.csv --ocr
       textcat label posts.jsonl.gz -o labelled.jsonl --resume
     """
     from textcat.categorizer import Categorizer, Policy
@@ -68,7 +79,9 @@ def label(
     reading = ReadOptions(text_columns=tuple(text_columns or ()), id_column=id_column)
     loaded = Categorizer.load(model)
     outlook = None if precision is None else loaded.precision_note(precision)
-    job = LabelJob(loaded, Request(inputs, output, policy, reading, resume, jobs, scheduler, model))
+    languages = ocr_languages(ocr, ocr_language)
+    request = Request(inputs, output, policy, reading, resume, jobs, scheduler, model, languages)
+    job = LabelJob(loaded, request)
     for line in job.readings():
         note(line)
     try:
@@ -91,14 +104,40 @@ def label(
         raise Exit(1)
 
 
+def ocr_languages(ocr: bool, wanted: str | None) -> str | None:
+    from textcat.corpus.extract.scans import choose_languages
+
+    return choose_languages(wanted) if ocr or wanted else None
+
+
 def show_counts(counts: "RowCounts") -> None:
-    for heading, rows in (("status", counts.statuses), ("topic", counts.topics)):
-        ranked = sorted(rows.items(), key=lambda item: (-item[1], item[0]))
-        if ranked:
-            say()
-            print_table([heading, "rows"], [(name, f"{n:,}") for name, n in ranked[:TOPICS_SHOWN]])
-        if len(ranked) > TOPICS_SHOWN:
-            say(f"and {len(ranked) - TOPICS_SHOWN:,} more")
+    from textcat.jobs.label.batches import TABLE_ROW
+
+    show_ranked(["status", "rows"], {name: [n] for name, n in counts.statuses.items()})
+    totals: Counter[str] = Counter()
+    for key, count in counts.file_types.items():
+        totals[key.rpartition(":")[0]] += count
+    if set(totals) != {TABLE_ROW}:
+        statuses = [status for status in STATUSES if status in counts.statuses]
+        by_type = {
+            name: [total, *(counts.file_types.get(f"{name}:{status}", 0) for status in statuses)]
+            for name, total in totals.items()
+        }
+        show_ranked(["file type", "rows", *statuses], by_type)
+    causes = {key.replace(":", ": ", 1): [n] for key, n in counts.causes.items()}
+    show_ranked(["reason", "rows"], causes)
+    show_ranked(["topic", "rows"], {name: [n] for name, n in counts.topics.items()})
+
+
+def show_ranked(headings: list[str], rows: Mapping[str, Sequence[int]]) -> None:
+    """A table, ranked by its first column of counts."""
+    ranked = sorted(rows, key=lambda name: (-rows[name][0], name))
+    if ranked:
+        say()
+        shown = ranked[:ROWS_SHOWN]
+        print_table(headings, [(name, *(f"{n:,}" for n in rows[name])) for name in shown])
+    if len(ranked) > ROWS_SHOWN:
+        say(f"and {len(ranked) - ROWS_SHOWN:,} more")
 
 
 def show_share(counts: "RowCounts", outlook: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from textcat.corpus.extract.formats import Extracted, failed, skipped
+from textcat.corpus.extract.extracted import Extracted, failed, skipped
 
 FileKey = tuple[int, int] | str
 SPECIAL_FILE = skipped("it is a pipe, socket or device")

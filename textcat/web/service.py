@@ -6,12 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
+from starlette.exceptions import HTTPException
+
 from textcat.categorizer import Categorizer, Policy, Result
 from textcat.corpus.extract.documents import documents_from_bytes
-from textcat.corpus.extract.formats import Extracted
+from textcat.corpus.extract.extracted import Extracted
+from textcat.corpus.extract.limits import MAX_TEXT, MB
 from textcat.jobs.documents import Documents
 from textcat.parallel import core_count
-from textcat.web.guard import MAX_HIGHLIGHTED, check_work
+from textcat.web.guard import MAX_HIGHLIGHTED, MAX_TEXTS, check_work
 from textcat.web.schema import Options
 
 # Above either of these, a request would hold up the others in its batch.
@@ -43,7 +46,7 @@ class Service:
         return list(map(Result.as_json, documents.results(results), ids))
 
     async def extract(self, data: bytes, name: str) -> list[Extracted]:
-        return await asyncio.wrap_future(self._parsers.submit(documents_from_bytes, data, name))
+        return await asyncio.wrap_future(self._parsers.submit(_read_upload, data, name))
 
     async def classify_file(self, data: bytes, name: str, options: Options) -> Answers:
         found = await self.extract(data, name)
@@ -62,6 +65,18 @@ class Service:
                 pieces = self._categorizer.highlight(text[:MAX_HIGHLIGHTED], result)
                 answer["pieces"] = [piece._asdict() for piece in pieces]
         return answers
+
+
+def _read_upload(data: bytes, name: str) -> list[Extracted]:
+    """A small archive can hold far more than one request may."""
+    found, length = [], 0
+    for document in documents_from_bytes(data, name):
+        found.append(document)
+        length += len(document.text)
+        if len(found) > MAX_TEXTS or length > MAX_TEXT:
+            most = f"{MAX_TEXTS:,} documents or {MAX_TEXT // MB} MB of text"
+            raise HTTPException(413, f"the file holds over {most}; use `textcat label`")
+    return found
 
 
 class Batcher:

@@ -1,13 +1,17 @@
-"""The first byte chooses among text, HTML, mail, ODT's XML, and the journal of `label`."""
+"""The first byte chooses among text, HTML, mail, XML, `label`'s journal, JSON and containers."""
 
 import email
+import gzip
 import io
+import tarfile
 import traceback
 import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from textcat.corpus.extract.formats import read_eml, read_html, read_odt, read_text
+from textcat.corpus.extract.containers import Unpacker
+from textcat.corpus.extract.mail import read_eml
+from textcat.corpus.extract.text import read_html, read_json, read_text, read_xml
 from textcat.errors import OutputError
 from textcat.jobs.label.batches import FileBatch
 from textcat.jobs.label.journal import Journal
@@ -38,6 +42,15 @@ LABELLED = [
 DRAFT = HEADER + b"row\n" * len(LABELLED)
 
 
+def containers():
+    mailbox = f"From a Sat Jan  3 01:05:34 1987\n{MAIL}\n".encode() * 2
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a/é.mbox", mailbox)
+    with tarfile.open(fileobj=(tarred := io.BytesIO()), mode="w") as archive:
+        archive.addfile(tarfile.TarInfo("é.txt"))
+    return mailbox, zipped.getvalue(), tarred.getvalue()[:2560], gzip.compress(mailbox)
+
+
 SEEDS = [
     *(b"\0" + WORDS.encode(name) for name in ("utf-8", "utf-16", "cp1252")),
     b"\0" + "小麦の価格が上昇しました。".encode("iso2022_jp"),
@@ -48,35 +61,36 @@ SEEDS = [
     b"\3" + XML.encode(),
     b"\4",
     b"\4\0\x20\1" + b"7",
+    b'\5{"a": ["\\ud83d\\ude00 \\"b\\"", 1]}',
+    *(b"\6" + data for data in containers()),
 ]
 
 
 def check(data):
-    mode, data = int.from_bytes(data[:1]) % 5, data[1:]
-    if mode == 4:
-        resume(data)
+    mode, data = int.from_bytes(data[:1]) % 7, data[1:]
+    if mode in (4, 6):
+        (resume if mode == 4 else unpack)(data)
         return
     try:
-        read = (read_text, read_html, read_eml, read_odt)[mode]
-        [document] = read(zipped(data) if mode == 3 else data)
+        [document] = (read_text, read_html, read_eml, read_xml, None, read_json)[mode](data)
     except Exception as error:
         # In use, any error calls the file damaged. That is right only if a library rejected it.
         last = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
-        if last.name == "ElementTree.py" or last.is_relative_to(Path(email.__file__).parent):
+        if last.is_relative_to(Path(email.__file__).parent):
             return
         raise
     document.text.encode()  # no undecoded bytes
-    if mode == 0:
+    if mode == 0 and b"\x1b" not in data:
         written = data.decode(errors="ignore")
         assert read_text(written.encode("utf-8-sig"))[0].text == written
 
 
-def zipped(content):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("META-INF/manifest.xml", "")
-        archive.writestr("content.xml", content)
-    return buffer.getvalue()
+def unpack(data):
+    """Never an exception, and never damage that only an error in textcat's own code explains."""
+    members = list(Unpacker(len(data), None).members(io.BytesIO(data), ""))
+    assert members
+    for member in members:
+        assert isinstance(member.content, bytes) or "attribute" not in member.content.reason
 
 
 def resume(edit):

@@ -1,134 +1,170 @@
-"""Read a document in any format. Bad files never raise: they come back with a status."""
+"""Read documents in any format. Bad files never raise: they come back with a status.
+
+`ocr` is the languages to read scans in, from `scans.choose_languages`, or None to leave them.
+"""
 
 import atexit
 import operator
 import os
-import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from textcat.corpus.extract import limits
-from textcat.corpus.extract.decode import NotTextError, decode_text
-from textcat.corpus.extract.formats import (
-    BY_EXTENSION,
-    SKIPPED,
-    TEXT,
-    Extracted,
-    Format,
-    extension_of,
-    failed,
-    format_of,
-    skipped,
+from textcat.corpus.extract.containers import (
+    EMPTY_FILE,
+    Member,
+    Unpacker,
+    reason_to_leave,
+    refusal,
+    too_deep,
 )
-from textcat.corpus.wording import printable_name
-from textcat.errors import CorpusError, TextcatError
+from textcat.corpus.extract.extracted import NO_TEXT, Extracted, failed, partly_read
+from textcat.corpus.extract.formats import SKIPPED, Format, extension_of, file_type, format_of
+from textcat.corpus.wording import printable_name, quoted
+from textcat.errors import CorpusError
 
 if TYPE_CHECKING:
     from textcat.processes import Pool
 
-_HEAD = 65536  # bytes that are enough to tell a file's format
+_SMALL_FILE = 2**16  # bytes that are read in one call, before the format is known
 _MOST_PARSERS = 64  # a bound only: one starts for each thread that is reading at the same time
 
 
-def read_files(names: Iterable[str | Path]) -> Iterator[tuple[str, Extracted]]:
+def read_files(
+    names: Iterable[str | Path], ocr: str | None = None
+) -> Iterator[tuple[str, Extracted]]:
     """The id and content of each document in files that a user named; `-` is standard input."""
     for name in map(str, names):
-        documents = _read_stream(sys.stdin.buffer, "") if name == "-" else read_documents(name)
-        for document in documents:
-            yield printable_name(document.id_in(name)), document
+        members = _of_pipe(sys.stdin.buffer, "", ocr) if name == "-" else members_of(name, ocr)
+        for member in members:
+            for document in read_member(member, ocr):
+                yield printable_name(document.id_in(name)), document
 
 
-def read_documents(path: str | Path) -> list[Extracted]:
-    """The documents in one file: always at least one. A pipe is read to its end."""
-    extension = extension_of(str(path))
+def read_documents(path: str | Path, ocr: str | None = None) -> list[Extracted]:
+    """The documents in one file: always at least one. For a large mailbox, use `read_files`."""
+    return [found for member in members_of(str(path), ocr) for found in read_member(member, ocr)]
+
+
+def documents_from_bytes(
+    data: bytes, name: str = "", ocr: str | None = None
+) -> Iterator[Extracted]:
+    """The documents in a file's content. Only the extension of `name` matters."""
+    for member in Unpacker(len(data), ocr).members(BytesIO(data), name):
+        yield from read_member(member, ocr)
+
+
+def members_of(path: str, ocr: str | None = None) -> Iterator[Member]:
+    """The members of an archive or a mailbox, lazily, or else the file itself."""
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than the read)
-            if extension in SKIPPED:
-                return _read(b"", extension)
-            about = os.fstat(file.fileno())
-            if not stat.S_ISREG(about.st_mode):
-                with open(file.fileno(), "rb", closefd=False) as stream:
-                    return _read_stream(stream, extension)
-            if about.st_size > limits.MAX_TEXT:
-                _check_size(file.read(_HEAD), about.st_size, extension)
-                file.seek(0)
-            return _read(file.readall(), extension)
+            size = os.fstat(file.fileno()).st_size
+            if 0 < size <= _SMALL_FILE:  # most files: a short cut
+                data, extension = file.readall(), extension_of(path)
+                member = Member(data, extension, format_of(data, extension))
+                if member.kind.read and not reason_to_leave(data, member, ocr):
+                    yield member
+                else:
+                    yield from Unpacker(size, ocr).members(BytesIO(data), path)
+                return
+            with open(file.fileno(), "rb", closefd=False) as stream:
+                if size and file.seekable():
+                    yield from Unpacker(size, ocr).members(stream, path)
+                else:
+                    yield from _of_pipe(stream, path, ocr)
     except OSError as error:
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
-            return [failed("it is a folder; use `textcat label` for folders")]
-        return [failed(f"cannot read it: {error.strerror or error}")]
-    except TextcatError as error:
-        return [_refusal(error, extension)]
+            yield Member(failed("it is a folder; use `textcat label` for folders"))
+        else:
+            yield Member(failed(f"cannot read it: {error.strerror or error}"), extension_of(path))
 
 
-def documents_from_bytes(data: bytes, name: str = "") -> list[Extracted]:
-    """As `read_documents`. Only the extension of `name` matters, and no file is opened."""
-    return _read(data, extension_of(name))
+def _of_pipe(pipe: IO[bytes], name: str, ocr: str | None) -> Iterator[Member]:
+    return Unpacker(0, ocr).members(pipe, name)
 
 
-def _read_stream(stream: IO[bytes], extension: str) -> list[Extracted]:
-    """Its size is unknown, and it may have no end: read no more than its format's limit."""
-    data = stream.read(limits.MAX_TEXT + 1)
-    if len(data) > limits.MAX_TEXT and format_of(data, extension).isolated:
-        data += stream.read(limits.MAX_FILE - limits.MAX_TEXT)
-    return _read(data, extension)
-
-
-def _read(data: bytes, extension: str) -> list[Extracted]:
-    if extension in SKIPPED:
-        return [skipped(f"it is {SKIPPED[extension]}")]
-    if not data:
-        return [Extracted(status="empty", reason="the file is empty")]
+def read_member(
+    member: Member, ocr: str | None = None, unpacker: Unpacker | None = None
+) -> list[Extracted]:
+    """Its documents, each with the texts of its attachments. `unpacker` is an outer mail's."""
+    content, extension, kind, part, depth = member
     try:
-        if len(data) > limits.MAX_TEXT:
-            _check_size(data[:_HEAD], len(data), extension)
-        kind = format_of(data, extension)
-        return call_isolated(_parse_guarded, kind, data) if kind.isolated else _parse(kind, data)
-    except TextcatError as error:
-        return [_refusal(error, extension)]
+        if isinstance(content, Extracted):
+            documents = [content]
+        elif kind.isolated:
+            documents = call_isolated(_parse_guarded, kind, content, ocr, extension)
+        else:
+            documents = _parse(kind, content, ocr)
+        if documents[0].attachments:
+            unpacker = unpacker or Unpacker(len(content), ocr)
+            documents = [_with_attachments(documents[0], depth + 1, ocr, unpacker)]
+    except CorpusError as error:
+        documents = [refusal(error, extension)]
+    unknown = documents[0].status == "skipped" and kind.name in ("text", "office")
+    name = extension if extension in SKIPPED else "other" if unknown else file_type(kind, extension)
+    return [_finished(document, part, name) for document in documents]
 
 
-def _check_size(head: bytes, size: int, extension: str) -> None:
-    kind = format_of(head, extension)
-    if kind is TEXT:
-        decode_text(head)  # a big binary file is no document, rather than too long a one
-    limit = limits.MAX_FILE if kind.isolated else limits.MAX_TEXT
-    if size > limit:
-        raise limits.too_large("the file", limit)
+def _finished(document: Extracted, outer: str | None, file_type: str) -> Extracted:
+    text, status, reason, part, _, _ = document
+    if not text or text.isspace():
+        text = ""
+        if status == "ok":
+            status, reason = "empty", NO_TEXT
+        elif status == "review":  # all that it had was lost
+            status = "empty"
+    part = part if outer is None else outer if part is None else f"{outer}/{part}"
+    return Extracted(text, status, reason, part, file_type)
 
 
-def _refusal(error: TextcatError, extension: str) -> Extracted:
-    if isinstance(error, NotTextError) and extension not in BY_EXTENSION:
-        return skipped(str(error))
-    return failed(str(error))
+def _with_attachments(
+    document: Extracted, depth: int, ocr: str | None, unpacker: Unpacker
+) -> Extracted:
+    """Each is parsed in a call of its own, so that a bad one costs only itself."""
+    if depth > limits.MAX_NESTING:
+        raise too_deep()
+    texts, losses = [document.text], [document.reason] if document.reason else []
+    length = len(document.text)
+    for name, data in document.attachments:
+        for member in unpacker.members(BytesIO(data), name, depth):
+            for found in read_member(member, ocr, unpacker):
+                length += len(found.text)
+                if length <= limits.MAX_TEXT:
+                    texts.append(found.text)
+                if found.reason and found.reason not in (NO_TEXT, EMPTY_FILE.reason):
+                    how = "was read only in part" if found.text else "could not be read"
+                    where = quoted(printable_name(found.id_in(name)))
+                    losses.append(f"an attachment {how}: {where} ({found.reason})")
+            if length > limits.MAX_TEXT:
+                loss = limits.too_large("its text with the attachments", limits.MAX_TEXT)
+                return partly_read(texts, [str(loss), *losses])
+    return partly_read(texts, losses)
 
 
-def _parse(kind: Format, data: bytes) -> list[Extracted]:
-    return [_checked(document) for document in kind.read(data)]
+def _parse(kind: Format, data: bytes, ocr: str | None) -> list[Extracted]:
+    assert kind.read
+    documents = kind.read(data, ocr) or [Extracted()]
+    if len(documents[0].text) > limits.MAX_TEXT:
+        raise limits.too_large("its text", limits.MAX_TEXT)
+    return documents
 
 
-def _parse_guarded(kind: Format, data: bytes) -> list[Extracted]:
+def _parse_guarded(kind: Format, data: bytes, ocr: str | None, extension: str) -> list[Extracted]:
     try:
-        return _parse(kind, data)
-    except TextcatError as error:
-        return [failed(str(error))]
+        return _parse(kind, data, ocr)
+    except CorpusError as error:
+        return [refusal(error, extension)]
     except MemoryError:
         return [failed(f"reading it needs over {limits.PARSER_MEMORY // limits.MB} MB of memory")]
     except RecursionError:
         return [failed("its parts are nested too deeply")]
     except Exception as error:  # each library has its own errors for damaged files
-        return [failed(f"it is damaged, or not {kind.extensions[0].upper()}: {str(error)[:200]}")]
-
-
-def _checked(document: Extracted) -> Extracted:
-    if len(document.text) > limits.MAX_TEXT:
-        raise limits.too_large("its text", limits.MAX_TEXT)
-    if document.status == "ok" and (not document.text or document.text.isspace()):
-        return Extracted(status="empty", reason="it has no text", part=document.part)
-    return document
+        name = file_type(kind, extension).upper()
+        return [failed(f"it is damaged, or not {name}: {str(error)[:200]}")]
 
 
 def call_isolated(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -1,6 +1,6 @@
-"""What the user named, cut into batches of files or rows.
+"""What the user named, cut into batches of files, rows, or members of an archive or a mailbox.
 
-A batch is cheap to cut out and to send, and is read only by the worker that labels it.
+A batch is cheap to cut out and to send, and is parsed only by the worker that labels it.
 """
 
 import hashlib
@@ -12,8 +12,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textcat.corpus.extract.documents import read_documents
-from textcat.corpus.extract.formats import Extracted, failed, is_slow_to_read
+from textcat.corpus.extract import formats, limits
+from textcat.corpus.extract.containers import Member
+from textcat.corpus.extract.documents import members_of, read_member
+from textcat.corpus.extract.extracted import Extracted, failed
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.review_table import row_source
 from textcat.corpus.tables.formats import is_table
@@ -29,45 +31,68 @@ from textcat.jobs.documents import Documents
 # Work is counted in bytes of plain text. A batch is some tens of milliseconds of it.
 BATCH_WORK = 2_000_000
 FILE_WORK = 2_000
+MAIL_WORK = 10_000
 PARSER_WORK = 200_000
+TABLE_ROW = "table row"  # in place of a file type
 
 Input = Table | Path | Entry  # a path is a folder or a document; an entry, an unreadable table
 
 
 class BatchContent(NamedTuple):
-    """A batch once it is read. The first three lists have an item for each row of the output."""
+    """A batch once it is read. Each list has an item for each row of the output."""
 
     ids: list[Any]
     texts: list[str]
     cells: list[dict[str, Any]]  # the user's own columns
+    file_types: list[str]
     documents: Documents  # for the model
     sources: Iterable[str]  # made only if an output asks
 
 
+# A file's path, id and version. With a member it stands for that alone, and is not to be opened.
+File = tuple[str, str, tuple[int, ...], Member | None]
+
+
 @dataclass(frozen=True)
 class FileBatch:
-    files: list[tuple[str, str, tuple[int, ...], Extracted | None]]  # path, id, version, problem
+    files: list[File]
 
     def __len__(self) -> int:
         return len(self.files)
 
     def fingerprint(self) -> str:
         """Changes when a file is added, removed or saved. `--resume` goes by it."""
-        return _digest(self.files)
+        return _digest([(*file, member and _identity(member)) for *file, member in self.files])
 
-    def read(self) -> BatchContent:
-        found = [
-            (path, name, document)
-            for path, name, _, problem in self.files
-            for document in ([problem] if problem else read_documents(path))
-        ]
-        return BatchContent(
-            ids=[printable_name(document.id_in(name)) for _, name, document in found],
-            texts=[document.text for _, _, document in found],
-            cells=[{}] * len(found),
-            documents=Documents.of([document for _, _, document in found]),
-            sources=(printable_name(document.id_in(path)) for path, _, document in found),
-        )
+    def read(self, ocr: str | None) -> Iterator[BatchContent]:
+        """In several pieces if it is much text, which small files can unpack to."""
+        found, length = [], 0
+        for path, name, _, cut_out in self.files:
+            for member in [cut_out] if cut_out else members_of(path, ocr):
+                for document in read_member(member, ocr):
+                    found.append((path, name, document))
+                    length += len(document.text) + FILE_WORK
+                if length > limits.MAX_TEXT:
+                    yield _content(found)
+                    found, length = [], 0
+        if found:
+            yield _content(found)
+
+
+def _identity(member: Member) -> tuple[object, ...]:
+    return member.part, isinstance(member.content, bytes) or member.content
+
+
+def _content(found: list[tuple[str, str, Extracted]]) -> BatchContent:
+    documents = [document for _, _, document in found]
+    return BatchContent(
+        ids=[printable_name(document.id_in(name)) for _, name, document in found],
+        texts=[document.text for document in documents],
+        cells=[{}] * len(found),
+        file_types=[document.file_type for document in documents],
+        documents=Documents.of(documents),
+        sources=(printable_name(document.id_in(path)) for path, _, document in found),
+    )
 
 
 @dataclass(frozen=True)
@@ -83,7 +108,7 @@ class RowBatch:
     def fingerprint(self) -> str:
         return _digest((self.path, self.version, self.raw.first_number, len(self)))
 
-    def read(self) -> BatchContent:
+    def read(self, ocr: str | None) -> Iterator[BatchContent]:
         layout, path = self.layout, printable_name(self.path)
         name = printable_name(Path(self.path).name)
         rows = layout.parse(self.raw)
@@ -95,10 +120,11 @@ class RowBatch:
             for place, row in enumerate(rows)
             if row.problem is not None
         }
-        return BatchContent(
+        yield BatchContent(
             ids=[row.id for row in rows],
             texts=[row.text for row in rows],
             cells=[row.cells for row in rows],
+            file_types=[TABLE_ROW] * len(rows),
             documents=Documents(inputs, unread),
             sources=(row_source(path, row.number, layout.text_columns) for row in rows),
         )
@@ -112,14 +138,28 @@ def open_input(path: Path, options: ReadOptions, alone: bool) -> Input:
     if not os.path.lexists(path):
         raise CorpusError(f"{path} does not exist; name a folder, a table or a document")
     try:
-        return open_table(path, options) if is_table(path) else path
+        return open_table(path, options) if is_table(path) and not _is_mail(path) else path
     except CorpusError as error:
         if alone:
             raise
         return _entry(path, failed(str(error)))
 
 
-def batches_of(inputs: Iterable[Input], own_files: Iterable[Path], size: int) -> Iterator[Batch]:
+def _is_mail(path: Path) -> bool:
+    return _format_on_disk(str(path)) in (formats.MAIL, formats.MAILBOX)
+
+
+def _format_on_disk(path: str) -> formats.Format:
+    try:
+        with Path(path).open("rb") as file:
+            return formats.format_of(file.read(formats.HEAD), formats.extension_of(path))
+    except OSError:  # reading it will say why
+        return formats.TEXT
+
+
+def batches_of(
+    inputs: Iterable[Input], own_files: Iterable[Path], size: int, ocr: str | None = None
+) -> Iterator[Batch]:
     """Each has at most `size` files or rows. `own_files` are left out, under any name or link."""
     own: set[FileKey] = set()
     # Standard output and error, too, may be redirected into a folder that is being read.
@@ -132,10 +172,10 @@ def batches_of(inputs: Iterable[Input], own_files: Iterable[Path], size: int) ->
         if not isinstance(given, Table):
             paths.append(given)
         else:
-            yield from _file_batches(paths, own, size)
+            yield from _file_batches(paths, own, size, ocr)
             yield from _row_batches(given, size)
             paths = []
-    yield from _file_batches(paths, own, size)
+    yield from _file_batches(paths, own, size, ocr)
 
 
 def _row_batches(table: Table, size: int) -> Iterator[Batch]:
@@ -147,30 +187,57 @@ def _row_batches(table: Table, size: int) -> Iterator[Batch]:
             done += len(raw.records)
     except CorpusError as error:
         problem = failed(f"{error} (nothing after row {done:,} was labelled)")
-        yield FileBatch([(path, table.path.as_posix(), version, problem)])
+        yield FileBatch([(path, table.path.as_posix(), version, Member(problem))])
 
 
-def _file_batches(paths: list[Path | Entry], own: set[FileKey], size: int) -> Iterator[Batch]:
+def _file_batches(
+    paths: list[Path | Entry], own: set[FileKey], size: int, ocr: str | None
+) -> Iterator[Batch]:
     batch, work = FileBatch([]), 0
-    for path, name, problem in chain.from_iterable(map(_entries, paths)):
-        version: tuple[int, ...] = ()
-        try:
-            about = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
-        except OSError:  # reading it will say why
-            pass
-        else:
-            if not problem:  # a folder's time changes when the output is written into it
-                if file_key(path, about) in own:
-                    continue
-                version = file_version(about)
-            work += about.st_size
-        batch.files.append((path, name, version, problem))
-        work += PARSER_WORK if is_slow_to_read(name) else FILE_WORK
+    for file, more in _files(paths, own, ocr):
+        batch.files.append(file)
+        work += more
         if work >= BATCH_WORK or len(batch.files) == size:
             yield batch
             batch, work = FileBatch([]), 0
     if batch.files:
         yield batch
+
+
+def _files(
+    paths: list[Path | Entry], own: set[FileKey], ocr: str | None
+) -> Iterator[tuple[File, int]]:
+    """Each with its work. Archives and mailboxes are unpacked here, for all workers to share."""
+    for path, name, problem in chain.from_iterable(map(_entries, paths)):
+        if problem:
+            yield (path, name, (), Member(problem)), FILE_WORK
+            continue
+        try:
+            about = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
+        except OSError:  # reading it will say why
+            yield (path, name, (), None), FILE_WORK
+            continue
+        if file_key(path, about) in own:
+            continue
+        version, size = file_version(about), about.st_size
+        kind = formats.KNOWN.get(formats.extension_of(name), formats.TEXT)
+        # Many mailboxes have no extension. A small one can be left to one worker.
+        if kind.read and (size < BATCH_WORK or _format_on_disk(path).read):
+            yield (path, name, version, None), size + _work(kind, ocr)
+            continue
+        for member in members_of(path, ocr):
+            size = len(member.content) if isinstance(member.content, bytes) else 0
+            yield (path, name, version, member), size + _work(member.kind, ocr)
+
+
+def _work(kind: formats.Format, ocr: str | None) -> int:
+    if not kind.isolated:
+        return FILE_WORK
+    if kind is formats.MAIL:
+        return MAIL_WORK
+    if kind is formats.PICTURE:
+        return BATCH_WORK if ocr else FILE_WORK
+    return BATCH_WORK if ocr and kind.name == "pdf" else PARSER_WORK
 
 
 def _entries(given: Path | Entry) -> Iterable[Entry]:

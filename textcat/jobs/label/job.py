@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     model_path: Path | None = None  # an input too, which the output must not replace
+    ocr: str | None = None  # the languages to read scans in
 
 
 class LabelJob:
@@ -42,14 +43,16 @@ class LabelJob:
     def __init__(self, categorizer: Categorizer, request: Request) -> None:
         self.request, model = request, categorizer.model
         alone = len(request.inputs) == 1
-        self.inputs = [open_input(path, request.reading, alone) for path in request.inputs]
+        trained_on = tuple(categorizer.about.get("corpus", {}).get("text_columns", ()))
+        reading = replace(request.reading, preferred_text_columns=trained_on)
+        self.inputs = [open_input(path, reading, alone) for path in request.inputs]
         for path, given in zip(request.inputs, self.inputs, strict=True):
             _check_fit(model, path, given)
         if model.embedding:
             # Its session starts no threads, so forked workers can use it as it is.
             model.embedding.encoder.check()
         self.output = output_for(request.target, self.inputs)
-        self.labeller = Labeller(categorizer, request.policy, self.output)
+        self.labeller = Labeller(categorizer, request.policy, self.output, request.ocr)
         self.notes: list[str] = []
 
     def readings(self) -> list[str]:
@@ -110,7 +113,8 @@ class LabelJob:
         return counts
 
     def _batches(self, own_files: list[Path]) -> Iterator[Batch]:
-        return batches_of(self.inputs, own_files, self.labeller.categorizer.model.batch_size)
+        size = self.labeller.categorizer.model.batch_size
+        return batches_of(self.inputs, own_files, size, self.request.ocr)
 
     def _labelled(self, batches: Iterator[Batch]) -> Generator[LabelledBatch, None, None]:
         # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
@@ -130,7 +134,7 @@ class LabelJob:
             "model": self.labeller.categorizer.model.identity,
             "version of textcat": __version__,
             "list of inputs": [str(path.resolve()) for path in request.inputs],
-            "options": repr((request.policy, request.reading)),
+            "options": repr((request.policy, request.reading, request.ocr)),
             "columns": self.output.header().hex(),
         }
 

@@ -169,11 +169,18 @@ class Xlsx(ReviewTable):
                     elif not isinstance(cell, str):
                         sheet.write(row, column, cell)
                     elif cell:
-                        cut += len(cell) > CELL_LIMIT
-                        _write_text(sheet, row, column, cell[:CELL_LIMIT], None if row else bold)
+                        cut += len(held := _fitted(cell)) < len(cell)
+                        _write_text(sheet, row, column, held, None if row else bold)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, row, len(self.columns) - 1)
         return cut
+
+
+def _fitted(text: str) -> str:
+    """Excel counts UTF-16 units, of which an emoji has two."""
+    if len(text) * 2 <= CELL_LIMIT:
+        return text
+    return text[:CELL_LIMIT].encode("utf-16-le")[: 2 * CELL_LIMIT].decode("utf-16-le", "ignore")
 
 
 def _save(book: Any) -> None:
