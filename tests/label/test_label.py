@@ -282,3 +282,20 @@ def test_numeric_rows(textcat, label, folder, tmp_path):
     assert "numeric rows" in textcat("label", folder, *numeric, "-o", "-", status=1).stderr
     with pytest.raises(TextcatError, match="the model reads text"):
         label(tmp_path / "new.arff", to=tmp_path / "out.csv")
+
+
+def test_a_table_is_read_as_the_options_say(textcat, sample_model, tmp_path):
+    (tmp_path / "a.csv").write_bytes("report\nid:text\nżyto:wheat, oil\n".encode("cp852"))
+    words = ["--encoding", "cp852", "--delimiter", ":", "--header", 2]
+    done = textcat("label", tmp_path / "a.csv", "-m", sample_model, "-o", "-", *words)
+    assert json.loads(done.stdout).items() >= {"id": "żyto", "text": "wheat, oil"}.items()
+
+
+def test_the_text_is_in_the_columns_that_the_model_was_trained_on(
+    label, model, texts, tmp_path, monkeypatch
+):
+    table = write_rows(tmp_path / "in.jsonl", [{"text": texts[0], "note": texts[-1]}])
+    monkeypatch.setitem(model.about, "corpus", {"text_columns": ["note"]})
+    [row] = label(table, to=tmp_path / "out.jsonl")
+    usual, trained_on = model.classify([texts[0], texts[-1]])
+    assert row["labels"] == trained_on.labels != usual.labels

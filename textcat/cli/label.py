@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from textcat.cli import options
-from textcat.cli.reading import IdColumn, TextColumns
+from textcat.cli.reading import Delimiter, Encoding, Header, IdColumn, TextColumns
 from textcat.cli.terminal import note, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.wording import counted
@@ -55,6 +55,9 @@ def label(
     precision: options.Precision = None,
     text_columns: TextColumns = None,
     id_column: IdColumn = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    header: Header = None,
     ocr: Ocr = False,
     ocr_language: OcrLanguage = None,
     jobs: options.Jobs = None,
@@ -76,7 +79,13 @@ def label(
     if piped and resume:
         raise OptionError("--resume needs a file to go on with; name one with -o")
     policy = Policy(top, threshold, min_labels, max_labels, precision)
-    reading = ReadOptions(text_columns=tuple(text_columns or ()), id_column=id_column)
+    reading = ReadOptions(
+        text_columns=tuple(text_columns or ()),
+        id_column=id_column,
+        encoding=encoding,
+        delimiter=delimiter,
+        header=header,
+    )
     loaded = Categorizer.load(model)
     outlook = None if precision is None else loaded.precision_note(precision)
     languages = ocr_languages(ocr, ocr_language)
