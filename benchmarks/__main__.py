@@ -6,13 +6,14 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.bench import Bench
-from benchmarks.jobs import others, scale, targets
+from benchmarks.jobs import office, others, scale, targets
 from benchmarks.running import ROOT, RunError
 
 JOBS = {
     "label-rows": targets.label_rows,
     "classify-python": targets.classify_python,
     "label-folder": targets.label_folder,
+    "label-office": office.label_office,
     "cold-start": targets.cold_start,
     "train": targets.train,
     "train-fast": targets.train_fast,

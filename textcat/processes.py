@@ -76,6 +76,12 @@ class Pool:
 
         return result
 
+    def call(self, *arguments: Any, seconds: float | None = None) -> Any:
+        """As `submit(...)()`, but with no thread between. Close the pool if it is interrupted."""
+        if sys.platform == "win32":  # where Ctrl-C cannot interrupt a read
+            return self.submit(*arguments, seconds=seconds)()
+        return self._call(pickle.dumps((seconds, arguments)), seconds)
+
     def close(self) -> None:
         """End the workers at once, busy or not."""
         with self._lock:

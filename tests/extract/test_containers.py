@@ -86,6 +86,11 @@ def test_a_bad_member_costs_only_itself():
     assert "password" in first.reason and "damaged" in second.reason and third.text == "tin"
 
 
+def test_a_name_that_is_not_utf8_is_still_text():
+    data = tarred({"n\udce9.txt": b"wheat"})
+    assert read(data, "a.tar")[0].part == "n\\xe9.txt"
+
+
 def test_links_and_empty_archives():
     assert rows(read(tarred({"a.txt": None}), "a.tar")) == [("a.txt", "skipped", "")]
     for data, name in ((zipped({"a/": ""}), "a.zip"), (tarred({}), "a.tar"), (b"\n", "a.mbox")):

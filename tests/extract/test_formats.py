@@ -1,5 +1,6 @@
 import io
 import socket
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -266,6 +267,16 @@ def test_older_office_formats(extension):
     """LibreOffice 7.4 saved these."""
     data = (Path(__file__).parent / f"files/wheat.{extension}.xz").read_bytes()
     assert words(data, f"wheat.{extension}.xz") == "Wheat exports rose blé 小麦"
+
+
+@pytest.mark.parametrize("damage", [lambda part: part[:-40], lambda part: BINARY])
+def test_a_damaged_sheet_is_not_passed_over(damage):
+    with zipfile.ZipFile(io.BytesIO(workbook(["wheat"], ["oil"]))) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    parts["xl/worksheets/sheet2.xml"] = damage(parts["xl/worksheets/sheet2.xml"])
+    [document] = read(zipped(parts), "a.xlsx")
+    assert document.status == "review"
+    assert "wheat" in document.text and "sheet2.xml" in document.reason
 
 
 def test_a_parquet_table_is_its_texts():

@@ -220,7 +220,9 @@ def _damage(error: Exception, member: Member, begun: bool = False) -> Extracted:
 
 def _inside(outer: Member, name: str) -> Member:
     # In an id, the last `#` ends the path of the outermost file.
-    part = name.replace("#", "%23")
+    part = (
+        name.encode(errors="surrogateescape").decode(errors="backslashreplace").replace("#", "%23")
+    )
     part = part if outer.part is None else f"{outer.part}/{part}"
     return Member(b"", extension_of(name), part=part, depth=outer.depth + 1)
 

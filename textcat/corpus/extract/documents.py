@@ -137,7 +137,7 @@ def _with_attachments(
                     texts.append(found.text)
                 if found.reason and found.reason not in (NO_TEXT, EMPTY_FILE.reason):
                     how = "was read only in part" if found.text else "could not be read"
-                    where = quoted(printable_name(found.id_in(name)))
+                    where = quoted(found.id_in(name))
                     losses.append(f"an attachment {how}: {where} ({found.reason})")
             if length > limits.MAX_TEXT:
                 loss = limits.too_large("its text with the attachments", limits.MAX_TEXT)
@@ -173,7 +173,7 @@ def call_isolated(function: Callable[..., Any], *arguments: Any) -> Any:
 
     pool = _parsers(os.getpid())
     try:
-        return pool.submit(function, *arguments, seconds=limits.PARSER_SECONDS)()
+        return pool.call(function, *arguments, seconds=limits.PARSER_SECONDS)
     except WorkerTimeoutError:
         raise CorpusError(f"reading it took over {limits.PARSER_SECONDS:g} seconds") from None
     except WorkerLostError:

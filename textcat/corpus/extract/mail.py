@@ -16,10 +16,10 @@ from textcat.errors import CorpusError
 if TYPE_CHECKING:
     from email.message import Message
 
-# Signatures, keys, business cards and mail servers' records: they say nothing of the topic.
+# Signatures, keys, business cards, styles and servers' records say nothing of the topic.
 NO_CONTENT = (
-    r"application/(?:(?:x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile)"
-    r"|text/(?:(?:x-)?vcard|rfc822-headers)|message/.*(?:status|notification|report)"
+    r"application/(?:(?:x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile|javascript)|font/.*"
+    r"|text/(?:(?:x-)?vcard|rfc822-headers|css|javascript)|message/.*(?:status|notification|report)"
 )
 NO_CONTENT_FILES = (".p7s", ".vcf", ".sig", "signature.asc")
 ENCRYPTED = "it is encrypted or sealed; save a copy from your mail program"

@@ -5,18 +5,28 @@ Only `anydoc.to_document` converts here. Its other functions can be told to uplo
 
 import codecs
 import re
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textcat.corpus.extract import limits, scans
 from textcat.corpus.extract.decode import NotTextError
 from textcat.corpus.extract.extracted import LOCKED, Extracted, failed, partly_read, skipped
-from textcat.corpus.extract.pdf import STAMP
 from textcat.errors import TextcatError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # the container of Microsoft's older formats
+CAPTION = 200  # characters: with fewer for each large picture, the pictures are the content
+# The parts of a ZIP package that hold its text, and the tag that ends each.
+CONTENT_PART = (
+    r"content\.xml|word/document\d*\.xml|ppt/slides/[^/]+\.xml|xl/worksheets/[^/]+\.xml"
+    r"|xl/sharedStrings\.xml|.*\.x?html?"
+)
+LAST_TAG = rb"(?i)</(?:\w+:)?(?:document(?:-content)?|sld|worksheet|sst|html)\s*>|<sst[^>]*/>"
 MARGIN_PART = r"word/(?:header|footer)\d*\.xml"
 
 
@@ -27,6 +37,8 @@ def read_office(data: bytes, ocr: str | None = None) -> list[Extracted]:
     if not data.startswith((ZIP, COMPOUND_FILE)):
         data = data.removeprefix(codecs.BOM_UTF8).strip(b"\0\t\n\r ")
     kind = anydoc.format_from_bytes(data)
+    if kind is None and b"content.xml" in data and b"mimetype" not in data:
+        kind = "odt"  # OpenDocument's `mimetype` member is optional
     if kind is None:
         return _read_other(data, ocr)
     if kind == "rtf" and not data.endswith(b"}") and data.count(b"{") > data.count(b"}"):
@@ -43,9 +55,14 @@ def read_office(data: bytes, ocr: str | None = None) -> list[Extracted]:
     _add_blocks(document.blocks, lines)
     for note in document.notes:
         _add_blocks(note.blocks, lines)
-    if kind == "docx" and (b"word/header" in data or b"word/footer" in data):
-        lines += _headers_and_footers(data)
-    return [_with_scans("\n".join(lines), document.assets, ocr)]
+    losses = []
+    if data.startswith(ZIP):
+        from zipfile import ZipFile
+
+        with ZipFile(BytesIO(data)) as package:
+            lines += _headers_and_footers(package)
+            losses = [f"a part of it is damaged: {name!r}" for name in _damaged_parts(package)]
+    return [_with_scans("\n".join(lines), losses, document.assets, ocr)]
 
 
 def _read_other(data: bytes, ocr: str | None) -> list[Extracted]:
@@ -89,17 +106,29 @@ def _inline_text(inlines: Iterable[Any]) -> str:
     return text
 
 
-def _headers_and_footers(data: bytes) -> list[str]:
-    """anydoc leaves these out, and a letterhead often says what a document is."""
-    from xml.etree.ElementTree import fromstring
-    from zipfile import ZipFile
+def _damaged_parts(package: "ZipFile") -> Iterator[str]:
+    """anydoc passes over a slide, sheet or chapter that it cannot read, and says nothing."""
+    from zipfile import BadZipFile
 
-    with ZipFile(BytesIO(data)) as archive:
-        parts = [item for item in archive.infolist() if re.fullmatch(MARGIN_PART, item.filename)]
-        if sum(part.file_size for part in parts) > limits.MAX_TEXT:
-            raise limits.too_large("its unpacked markup", limits.MAX_TEXT)
-        parts.sort(key=lambda part: ("footer" in part.filename, part.filename))
-        roots = [fromstring(archive.read(part)) for part in parts]
+    for name in package.namelist():
+        if re.fullmatch(CONTENT_PART, name):
+            try:
+                end = package.read(name)[-400:].replace(b"\0", b"")  # it may be UTF-16
+            except (BadZipFile, zlib.error, EOFError):
+                end = b""
+            if not re.search(LAST_TAG, end):
+                yield name
+
+
+def _headers_and_footers(package: "ZipFile") -> list[str]:
+    """anydoc leaves out those of a DOCX, and a letterhead often says what a document is."""
+    from xml.etree.ElementTree import fromstring
+
+    parts = [item for item in package.infolist() if re.fullmatch(MARGIN_PART, item.filename)]
+    if sum(part.file_size for part in parts) > limits.MAX_TEXT:
+        raise limits.too_large("its unpacked markup", limits.MAX_TEXT)
+    parts.sort(key=lambda part: ("footer" in part.filename, part.filename))
+    roots = [fromstring(package.read(part)) for part in parts]
     lines = []
     for paragraph in (found for root in roots for found in root.iterfind(".//{*}p")):
         runs = paragraph.findall("{*}r/*") + paragraph.findall("*/{*}r/*")
@@ -107,20 +136,16 @@ def _headers_and_footers(data: bytes) -> list[str]:
     return list(dict.fromkeys(lines))  # a text box is stored twice
 
 
-def _with_scans(text: str, assets: list[Any], ocr: str | None) -> Extracted:
+def _with_scans(text: str, losses: list[str], assets: list[Any], ocr: str | None) -> Extracted:
     """Pictures the size of a page, with hardly any text beside them, are scans pasted in."""
-    if len(text) >= STAMP / 2 * len(assets):
-        return Extracted(text.strip())
-    files = (asset.data for asset in assets)
+    files = (asset.data for asset in assets) if len(text) < CAPTION * len(assets) else ()
     pages = [file for file in files if (scans.pixels_of(file) or 0) >= scans.PAGE_PIXELS]
-    if len(text) >= STAMP / 2 * len(pages):
-        return Extracted(text.strip())
+    if len(text) >= CAPTION * len(pages):
+        return partly_read([text], losses)
     if ocr:
-        texts, losses = scans.recognise(scans.pictures_in(pages), len(pages), ocr)
-        return partly_read([text, *texts], losses)
-    if not text.strip():
-        return Extracted(status="empty", reason=f"it has only pictures; {scans.ADD_OCR}")
-    return partly_read([text], [f"it is mostly pictures; {scans.ADD_OCR}"])
+        texts, illegible = scans.recognise(scans.pictures_in(pages), len(pages), ocr)
+        return partly_read([text, *texts], losses + illegible)
+    return partly_read([text], [*losses, f"it is mostly pictures; {scans.ADD_OCR}"])
 
 
 def read_parquet(data: bytes, ocr: str | None = None) -> list[Extracted]:

@@ -28,16 +28,17 @@ NOT_LANGUAGES = {"osd", "equ", "snum"}
 MOST_LANGUAGES = 5  # each adds to the time that a page takes
 PAGE_PIXELS = 400_000  # A4 at 72 dots an inch has 500,000; a signature's banner has fewer
 MOST_PIXELS = 36_000_000  # A3 at 400 dots an inch has 31 million
-# Tesseract's confidence in a word, of 100. Print scores about 90; another alphabet, under 50.
-LEGIBLE = 65
-FEW_WORDS = 5  # it sees up to about so many in a photograph that has none
+# Tesseract's confidence in a word, of 100. Clean English print gave a mean of 96, and Russian and
+# Greek, read as English, 60 and 50.
+LEGIBLE = 70
+FEW_WORDS = 5  # so few illegible ones are taken for specks in a photograph
 
 
 def choose_languages(wanted: str | None = None) -> str:
     """The `ocr` for a user's choice, by default all that are installed. Raises OptionError."""
     try:
         listed = _tesseract("--list-langs").splitlines()[1:]
-    except (OSError, CorpusError):
+    except CorpusError:
         raise OptionError(INSTALL) from None
     installed = sorted(set(listed) - NOT_LANGUAGES, key=lambda name: (name != "eng", name))
     chosen = wanted.replace(",", "+").split("+") if wanted else installed or ["eng"]
@@ -143,6 +144,8 @@ def _tesseract(*arguments: str, data: bytes = b"") -> str:
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # --jobs decides how many cores work
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+    except OSError:
+        raise CorpusError(INSTALL) from None
     except subprocess.TimeoutExpired as error:
         raise CorpusError(f"OCR of one page took over {error.timeout:g} seconds") from None
     if done.returncode:

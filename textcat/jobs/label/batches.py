@@ -138,15 +138,18 @@ def open_input(path: Path, options: ReadOptions, alone: bool) -> Input:
     if not os.path.lexists(path):
         raise CorpusError(f"{path} does not exist; name a folder, a table or a document")
     try:
-        return open_table(path, options) if is_table(path) and not _is_mail(path) else path
+        return (
+            open_table(path, options) if is_table(path) and not _only_holds_tables(path) else path
+        )
     except CorpusError as error:
         if alone:
             raise
         return _entry(path, failed(str(error)))
 
 
-def _is_mail(path: Path) -> bool:
-    return _format_on_disk(str(path)) in (formats.MAIL, formats.MAILBOX)
+def _only_holds_tables(path: Path) -> bool:
+    """A table inside mail or an archive can make the whole file look like one."""
+    return _format_on_disk(str(path)) in (formats.MAIL, formats.MAILBOX, formats.ZIP, formats.TAR)
 
 
 def _format_on_disk(path: str) -> formats.Format:
