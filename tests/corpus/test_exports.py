@@ -55,6 +55,18 @@ EXPORTS = {
     "label-studio-min.json": json.dumps([short_form(*row) for row in NUMBERED], indent=2),
     "label-studio.csv": as_csv([short_form(*row, json.dumps) for row in NUMBERED]),
     "label-studio.tsv": as_csv([short_form(*row, json.dumps) for row in NUMBERED], delimiter="\t"),
+    "older-label-studio.csv": as_csv([short_form(*row, repr) for row in NUMBERED]),
+    "oldest-label-studio.json": json.dumps(
+        [{"text": t, "area": short_form(n, t, x)["topic"]} for n, t, x in NUMBERED]
+    ),
+    "jira-components.csv": as_csv(
+        [["Summary", "Component/s", "Component/s"], *([t, *x] for t, x in TICKETS)]
+    ),
+    "cell-each-short-header.csv": as_csv([["text", "labels"], *([t, *x] for t, x in TICKETS)]),
+    "list-beside-marks.jsonl": as_lines(
+        {"text": t, "topics": x} | {f"is_{o['id']}": o["id"] in x for o in OPTIONS}
+        for t, x in TICKETS
+    ),
     "doccano.csv": as_csv(
         [{"id": n, "text": t, "Comments": "", "label": "#".join(x)} for n, t, x in NUMBERED]
     ),
@@ -156,8 +168,8 @@ def test_prodigy_rejections_are_no_labels(write, documents):
 def test_a_hash_in_a_name_stays(write):
     rows = "text,label\none text,c#\ntwo texts,bug#12\nthree texts,bug\n"
     assert read_corpus(write("a.csv", rows)).label_names == ("bug", "bug#12", "c#")
-    rows = "id,text,Comments,label\n1,one text,,c##java\n"
-    assert read_corpus(write("b.csv", rows)).labels == [("c#", "java")]
+    rows = "id,text,Comments,label\n1,one text,,c##java\n2,two texts,,a;b\n"
+    assert read_corpus(write("b.csv", rows)).labels == [("c#", "java"), ("a;b",)]
 
 
 @pytest.mark.parametrize("named", [(), ("labels",)])

@@ -1,6 +1,7 @@
 """A table's encoding, delimiter and header: inferred, shown and overruled. What is no table."""
 
 import json
+from zipfile import ZipFile
 
 import pytest
 import xlsxwriter
@@ -145,8 +146,33 @@ def test_far_off_cells(tmp_path, documents):
     path = workbook(tmp_path / "a.xlsx", "XFD6")
     assert (documents(path), len(open_table(path).columns)) == (FRENCH * 10, 3)
     assert documents(workbook(tmp_path / "b.xlsx", "XFD1048576", None)) == FRENCH * 10
-    with pytest.raises(CorpusError, match="reaches column CM and row 1,048,576; delete"):
+    with pytest.raises(CorpusError, match="reaches column 91 and row 1,048,576; delete"):
         read_corpus(workbook(tmp_path / "c.xlsx", "CM1048576"))
+
+
+def test_a_far_off_cell_in_ods(tmp_path, documents):
+    def row(*texts, before=""):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        cells = before + "".join(map(cell.format, texts)) + gap(1000)
+        return f"<table:table-row>{cells}</table:table-row>"
+
+    def gap(cells):
+        return f'<table:table-cell table:number-columns-repeated="{cells}"/>'
+
+    def saved(last):
+        rows = "".join(row(*line.split(",")) for line in table(FRENCH).splitlines())
+        rows += f'<table:table-row table:number-rows-repeated="999999">{gap(9)}</table:table-row>'
+        with ZipFile(tmp_path / "a.ods", "w") as file:
+            file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            file.writestr("META-INF/manifest.xml", "<manifest/>")
+            columns = '<table:table-column table:number-columns-repeated="16384"/>'
+            sheet = f'<table:table table:name="a">{columns}{rows}{last}</table:table>'
+            file.writestr("content.xml", f"<office:body>{sheet}</office:body>")
+        return tmp_path / "a.ods"
+
+    assert documents(saved("")) == FRENCH
+    with pytest.raises(CorpusError, match="nearly empty, yet reaches column 92 and row 1,000,003"):
+        read_corpus(saved(row("a note", before=gap(91))))
 
 
 @pytest.mark.parametrize(

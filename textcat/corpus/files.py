@@ -125,15 +125,13 @@ class TextFile:
         with open_bytes(path) as file:
             start = file.read(HEAD_SIZE if head_only else ENCODING_SIZE)
         # A byte order mark outranks --encoding, which is given for all the tables at once.
-        given = None if start.startswith(MARKS) else encoding
+        encoding = None if start.startswith(MARKS) else encoding
         try:
-            self.encoding = given or encoding_of(start)
+            self.encoding = encoding or encoding_of(start)
         except StrayByteError:
             self.encoding = "utf-8"  # the reader refuses each row that has one, by its line
         except NotTextError as error:
             raise CorpusError(f"{path}: {error}; save it as CSV or JSON Lines") from error
-        if not given and self.encoding == "Windows-1252" and start.isascii():
-            self.encoding = "utf-8"  # the superset of ASCII that checks the bytes further on
         with self.open() as text:
             self.head = text.read(HEAD_SIZE)
 

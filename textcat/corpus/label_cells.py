@@ -11,6 +11,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -155,7 +156,7 @@ def split_cells(
         return splits | _split(inner, re.compile("[<>]")), []
     if inner and all(map(BARE_URIS.fullmatch, inner.values())):
         return splits | _split(inner, BETWEEN_URIS), []
-    if _joins_labels(inner.values(), HASH_BETWEEN, at_least=1):
+    if _are_doccanos(inner.values()):
         return splits | _split(inner, HASH_BETWEEN), ["#"]
     # pandas writes 2 as 2.0 in a column that has a blank.
     if all(map(WHOLE_NUMBER.fullmatch, inner.values())):
@@ -180,6 +181,12 @@ def _are_sharepoints(cells: Collection[str]) -> bool:
     return any(SHAREPOINT in cell for cell in cells) and all(
         cell.count(";") == cell.count(SHAREPOINT) and not cell.startswith("#") for cell in cells
     )
+
+
+def _are_doccanos(cells: Collection[str]) -> bool:
+    """Such as `a#b`, if the parts also occur in other cells. `room#2` is a name."""
+    holders = [cell for cell in cells if HASH_BETWEEN.search(cell) and not re.search(r"#\d", cell)]
+    return bool(holders) and _share_seen_elsewhere(holders, _split(cells, HASH_BETWEEN)) > 0.7
 
 
 def _without_lookup_ids(parts: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
@@ -215,18 +222,19 @@ def _separators(cells: list[str], plural: bool, source: str) -> list[str]:
             cells = list({part for split in parts.values() for part in split})
         elif not marks and (plural or share > 0):
             raise _unclear(source, holders[0], mark)
-    for mark in () if marks else (" / ", " + "):
-        if joined := _joins_labels(cells, re.compile(re.escape(mark)), at_least=3):
-            raise _unclear(source, joined, mark)
+    if not marks:
+        _check_joined(cells, source)
     return marks or _spaces(cells, plural, source)
 
 
-def _joins_labels(cells: Collection[str], mark: re.Pattern[str], at_least: int) -> str | None:
-    """A cell with the mark, if most such join labels that also stand alone. Else they are names."""
+def _check_joined(cells: list[str], source: str) -> None:
+    """Refuse "a / b" if it mostly joins labels that also stand alone. Otherwise it is a name."""
     alone = set(cells)
-    holders = list(filter(mark.search, cells))
-    joined = [cell for cell in holders if alone.issuperset(mark.split(cell))]
-    return joined[0] if len(joined) >= at_least and len(joined) * 2 > len(holders) else None
+    for mark in (" / ", " + "):
+        holders = [cell for cell in cells if mark in cell]
+        joined = [cell for cell in holders if alone.issuperset(cell.split(mark))]
+        if len(joined) > max(2, len(holders) / 2):
+            raise _unclear(source, joined[0], mark)
 
 
 def _share_seen_elsewhere(holders: list[str], parts: dict[str, tuple[str, ...]]) -> float:
@@ -272,10 +280,11 @@ def listed(cell: str) -> tuple[str, ...] | None:
     if URI_LIST.fullmatch(cell):
         return tuple(re.findall("<([^>]+)>", cell))
     if cell.startswith(("[", "{")):
-        try:
-            return tuple(map(_whole, names_in(json.loads(cell))))
-        except (ValueError, RecursionError):
-            pass
+        # pandas and older releases of Label Studio write an object as Python prints it.
+        parse = _literal if cell.startswith(("{'", "[{'")) else json.loads
+        with suppress(ValueError, RecursionError):
+            if isinstance(value := parse(cell), list | dict):
+                return tuple(map(_whole, names_in(value)))
     if PYTHON_LIST.fullmatch(cell):
         items = cell.rpartition("]")[0] if cell.startswith("array") else cell
         values = [_literal(boxed or bare) for boxed, bare in ITEM.findall(items)]
@@ -287,7 +296,7 @@ def names_in(value: list[Any] | dict[str, Any]) -> tuple[str, ...]:
     """The labels in a JSON list, or in an object that gives each label 0 or 1."""
     if isinstance(value, dict):
         if all(mark in (0, 1, []) for mark in value.values()):
-            return tuple(name for name, mark in value.items() if mark)
+            return tuple(str(name) for name, mark in value.items() if mark)
         value = [value]
     if set(map(type, value)) <= {str}:
         return tuple(value)
@@ -323,5 +332,5 @@ def _literal(item: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):  # of unknown escapes
             return ast.literal_eval(item)
-    except (ValueError, SyntaxError):  # such as 007
+    except (ValueError, SyntaxError, TypeError, MemoryError):  # such as 007
         return item.strip("'\"")

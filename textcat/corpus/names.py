@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Literal
 
 
@@ -88,11 +89,13 @@ def words_of(name: str) -> list[str]:
 ROLES = {word: role for role, names in NAMES.items() for word in words_of(names)}
 
 
+@lru_cache(1024)
 def role_of(name: str) -> Role | None:
     """The role of a name that is exactly one of those above."""
     return ROLES.get("".join(words_of(name)))
 
 
+@lru_cache(1024)
 def hinted_role(name: str) -> Role | None:
     """The role of a longer name, such as "review_text", "label_name" or "Date received"."""
     if role := role_of(name):

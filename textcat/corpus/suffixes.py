@@ -15,4 +15,6 @@ TABLE_FORMATS = {suffix: name for name, some in TABLE_SUFFIXES.items() for suffi
 
 
 def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """In lower case, and without ".gz"."""
+    stem, dot, suffix = path.name.lower().removesuffix(".gz").rpartition(".")
+    return dot + suffix if stem and suffix else ""

@@ -4,9 +4,8 @@ import chardet
 
 from textcat.errors import CorpusError
 
-# Wire stories, DOS files and coloured logs have these, which chardet counts as binary data.
-END_MARKS = bytes.maketrans(b"\x03\x1a", b"  ")
-COLOUR = b"\x1b["
+ISO_2022 = b"\x1b$"
+COLOUR = b"\x1b["  # starts a terminal's codes, which chardet counts as binary data
 
 
 class NotTextError(CorpusError):
@@ -24,11 +23,15 @@ def decode_text(data: bytes) -> str:
 
 def encoding_of(data: bytes) -> str:
     """The name of a codec. Raises NotTextError."""
-    shown = data.translate(END_MARKS).replace(COLOUR, b"  ")
-    encoding = chardet.detect(shown, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    coded = b"\x1b" in data
+    # Plain ASCII leaves nothing to choose, and chardet would take longer than all the reading.
+    if data.isascii() and b"\0" not in data and not (coded and ISO_2022 in data):
+        return "utf-8"
+    shown = data.replace(COLOUR, b"  ") if coded else data
+    encoding = chardet.detect(shown, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise NotTextError("it holds binary data, not text")
-    if not (encoding.lower().startswith("utf") or data.isascii()):
+    if not encoding.lower().startswith("utf"):
         _refuse_damaged_utf8(data)
     return encoding
 

@@ -106,7 +106,8 @@ def _delimiter(lines: list[str]) -> str:
             share = 0  # with a space after it, it is punctuation
         return DelimiterScore(flawless, max(known), share if width > 1 else 0, borders[delimiter])
 
-    scores = {delimiter: score(delimiter) for delimiter in DELIMITERS}
+    found = [mark for mark in DELIMITERS if mark == "\t" or any(mark in line for line in lines)]
+    scores = {delimiter: score(delimiter) for delimiter in found}
     best = max(scores, key=scores.__getitem__)
     first = next((line.strip().strip('"') for line in lines if line.strip()), "")
     one_column = role_of(first) is not None and not set(first) & set(DELIMITERS)

@@ -33,7 +33,7 @@ def as_plain_table(raw: RawTable, sample: list[Cells], options: ReadOptions) -> 
     if "text" in keys and keys & {"label", "accept", "_input_hash"} and _has_answers(sample):
         return _prodigy(raw, columns)
     if keys >= {"id", "text", "label", "Comments"} and not options.label_separator:
-        return _rewritten(raw, "doccano", _doccano, label_choices=("label",))
+        return _doccano(raw, sample)
     if keys & {"classificationAnnotation", "classificationAnnotations"}:
         return _rewritten(raw, "Vertex AI", _vertex, columns=("textContent", "labels", "split"))
     return raw
@@ -125,7 +125,7 @@ def _objects(value: Any) -> list[Cells]:
 def _label_studio_rows(raw: RawTable, sample: list[Cells]) -> RawTable:
     """JSON-MIN and CSV. One choice is written bare, and several as {"choices": [...]}."""
     columns = raw.all_columns()
-    profiles = [ColumnProfile(name, (row.get(name) for row in sample)) for name in columns]
+    profiles = [ColumnProfile(name, [row.get(name) for row in sample]) for name in columns]
     starts = tuple(f"{{{quote}{key}{quote}" for key in CHOICE_KEYS for quote in "\"'")
     controls = [c.name for c in profiles if any(t.lstrip("[").startswith(starts) for t in c.texts)]
     # With only single choices, a control looks like any column of classes that was imported.
@@ -203,12 +203,18 @@ def _accepted(cells: Cells, where: str) -> list[str]:
     return [shown.get(name) or name for name in ((text,) if names is None else names)]
 
 
-def _doccano(cells: Cells) -> Cells:
-    """It exports the documents that nobody has opened too, with an empty list."""
-    label = cells.get("label")
-    if isinstance(label, str) and HASH_BETWEEN.search(label):
-        label = HASH_BETWEEN.split(label)
-    return {"label": None if label == [] else label}
+def _doccano(raw: RawTable, sample: list[Cells]) -> RawTable:
+    """Other tables have these columns too, so only a "#" shows that no other mark parts labels."""
+    joined = any(HASH_BETWEEN.search(as_text(row.get("label"))) for row in sample)
+
+    def change(cells: Cells) -> Cells:
+        label = cells.get("label")
+        if type(label) is str and (joined or HASH_BETWEEN.search(label)) and listed(label) is None:
+            label = HASH_BETWEEN.split(label) if label.strip() else []
+        # It exports the documents that nobody has opened too, with an empty list.
+        return {"label": None if label == [] else label}
+
+    return _rewritten(raw, "doccano", change, label_choices=("label",))
 
 
 def _vertex(cells: Cells) -> Cells:

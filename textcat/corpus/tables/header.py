@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textcat.corpus.names import Role, hinted_role, is_side, role_of
+from textcat.corpus.names import LABEL_ROLES, Role, hinted_role, is_side, role_of
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.profile import ColumnProfile, parts_of
 from textcat.corpus.tables.records import NUMBER, Cells, Place, RawTable, as_flag, as_text
@@ -75,7 +75,10 @@ def find_header(path: Path, rows: Mapping[int, Sequence[Any]], options: ReadOpti
     else:
         at = places.index(options.header) if options.header else None
     if at is not None:
-        return Header(_distinct(grid[at]), grid[at], places[at], at)
+        last, below = len(grid[at]) - 1, grid[at + 1 :]
+        runs_on = role_of(grid[at][last]) in LABEL_ROLES and any(any(r[last + 1 :]) for r in below)
+        gathers = runs_on and first_label_cell(below) == last
+        return Header(_distinct(grid[at]), grid[at], places[at], at, gathers)
     width = Counter(map(len, grid)).most_common(1)[0][0]
     used = max(at + 1 for row in grid for at, cell in enumerate(row) if cell)
     first = first_label_cell(grid)

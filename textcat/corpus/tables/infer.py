@@ -125,8 +125,9 @@ def _text_columns(
         return tuple(trained)
     free = profile.besides(taken + labels)
     # Nested fields count only where the text is not at the top.
-    if not any(c.is_prose or (c.hint in TEXT_ROLES and c.is_words) for c in free):
-        free = profile.besides(taken + labels, nested=True)
+    every = profile.besides(taken + labels, nested=True)
+    if every != free and not any(c.is_words and (c.hint in TEXT_ROLES or c.is_prose) for c in free):
+        free = every
     usable = _without_codes(profile, [column for column in free if _may_be_text(column)])
     titles = _titles(usable, free, labels_named=bool(options.label_columns or labels))
     bodies = _bodies(profile, [column for column in usable if column not in titles], titles)
@@ -153,10 +154,10 @@ def _may_be_text(column: ColumnProfile) -> bool:
 
 def _without_codes(profile: TableProfile, usable: Columns) -> Columns:
     """Beside prose, a "content" that holds "text/html" or "news" is not the text."""
-    bodies = [column for column in usable if column.role is Role.BODY and column.values]
-    codes = [c for c in bodies if not c.is_words or (c.words < 2 and c.repeats)]
-    prose = [c for c in usable if c.is_prose and c.hint not in (Role.REMARK, Role.REPLY)]
-    if not (codes and prose):
+    bodies = [column for column in usable if column.role is Role.BODY and usable[1:]]
+    codes = [c for c in bodies if c.values and (not c.is_words or (c.words < 2 and c.repeats))]
+    prose = codes and [c for c in usable if c.is_prose and c.hint not in (Role.REMARK, Role.REPLY)]
+    if not prose:
         return usable
     if not any(column.hint in TEXT_ROLES for column in prose):
         _only_one(profile, codes + prose)

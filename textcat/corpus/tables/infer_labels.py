@@ -115,11 +115,13 @@ def _guess(profile: TableProfile, columns: Columns) -> Columns:
     if named:
         if len(flags) > 2 or not _are_numbered(named):
             _only_one(profile, named + (flags if len(flags) > 2 else []))
-        # The last of a numbered list may be blank in nearly every row.
-        return [c for c in others if c in named or (_are_numbered([c, *named]) and not c.values)]
+        return _whole_list(named, others)
     if blank := [c for c in others if c.role in LABEL_ROLES and not flags]:
         return blank
     likely = [column for column in others if column.is_category]
+    likely = [c for c in likely if not c.is_metadata or len(c.parts) > len(c.texts)] or likely
+    if not flags and _are_numbered(likely) and likely[0].hint is Role.GROUP:
+        return _whole_list(likely, others)  # such as Jira's "Component/s"
     many = len(flags) >= MANY_FLAGS and not any(map(_says_no, flags))
     if flags and (not likely or (many and all(c.hint is not Role.GROUP for c in likely))):
         return flags
@@ -133,6 +135,11 @@ def _guess(profile: TableProfile, columns: Columns) -> Columns:
             f"{profile.choose('--label-column')}"
         )
     return _only_one(profile, likely + flags)
+
+
+def _whole_list(found: Columns, columns: Columns) -> Columns:
+    """The last of a numbered list may be filled in too few rows to look like labels."""
+    return [c for c in columns if _are_numbered([c, *found]) and (c in found or not c.is_number)]
 
 
 def _flags(columns: Columns) -> Columns:
@@ -151,6 +158,7 @@ def _lists_flags(column: ColumnProfile, flags: Columns) -> bool:
     """Whether it holds the labels that the 0/1 columns are named after."""
     if not (names := {flag.name.lower() for flag in flags}):
         return False
+    names |= {name.partition("_")[2] for name in names}  # as in "is_billing"
     parts = [word for part in column.parts for word in ([part] if part in names else part.split())]
     found = [part for part in parts if part in names]
     return len(set(found)) > 1 and len(found) > 0.8 * len(parts)

@@ -8,9 +8,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
-from textcat.corpus.label_cells import ANY_SEPARATOR, BARE_URIS, BETWEEN_URIS, NUMBER_LIST, listed
+from textcat.corpus.label_cells import (
+    ANY_SEPARATOR,
+    BARE_URIS,
+    BETWEEN_URIS,
+    CHOICE_KEYS,
+    NUMBER_LIST,
+    listed,
+)
 from textcat.corpus.names import LABEL_ROLES, Role, hinted_role, role_of, words_of
 from textcat.corpus.tables.nested import field
 from textcat.corpus.tables.records import NUMBER, Cells, RawTable, as_flag, as_text
@@ -40,8 +48,15 @@ class ColumnProfile:
         self.name, self.nested = name, nested
         own = name.rpartition(".")[2] if nested else name
         self.role, self.hint, self.name_words = role_of(own), hinted_role(own), words_of(own)
-        self.values = [value for value in values if value == [] or as_text(value)]
-        self.texts = [as_text(value)[:LOOKED_AT] for value in self.values]
+        self._cells = values  # read only if the column is looked at
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return [value for value in self._cells if value == [] or as_text(value)]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [as_text(value)[:LOOKED_AT] for value in self.values]
 
     def _mostly(self, marks: Iterable[object]) -> bool:
         return bool(self.values) and sum(map(bool, marks)) >= 0.8 * len(self.values)
@@ -65,7 +80,7 @@ class ColumnProfile:
 
     @cached_property
     def is_metadata(self) -> bool:
-        nested = any(isinstance(value, dict) for value in self.values)
+        nested = any(type(v) is dict and v.keys().isdisjoint(CHOICE_KEYS) for v in self.values)
         fractions = self.is_number and any("." in text.removesuffix(".0") for text in self.texts)
         return nested or fractions or self._mostly(map(MACHINE_MADE.fullmatch, self.texts))
 
@@ -154,7 +169,7 @@ class TableProfile:
                 values[name].append(value)
         self.columns = [ColumnProfile(name, values[name]) for name in names]
         self.columns += [
-            ColumnProfile(path, (field(row, path) for row in sample), nested=True) for path in paths
+            ColumnProfile(path, map(field, sample, repeat(path)), nested=True) for path in paths
         ]
 
     def besides(self, names: Iterable[str | None], nested: bool = False) -> list[ColumnProfile]:

@@ -1,6 +1,5 @@
 """XLSX, XLS and ODS workbooks. Sheets with the same columns are one table."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,21 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile, is_zipfile
 
-from textcat.corpus.extract.limits import MB
-from textcat.corpus.files import too_large
 from textcat.corpus.names import role_of
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.header import HEAD_ROWS, Header, find_header
 from textcat.corpus.tables.records import Place, RawTable, as_text, plain_number
+from textcat.corpus.tables.sheet_size import check_size
 from textcat.errors import CorpusError
 
-MAX_UNPACKED = 2048 * MB
-# calamine takes 32 bytes for every cell up to the farthest, empty or not. Past ANY_CELLS, a sheet
-# may span CELLS_A_BYTE for each byte of its XML, which lets 1 cell in 200 be filled.
-ANY_CELLS = 4_000_000
-CELLS_A_BYTE = 8
-COLUMN = re.compile(rb' r="([A-Z]{1,3})\d+"[^>/]*>')  # of a cell that is not empty
-LAST_ROW = re.compile(rb'.* r="[A-Z]{1,3}(\d{1,9})"[^>/]*>', re.DOTALL)
 WIDE = 256  # columns; past this, the empty ones are worth finding
 
 Rows = Iterator[tuple[int, list[Any]]]
@@ -76,7 +67,7 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
     with path.open("rb") as file:
         try:
             if is_zipfile(file):
-                _check_size(path, ZipFile(file))
+                check_size(path, ZipFile(file))
             file.seek(0)
             book = CalamineWorkbook.from_filelike(file)
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -89,28 +80,6 @@ def _load(path: Path) -> tuple[dict[str, Any], list[str]]:
                 f"{path} is damaged, password-protected, too large or no spreadsheet ({error}); "
                 "save it again as XLSX or CSV"
             ) from error
-
-
-def _check_size(path: Path, archive: ZipFile) -> None:
-    """A sheet's own <dimension> may be missing, and counts cells that are only formatted."""
-    if sum(member.file_size for member in archive.filelist) > MAX_UNPACKED:
-        raise too_large(f"{path}, unpacked,", MAX_UNPACKED)
-    for member in archive.filelist:
-        if not re.search(r"worksheets/[^/]*\.xml$", member.filename):
-            continue
-        columns, height, tail = {b"A"}, 0, b""
-        with archive.open(member) as xml:
-            for more in iter(partial(xml.read, MB), b""):
-                block, tail = tail + more, more[-200:]
-                columns.update(COLUMN.findall(block))
-                height = max(height, int(last[1]) if (last := LAST_ROW.match(block)) else 0)
-        letters = max(columns, key=lambda letters: (len(letters), letters))
-        width = sum((code - 64) * 26**place for place, code in enumerate(reversed(letters)))
-        if width * height > max(ANY_CELLS, CELLS_A_BYTE * member.file_size):
-            raise CorpusError(
-                f"{path}: a sheet is nearly empty, yet reaches column {letters.decode()} and row "
-                f"{height:,}; delete the far-off cells, or save the table as CSV"
-            )
 
 
 def _sheet(path: Path, name: str, content: Any, options: ReadOptions) -> Worksheet | None:

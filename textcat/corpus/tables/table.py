@@ -45,6 +45,9 @@ class LabelColumns:
 
     def read(self, cells: Cells) -> RawLabels | None:
         """None for a row that is not labelled yet. ValueError for cells that cannot be labels."""
+        only = cells.get(self.names[0]) if len(self.names) == 1 else None
+        if type(only) is str and not self.are_flags:
+            return _one_cell(only)
         names: tuple[str, ...] = ()
         texts: tuple[str, ...] = ()
         blank, are_flags = True, self.are_flags
@@ -52,8 +55,9 @@ class LabelColumns:
             value = cells.get(column)
             if are_flags and value in ("0", 0):
                 pass  # nearly every cell, so it is tested first
-            elif not are_flags and isinstance(value, list | dict):
-                names += tuple(map(decoded, names_in(value)))
+            elif not are_flags and isinstance(value, (list, dict)):
+                names += names_in(value)
+                decoded("".join(names))
             elif not (text := as_text(value)):
                 continue
             elif not are_flags:
@@ -67,6 +71,11 @@ class LabelColumns:
                 names += (decoded(column),)
             blank = False
         return None if blank else RawLabels(names, texts)
+
+
+@lru_cache(4096)  # most tables have one column of labels, whose cells recur
+def _one_cell(cell: str) -> RawLabels | None:
+    return RawLabels(cells=(decoded(cell),)) if cell.strip() else None
 
 
 @dataclass(frozen=True)
@@ -99,7 +108,7 @@ class TableLayout:
                 cells = parse_record(record)
                 text = decoded(self.text(cells))
                 own = None if id_column is None else cells.get(id_column)
-                if type(own) is str:
+                if type(own) is str and not own.isascii():
                     decoded(own)
             except ValueError as error:
                 rows.append(TableRow(number, "", {}, number, place, str(error)))
