@@ -155,7 +155,7 @@ def test_label_studio_spans_are_refused(write):
 
 
 def test_prodigy_rejections_are_no_labels(write, documents):
-    answers = [("one", "a", "accept"), ("two", "a", "reject"), ("three", "b", "ignore")]
+    answers = [("one", "a", "accept"), ("two", "a", "REJECT"), ("three", "b", "ignore")]
     answers += [("four", "b", "accept"), ("five", "a", "reject"), ("five", "b", "reject")]
     rows = [{"text": text, "label": label, "answer": answer} for text, label, answer in answers]
     rows.append({"text": "six", "options": OPTIONS, "accept": ["a"], "answer": "reject"})
@@ -163,6 +163,8 @@ def test_prodigy_rejections_are_no_labels(write, documents):
     expected = [("one", ["a"]), ("four", ["b"]), ("five", [])]
     assert documents(path) == documents(path, label_columns=("label",)) == expected
     assert list(read_corpus(path).unlabelled) == ["two", "three", "six"]
+    with pytest.raises(CorpusError, match="line 8: 'maybe' is no answer"):
+        read_corpus(write("b.jsonl", as_lines([*rows, rows[0] | {"answer": "maybe"}])))
 
 
 def test_a_hash_in_a_name_stays(write):
@@ -185,6 +187,8 @@ def test_automl_has_a_split(write, documents):
     path = write("a.csv", as_csv([[sides[n % 4], t, *x] for n, (t, x) in enumerate(TICKETS)]))
     assert documents(path) == TICKETS
     assert list(read_corpus(path).test_part().texts) == [text for text, _ in TICKETS[3::4]]
+    spaced = "".join(f'TRAIN, "{text}", {", ".join(labels)}\n' for text, labels in TICKETS)
+    assert documents(write("b.csv", spaced)) == TICKETS
 
 
 @pytest.mark.parametrize("header", ["", "text\tsubject_uris\n"])
@@ -215,6 +219,16 @@ def test_an_export_to_label_keeps_every_row(write):
     table = open_table(write("a.json", json.dumps([task(n, t) for n, t, _ in NUMBERED])))
     assert [(row.id, row.text) for row in table.rows()] == [row[:2] for row in NUMBERED]
     assert len(list(open_table(write("b.jsonl", EXPORTS["prodigy-binary.jsonl"])).rows())) == 90
+
+
+def test_a_nested_text_comes_back_with_its_correction(write, textcat, sample_model, documents):
+    source = write("a.json", json.dumps([task(n, t) for n, t, _ in NUMBERED[:2]]))
+    textcat("label", source, "-m", sample_model, "-o", out := source.with_suffix(".csv"))
+    source.unlink()
+    rows = list(csv.DictReader(io.StringIO(out.read_text("utf-8-sig"))))
+    rows[1]["labels"] = "billing"
+    write(out.name, as_csv(rows))
+    assert documents(out, delimiter=";", header=0) == [(TICKETS[1][0], ["billing"])]
 
 
 def hugging_face(labels, feature):

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from textcat.corpus.files import MAX_LINE, TextFile
-from textcat.corpus.names import role_of
+from textcat.corpus.names import is_side, role_of
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.delimited import Dialect, NumberedRecord, cut_records
 from textcat.corpus.tables.header import HEAD_ROWS, TITLE_ROWS, find_header, first_label_cell
@@ -102,7 +102,7 @@ def _delimiter(lines: list[str]) -> str:
         tight = sum(line.count(delimiter) > line.count(f"{delimiter} ") for line in lines)
         if delimiter == "\t":
             share += 0.25  # texts and titles seldom hold tabs
-        elif 2 * tight < len(rows):
+        elif 2 * tight < len(rows) and not all(row and is_side(row[0]) for row in rows):
             share = 0  # with a space after it, it is punctuation
         return DelimiterScore(flawless, max(known), share if width > 1 else 0, borders[delimiter])
 

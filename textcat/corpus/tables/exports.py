@@ -13,6 +13,7 @@ from textcat.corpus.options import ReadOptions
 from textcat.corpus.tables.nested import field
 from textcat.corpus.tables.profile import ColumnProfile
 from textcat.corpus.tables.records import Cells, Place, RawTable, as_flag, as_text, keys_of
+from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 LABEL_STUDIO_OWN = {"annotation_id", "annotator", "lead_time"}
@@ -147,8 +148,9 @@ def _list_in(text: str) -> Any:
 
 
 def _has_answers(sample: list[Cells]) -> bool:
-    answers = {as_text(row.get("answer")) for row in sample} - {""}
-    return bool(answers) and answers <= ANSWERS
+    answers = [answer for row in sample if (answer := as_text(row.get("answer")).lower())]
+    ours = sum(answer in ANSWERS for answer in answers)
+    return ours * 2 > len(answers) or bool(answers and "_input_hash" in sample[0])
 
 
 def _prodigy(raw: RawTable, columns: tuple[str, ...]) -> RawTable:
@@ -157,7 +159,11 @@ def _prodigy(raw: RawTable, columns: tuple[str, ...]) -> RawTable:
     chosen: set[int] = set()  # the texts for which all the options were on offer
     last: dict[int, int] = {}  # the number of each text's last row
     for number, (place, cells) in enumerate(raw.parsed(), 1):
-        text, answer = hash(as_text(cells.get("text"))), as_text(cells.get("answer"))
+        text, answer = hash(as_text(cells.get("text"))), as_text(cells.get("answer")).lower()
+        if answer and answer not in ANSWERS:
+            raise CorpusError(
+                f"{raw.where(place)}: {quoted(answer)} is no answer; write accept, reject or ignore"
+            )
         last[text] = number
         if cells.get("accept") not in (None, "") or cells.get("options"):
             if answer == "accept":

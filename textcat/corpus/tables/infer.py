@@ -208,12 +208,7 @@ def _bodies(profile: TableProfile, columns: Columns, titles: Columns) -> Columns
 
 
 def _only_one(profile: TableProfile, columns: Columns) -> Columns:
-    if len(columns) > 1:
-        raise CorpusError(
-            f"{profile.path}: several columns could be the text; "
-            f"{profile.choose('--text-column', columns)}, or repeat it to join them"
-        )
-    return columns
+    return profile.only_one(columns, "text", "--text-column")
 
 
 def _id_column(profile: TableProfile, options: ReadOptions, texts: tuple[str, ...]) -> str | None:

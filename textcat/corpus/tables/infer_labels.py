@@ -176,12 +176,7 @@ def _is_bookkeeping(column: ColumnProfile) -> bool:
 
 
 def _only_one(profile: TableProfile, columns: Columns) -> Columns:
-    if len(columns) > 1:
-        raise CorpusError(
-            f"{profile.path}: several columns could be the labels; "
-            f"{profile.choose('--label-column', columns)}, or repeat it to use several"
-        )
-    return columns
+    return profile.only_one(columns, "labels", "--label-column")
 
 
 def spread_profile(

@@ -198,6 +198,15 @@ class TableProfile:
                 found += names
         return tuple(dict.fromkeys(found))
 
+    def only_one(self, columns: Columns, role: str, option: str) -> Columns:
+        """These columns, unless there are several: then the user must choose."""
+        if len(columns) > 1:
+            raise CorpusError(
+                f"{self.path}: several columns could be the {role}; "
+                f"{self.choose(option, columns)}, or repeat it to join them"
+            )
+        return columns
+
     def choose(self, option: str, among: Sequence[ColumnProfile] = ()) -> str:
         """The end of a message that asks for an option."""
         shown = [
