@@ -250,6 +250,9 @@ def _serve(load: Callable[[], Any], requests: IO[bytes], answers: IO[bytes]) -> 
     """Answer calls to the function that `load` gives, until the caller is gone."""
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle
+        if sys.platform != "win32":  # the caller may ignore, handle or block the timer's signal
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
         _pipes.update((requests, answers))
         # Calls make many short-lived objects, and a full collection would copy a fork's pages.
         gc.freeze()
@@ -284,15 +287,24 @@ def _answer(load: Callable[[], Any], inbox: SimpleQueue[bytes]) -> bytes:
         return pickle.dumps((None, error))
     finally:
         if seconds:
-            faulthandler.cancel_dump_traceback_later()
+            _end_after(0)
 
 
 def restart_timer() -> None:
     """Give a worker's current call its whole time again, for its next step. Elsewhere, nothing."""
     if _call_seconds:
-        # This timer needs no GIL, so it ends the process even inside compiled code. It runs a
-        # little long, so that by the caller's clock the time is surely up.
-        faulthandler.dump_traceback_later(_call_seconds + 0.05, exit=True, file=2)
+        # A little long, so that by the caller's clock the time is surely up.
+        _end_after(_call_seconds + 0.05)
+
+
+def _end_after(seconds: float) -> None:
+    """Or never, given 0. Neither timer needs the GIL, so both work inside compiled code."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:  # it starts a thread, which takes as long as parsing a small file
+        faulthandler.dump_traceback_later(seconds, exit=True, file=2)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _limit_memory(limit: int) -> None:

@@ -158,7 +158,7 @@ PAST_THE_LIMITS = {
         lambda: nested(lambda data: zipped({f"{n}.zip": data for n in range(16)}), 6, zipped({})),
         "times its size",
     ),
-    "long.gz": (lambda: gzip.compress(b"a" * 2**24) * 300, "times its size"),
+    "long.bz2": (lambda: bz2.compress(b"a" * 2**24) * 300, "times its size"),
     "long.zip": (lambda: zipped({"a.txt": b"a" * 2**25}), "times its size"),
     "lying.zip": (lying_zip, "damaged"),
     "forwards.eml": (lambda: FORWARD * 100_000 + b"wheat", "nested"),
@@ -170,7 +170,7 @@ PAST_THE_LIMITS = {
         lambda: nested(lambda data: mail("a", files={"a.eml": data}), 12),
         "nested",
     ),
-    "bomb.eml": (lambda: mail("a", files={"a.gz": gzip.compress(b"a" * 2**24) * 99}), "its size"),
+    "bomb.eml": (lambda: mail("a", files={"a.bz2": bz2.compress(b"a" * 2**24) * 99}), "its size"),
 }
 CAPPED = """
 import sys

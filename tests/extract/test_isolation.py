@@ -9,7 +9,9 @@ import psutil
 import pytest
 
 from textcat.corpus.extract import limits
-from textcat.corpus.extract.documents import call_isolated
+from textcat.corpus.extract.containers import Member
+from textcat.corpus.extract.documents import call_isolated, read_members
+from textcat.corpus.extract.formats import HTML
 from textcat.errors import CorpusError
 
 
@@ -97,3 +99,11 @@ def test_plain_text_needs_no_parser_and_no_helper():
     assert not {"subprocess", "pypdfium2", "selectolax", "email", "anydoc", "PIL", "tarfile"} & {
         *printed
     }
+
+
+def test_a_crash_among_files_that_share_a_call_costs_only_its_own():
+    page = Member(b"<p>wheat", "html", HTML)
+    crash = Member(b"__import__('os').abort()", "html", HTML._replace(read=eval))
+    found = dict(read_members(enumerate([page, crash, page]), None))
+    assert [found[0].text, found[2].text] == ["wheat", "wheat"]
+    assert "crashed" in found[1].reason

@@ -8,10 +8,12 @@ import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from io import BytesIO
+from itertools import zip_longest
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from textcat.corpus.extract import limits
 from textcat.corpus.extract.containers import (
@@ -30,7 +32,10 @@ from textcat.errors import CorpusError
 if TYPE_CHECKING:
     from textcat.processes import Pool
 
-_SMALL_FILE = 2**16  # bytes that are read in one call, before the format is known
+Tag = TypeVar("Tag")
+
+_SMALL_FILE = 2**17  # bytes that are read in one call, before the format is known
+_GROUP = 20  # small files in one call to a helper
 _MOST_PARSERS = 64  # a bound only: one starts for each thread that is reading at the same time
 
 
@@ -87,19 +92,73 @@ def _of_pipe(pipe: IO[bytes], name: str, ocr: str | None) -> Iterator[Member]:
     return Unpacker(0, ocr).members(pipe, name)
 
 
+def read_members(
+    members: Iterable[tuple[Tag, Member]], ocr: str | None
+) -> Iterator[tuple[Tag, Extracted]]:
+    """The documents of many members, each with its member's tag.
+
+    Small ones go to the helper process together: a call costs more than parsing one of them.
+    """
+    group: list[tuple[Tag, Member]] = []
+    for tag, member in members:
+        content = member.content
+        small = member.kind.isolated and isinstance(content, bytes) and len(content) <= _SMALL_FILE
+        if group and (not small or len(group) == _GROUP):
+            yield from _read_group(group, ocr)
+            group = []
+        if small:
+            group.append((tag, member))
+        else:
+            for document in read_member(member, ocr):
+                yield tag, document
+    yield from _read_group(group, ocr)
+
+
+def _read_group(
+    group: list[tuple[Tag, Member]], ocr: str | None
+) -> Iterator[tuple[Tag, Extracted]]:
+    parsed = []
+    if len(group) > 1:
+        with suppress(CorpusError):  # a crash or a hang: one by one, it will cost only its cause
+            parsed = call_isolated(_parse_each, [member for _, member in group], ocr)
+    for (tag, member), ready in zip_longest(group, parsed):
+        for document in read_member(member, ocr, parsed=ready):
+            yield tag, document
+
+
+def _parse_each(members: list[Member], ocr: str | None) -> list[list[Extracted]]:
+    """It stops early if they unpack to much text."""
+    from textcat.processes import restart_timer
+
+    parsed, length = [], 0
+    for content, extension, kind, _, _ in members:
+        assert isinstance(content, bytes)
+        restart_timer()
+        parsed.append(_parse_guarded(kind, content, ocr, extension))
+        if (length := length + len(parsed[-1][0].text)) > limits.MAX_TEXT:
+            break
+    return parsed
+
+
 def read_member(
-    member: Member, ocr: str | None = None, unpacker: Unpacker | None = None
+    member: Member,
+    ocr: str | None = None,
+    unpacker: Unpacker | None = None,
+    parsed: list[Extracted] | None = None,
 ) -> list[Extracted]:
-    """Its documents, each with the texts of its attachments. `unpacker` is an outer mail's."""
+    """Its documents, each with the texts of its attachments.
+
+    `unpacker` is that of the mail that it is attached to; `parsed` is what its reader gave.
+    """
     content, extension, kind, part, depth = member
     try:
         if isinstance(content, Extracted):
             documents = [content]
         elif kind.isolated:
-            documents = call_isolated(_parse_guarded, kind, content, ocr, extension)
+            documents = parsed or call_isolated(_parse_guarded, kind, content, ocr, extension)
         else:
             documents = _parse(kind, content, ocr)
-        if documents[0].attachments:
+        if documents[0].attachments and isinstance(content, bytes):
             unpacker = unpacker or Unpacker(len(content), ocr)
             documents = [_with_attachments(documents[0], depth + 1, ocr, unpacker)]
     except CorpusError as error:

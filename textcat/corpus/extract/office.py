@@ -60,7 +60,7 @@ def read_office(data: bytes, ocr: str | None = None) -> list[Extracted]:
         from zipfile import ZipFile
 
         with ZipFile(BytesIO(data)) as package:
-            lines += _headers_and_footers(package)
+            lines += _headers_and_footers(package) if kind == "docx" else []
             losses = [f"a part of it is damaged: {name!r}" for name in _damaged_parts(package)]
     return [_with_scans("\n".join(lines), losses, document.assets, ocr)]
 

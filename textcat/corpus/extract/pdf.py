@@ -1,6 +1,7 @@
 """PDF: the text layer, the pages that are scans, and attached files."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from textcat.corpus.extract import limits, scans
@@ -59,21 +60,22 @@ def _text_layer(pdf: Any) -> tuple[list[str], list[int]]:
 def _is_scan(page: Any, characters: int) -> bool:
     from pypdfium2 import raw
 
-    area, shapes = 0.0, 0
-    for kind, item, scale in _objects(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject):
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            area += scale
-        elif kind == raw.FPDF_PAGEOBJ_PATH:
-            shapes += 1
-        elif raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            return not characters  # OCR has laid its text over the picture
+    objects = list(_objects(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject))
+    shapes = sum(kind == raw.FPDF_PAGEOBJ_PATH for kind, _, _ in objects)
     if shapes > OUTLINES and characters < STAMP * LEAST_COVERED:
         return True
+    area = sum(scale for kind, _, scale in objects if kind == raw.FPDF_PAGEOBJ_IMAGE)
     covered = area and area / (page.get_width() * page.get_height() or 1)
-    return covered >= LEAST_COVERED and characters < STAMP * covered
+    if covered < LEAST_COVERED or characters >= STAMP * covered:
+        return False
+    # OCR lays invisible text over a picture.
+    modes = (raw.FPDFTextObj_GetTextRenderMode(item) for _, item, _ in objects)
+    return not characters or raw.FPDF_TEXTRENDERMODE_INVISIBLE not in modes
 
 
-def _objects(holder: Any, count: Any, get: Any, scale: float = 1) -> Any:
+def _objects(
+    holder: Any, count: Any, get: Any, scale: float = 1
+) -> Iterator[tuple[int, Any, float]]:
     """The kind of each object on a page or in a form, its handle, and how it scales an area.
 
     A picture is a unit square, so its scale is its area.

@@ -105,6 +105,8 @@ def read_html(data: bytes, ocr: str | None = None) -> list[Extracted]:
 
 
 def _decode_markup(data: bytes) -> str:
+    if data.isascii() and b"\x1b" not in data:  # the same in any charset but ISO 2022
+        return decode_text(data)
     found = re.match(XML_ENCODING, data) or re.search(HTML_CHARSET, data)
     charset = found[1].decode().lower() if found else ""
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from textcat.corpus.extract import formats, limits
 from textcat.corpus.extract.containers import Member
-from textcat.corpus.extract.documents import members_of, read_member
+from textcat.corpus.extract.documents import members_of, read_members
 from textcat.corpus.extract.extracted import Extracted, failed
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.review_table import row_source
@@ -66,15 +66,18 @@ class FileBatch:
 
     def read(self, ocr: str | None) -> Iterator[BatchContent]:
         """In several pieces if it is much text, which small files can unpack to."""
+        members = (
+            ((path, name), member)
+            for path, name, _, cut_out in self.files
+            for member in ([cut_out] if cut_out else members_of(path, ocr))
+        )
         found, length = [], 0
-        for path, name, _, cut_out in self.files:
-            for member in [cut_out] if cut_out else members_of(path, ocr):
-                for document in read_member(member, ocr):
-                    found.append((path, name, document))
-                    length += len(document.text) + FILE_WORK
-                if length > limits.MAX_TEXT:
-                    yield _content(found)
-                    found, length = [], 0
+        for (path, name), document in read_members(members, ocr):
+            found.append((path, name, document))
+            length += len(document.text) + FILE_WORK
+            if length > limits.MAX_TEXT:
+                yield _content(found)
+                found, length = [], 0
         if found:
             yield _content(found)
 
