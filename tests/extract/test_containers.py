@@ -98,7 +98,7 @@ def test_links_and_empty_archives():
 
 
 @pytest.mark.parametrize("name", ["three.mbox", "Inbox", "1987-January.txt"])
-@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
 def test_a_mailbox_gives_a_row_a_message(name, newline):
     prose = b"Subject: Oil\n\nFrom 10:00 on\nAgenda: none\n\nFrom here on"
     data = mbox(mail("wheat"), prose, mail("coffee")).replace(b"\n", newline)
@@ -117,6 +117,11 @@ def test_messages_are_the_same_wherever_a_block_ends(lengths, block):
         patch.setattr(containers, "MB", block)
         members = containers.Unpacker(len(data), None).members(io.BytesIO(data), "a.mbox")
         assert [member.content for member in members] == messages
+
+
+def test_a_mailbox_in_utf16_is_not_taken_for_one_message():
+    [document] = read(mbox(mail("tin"), mail("zinc")).decode().encode("utf-16"), "a.mbox")
+    assert document.status == "error" and "UTF-16" in document.reason
 
 
 def test_a_message_past_the_limit_costs_one_row(monkeypatch):

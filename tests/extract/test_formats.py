@@ -190,6 +190,7 @@ def test_text_of_each_format(name):
 LOCKED = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"
 UNREADABLE = {
     "nothing.txt": (b"", "empty", "empty"),
+    "blank.json": (b'{"text": "", "n": 1}', "empty", "no text"),
     "blank.txt": (b" \n", "empty", "no text"),
     "scan.pdf": (pdf(""), "empty", "--ocr"),
     "locked.pdf": (pdf(lines("wheat"), trailer=LOCKED), "error", "password"),

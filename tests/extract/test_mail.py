@@ -155,8 +155,9 @@ def test_mail_that_is_read_in_part_says_what_was_left(reason):
 
 
 @pytest.mark.parametrize("name", ["maildir-message", "1700000000.M1P2.example.md", "a.txt", ""])
-def test_mail_is_known_by_its_headers(name):
-    assert words(mail(STORY), name) == f"Récolte {STORY}"
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
+def test_mail_is_known_by_its_headers(name, newline):
+    assert words(mail(STORY).replace(b"\n", newline), name) == f"Récolte {STORY}"
 
 
 @pytest.mark.parametrize("text", ["Title: Wheat\nFrom: a farm\n\nrose", "From Paris\nDate: today"])

@@ -255,8 +255,11 @@ def _split_mailbox(stream: "_Stream") -> Iterator[bytes | None]:
     separator = re.compile(b"\n" + formats.MBOX_SEPARATOR)
     overlap = 1024  # more than a separator and the name of the header below it
     buffer, searched, too_large = bytearray(), 0, False
+    head = stream.peek()
+    if b"\0" in head[:64]:
+        raise CorpusError("it is not an mbox, or is in UTF-16; export the mailbox again")
     while block := stream.read(MB):
-        buffer += block
+        buffer += block if b"\n" in head else block.replace(b"\r", b"\n")  # from an old Mac
         start = 0
         for end in [found.start() + 1 for found in separator.finditer(buffer, searched)]:
             if too_large or buffer[start : start + overlap][: end - start].strip():

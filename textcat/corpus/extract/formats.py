@@ -87,9 +87,10 @@ _OFTEN_TEXT = ("doc", "xls", "msg")
 _PACKAGE_PARTS = (b"[Content_Types]", b"mimetype", b"_rels", b"docProps", b"word/", b"xl/", b"ppt/")
 
 _DATED = rb"(?=.{0,300}\d\d:\d\d)(?=.{0,300}\b(?:19|20)\d\d\b).{1,300}"
-_HEADER_NEXT = rb"\r?\n(?=[\w-]{1,80}:)"
+_HEADER_NEXT = rb"(?:\r\n?|\n)(?=[\w-]{1,80}:)"
 # The line above each message of an mbox. A sentence of a body may start with "From " too.
 MBOX_SEPARATOR = rb"From (?:\S{0,100}|%b)%b" % (_DATED, _HEADER_NEXT)
+_MBOX_START = rb"(?:\xef\xbb\xbf)?\s{0,60}From " + _DATED + _HEADER_NEXT
 _HEADERS = re.compile(rb"(?:[A-Za-z][\w-]{0,80}:.*\n(?:[ \t].*\n)*+){2,}+")
 _MIME_HEADER = rb"(?im)^(?:mime-version:|content-transfer-encoding:|content-type: *multipart/)"
 _MAIL_HEADER = rb"(?im)^(?:(?:from|message-id|return-path|delivered-to):.*@|received: from )"
@@ -108,7 +109,7 @@ def format_of(data: bytes, extension: str) -> Format:
         return TAR
     if start.startswith(_SIGNATURES):
         return _by_signature(start, data, extension)
-    if start.startswith(b"from ") and re.match(b"From " + _DATED + _HEADER_NEXT, data):
+    if start.startswith(b"from ") and re.match(_MBOX_START, data):
         # Some programs save one message with its separator.
         return MAIL if named is MAIL else MAILBOX
     if named is MAILBOX or named is MAIL:
@@ -135,7 +136,8 @@ def _by_signature(start: bytes, data: bytes, extension: str) -> Format:
 
 def _is_mail(data: bytes, named: Format | None) -> bool:
     """A Maildir's messages have no extension. Under a known one, only MIME needs decoding."""
-    if not (headers := _HEADERS.match(data, 0, HEAD)):
+    head = data[:HEAD].removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not (headers := _HEADERS.match(head)):
         return False
     marks = (_MIME_HEADER,) if named and named is not OUTLOOK else (_MIME_HEADER, _MAIL_HEADER)
     return any(re.search(mark, headers[0]) for mark in marks)

@@ -58,8 +58,9 @@ def read_json(data: bytes, ocr: str | None = None) -> list[Extracted]:
 
     text = decode_text(data)
     values = "\\n".join(value for value, key in re.findall(JSON_STRING, text) if not key)
-    with suppress(ValueError):
-        text = whole_characters(json.loads(f'"{values}"', strict=False)) or text
+    if text.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            text = whole_characters(json.loads(f'"{values}"', strict=False))
     return [Extracted(text)]
 
 
