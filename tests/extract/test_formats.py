@@ -32,7 +32,6 @@ from tests.extract.samples import (
 )
 from textcat.corpus.extract.decode import encoding_of
 from textcat.corpus.extract.documents import (
-    read_documents,
     read_files,
 )
 from textcat.corpus.extract.formats import FORMATS, OFFICE
@@ -70,7 +69,7 @@ def workbook(*rows):
     ],
 )
 def test_real_documents_yield_their_phrases(data, name, phrase):
-    [document] = read_documents(data / "documents" / name)
+    [(_, document)] = read_files([data / "documents" / name])
     assert phrase in " ".join(document.text.split())
 
 
@@ -258,7 +257,7 @@ def test_huge_files_are_refused_unread(tmp_path, name, start, size, status, reas
     with (tmp_path / name).open("wb") as file:
         file.write(start)
         file.truncate(size)
-    [document] = read_documents(tmp_path / name)
+    [(_, document)] = read_files([tmp_path / name])
     assert document.status == status
     assert reason in document.reason
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from textcat.cli import options
-from textcat.cli.label import Ocr, OcrLanguage, ocr_languages
+from textcat.cli.reading import Ocr, OcrLanguage
 from textcat.cli.terminal import WIDTH, note, print_json, print_table, say
+from textcat.corpus.options import ReadOptions
 
 if TYPE_CHECKING:
     from textcat.categorizer import Result, Topic
@@ -56,7 +57,8 @@ def classify(
         note(categorizer.precision_note(precision))
     if len(files) > BATCH:
         categorizer.expect_many_calls()
-    failed, first, found = False, True, read_files(files, ocr_languages(ocr, ocr_language))
+    languages = ReadOptions(ocr=bool(ocr), ocr_language=ocr_language).ocr_languages
+    failed, first, found = False, True, read_files(files, languages)
     while batch := list(islice(found, BATCH)):
         documents = Documents.of([document for _, document in batch])
         results = categorizer.answer(documents.inputs, policy, explain=explain, why=why or ())

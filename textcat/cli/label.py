@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from textcat.cli import options
-from textcat.cli.reading import Delimiter, Encoding, Header, IdColumn, TextColumns
+from textcat.cli.reading import Delimiter, Encoding, Header, IdColumn, Ocr, OcrLanguage, TextColumns
 from textcat.cli.terminal import note, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.wording import counted
@@ -34,11 +34,6 @@ Target = Annotated[
         readable=False,
         help="A .jsonl, .csv or .xlsx file; - prints JSON Lines.",
     ),
-]
-Ocr = Annotated[bool, Option("--ocr", help="Read scans and images, with Tesseract.")]
-OcrLanguage = Annotated[
-    str | None,
-    Option(metavar="NAMES", help="Their languages, as eng+deu (default: all that are installed)."),
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on from where a run was stopped.")]
 
@@ -85,11 +80,12 @@ def label(
         encoding=encoding,
         delimiter=delimiter,
         header=header,
+        ocr=bool(ocr),
+        ocr_language=ocr_language,
     )
     loaded = Categorizer.load(model)
     outlook = None if precision is None else loaded.precision_note(precision)
-    languages = ocr_languages(ocr, ocr_language)
-    request = Request(inputs, output, policy, reading, resume, jobs, scheduler, model, languages)
+    request = Request(inputs, output, policy, reading, resume, jobs, scheduler, model)
     job = LabelJob(loaded, request)
     for line in job.readings():
         note(line)
@@ -111,12 +107,6 @@ def label(
     if counts.errors:
         show_errors(counts)
         raise Exit(1)
-
-
-def ocr_languages(ocr: bool, wanted: str | None) -> str | None:
-    from textcat.corpus.extract.scans import choose_languages
-
-    return choose_languages(wanted) if ocr or wanted else None
 
 
 def show_counts(counts: "RowCounts") -> None:

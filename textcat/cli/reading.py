@@ -36,6 +36,13 @@ Header = Annotated[
     int | None,
     Reading("--header", metavar="N", help="The line or row of a table's header; 0 if it has none."),
 ]
+Ocr = Annotated[
+    bool | None, Reading("--ocr", metavar=None, help="Read scans and images, with Tesseract.")
+]
+OcrLanguage = Annotated[
+    str | None,
+    Reading(metavar="NAMES", help="Their languages, as eng+deu (default: all that are installed)."),
+]
 OPTIONS = {
     "subset": Annotated[
         Subset | None, Choice(help="A Reuters benchmark: apte90, or first3 to first9.")
@@ -60,6 +67,8 @@ OPTIONS = {
     "encoding": Encoding,
     "delimiter": Delimiter,
     "header": Header,
+    "ocr": Ocr,
+    "ocr_language": OcrLanguage,
 }
 
 Command = Callable[..., None]

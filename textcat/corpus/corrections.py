@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from textcat.corpus import review_table
 from textcat.corpus.builder import CorpusBuilder
-from textcat.corpus.extract.documents import read_documents
+from textcat.corpus.extract.documents import read_files
 from textcat.corpus.labels import RawLabels, label_key
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.review_edits import CellError, columns_left, deciding_column, remark_in
@@ -53,7 +53,7 @@ def apply_corrections(tables: dict[Path, RawTable], builder: CorpusBuilder) -> N
         builder.usable[index] &= digest not in (corrections if index < first_untouched else seen)
         seen.add(digest)
     new = {digest: row for digest, row in corrections.items() if digest not in matched}
-    originals = Originals(set(new))
+    originals = Originals(set(new), builder.options.ocr_languages)
     for digest, correction in new.items():
         builder.add(correction.id, originals.text(digest, correction), RawLabels(correction.labels))
     for count, effect in ((len(matched), "relabelled"), (len(new), "added")):
@@ -116,8 +116,8 @@ def _keys(labels: tuple[str, ...]) -> set[str]:
 class Originals:
     """Finds the texts with these hashes, reading each source at most once."""
 
-    def __init__(self, wanted: set[str]) -> None:
-        self.wanted = wanted
+    def __init__(self, wanted: set[str], ocr: str | None) -> None:
+        self.wanted, self.ocr = wanted, ocr
         self.found: dict[str, str] = {}
         self.sources_read: set[tuple[Path, tuple[str, ...]]] = set()
 
@@ -128,12 +128,13 @@ class Originals:
         for path in map(Path, (name, name.rpartition("#")[0])):
             if digest not in self.found and (path, columns) not in self.sources_read:
                 self.sources_read.add((path, columns))
-                self._keep(_texts_in(path, columns))
+                self._keep(_texts_in(path, columns, self.ocr))
         if digest not in self.found:
             named = quoted(name, 1000) if name else "whose source is not given"
             raise CorpusError(
                 f"{correction.where}: its document, {named}, is gone "
                 "or has changed since it was labelled; put it back, or delete the row"
+                + ("" if row or self.ocr else " (if it was labelled with --ocr, add that)")
             )
         return self.found[digest]
 
@@ -152,9 +153,9 @@ def _texts_among(cells: dict[str, str], source: str) -> list[str]:
     return [*joined, *cells.values()]
 
 
-def _texts_in(path: Path, columns: tuple[str, ...]) -> Iterable[str]:
+def _texts_in(path: Path, columns: tuple[str, ...], ocr: str | None) -> Iterable[str]:
     if not os.path.isfile(path):  # noqa: PTH113 (Path's raises on a name that is too long)
         return []
     if columns:
         return (row.text for row in open_table(path, ReadOptions(text_columns=columns)).rows())
-    return (document.text.strip() for document in read_documents(path))
+    return (document.text.strip() for _, document in read_files([path.absolute()], ocr))

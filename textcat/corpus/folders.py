@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
-from textcat.corpus import annif, reuters
+from textcat.corpus import annif, mailboxes, reuters
 from textcat.corpus.builder import NOT_LABELLED, CorpusBuilder
-from textcat.corpus.extract.documents import read_documents
-from textcat.corpus.extract.formats import Extracted
+from textcat.corpus.extract.containers import Member
+from textcat.corpus.extract.documents import members_of, read_members
+from textcat.corpus.extract.extracted import Extracted
 from textcat.corpus.files import TextFile
 from textcat.corpus.labels import RawLabels
 from textcat.corpus.names import Side, held_out_side, side_of
@@ -44,7 +45,11 @@ class FolderLayout(NamedTuple):
 def survey(root: Path, builder: CorpusBuilder) -> tuple[FolderLayout, Sequence[Entry]]:
     """A folder's layout and the files to read. The other files are counted in the notes."""
     everything = list(walk(root))
-    entries = [e for e in everything if not (CLUTTER.search(e.name) or ABOUT.search(e.name))]
+    entries = [
+        e
+        for e in everything
+        if not (CLUTTER.search(e.name) or ABOUT.search(e.name)) or mailboxes.in_maildir(e)
+    ]
     layout, chosen = _layout(root, entries)
     names = {entry.name for entry in chosen}
     for name in (entry.name for entry in everything if entry.name not in names):
@@ -64,8 +69,8 @@ def _layout(root: Path, entries: Sequence[Entry]) -> tuple[FolderLayout, Sequenc
         raise CorpusError(f"{root} holds nothing to read: {problem.reason}")
     holds = "has files but no labels for them" if entries else "is empty"
     raise CorpusError(
-        f"{root} {holds}; a corpus is a folder for each category, a labelled table, "
-        "or Reuters .sgm files"
+        f"{root} {holds}; a corpus is a folder or a mailbox for each category, "
+        "a labelled table, or Reuters .sgm files"
     )
 
 
@@ -103,6 +108,16 @@ def _category_files(entries: Sequence[Entry]) -> list[Entry]:
 def _read_categories(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
     """A folder for each category. The same text in several folders is one document."""
     paths = _without_wrappers([entry.name.split("/") for entry in entries])
+    _add_categories(root, entries, paths, builder, "category folder")
+
+
+def _read_mailboxes(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) -> None:
+    _add_categories(root, entries, mailboxes.as_categories(entries), builder, "mail folder")
+
+
+def _add_categories(
+    root: Path, entries: Sequence[Entry], paths: list[list[str]], builder: CorpusBuilder, noun: str
+) -> None:
     is_split = _is_split(paths)
     held_out = held_out_side(side_of(parts[0]) for parts in paths if is_split and len(parts) > 2)
     seen: dict[tuple[bool, bytes], int] = {}
@@ -128,24 +143,31 @@ def _read_categories(root: Path, entries: Sequence[Entry], builder: CorpusBuilde
             else:
                 if category not in (names := builder.labels[first].names):
                     builder.labels[first] = RawLabels((*names, category))
-                builder.count("file", "merged with another of the same content", name)
+                merged = "file" if document.part is None else "document"
+                builder.count(
+                    merged, "merged with another of the same content", document.id_in(name)
+                )
     if not categories:
         raise CorpusError(f"{root} has no folders of documents; make a folder for each category")
     split = f", {held_out} held out" if held_out else ""
-    builder.describe(root, f"{counted(len(categories), 'category folder')}{split}")
+    builder.describe(root, f"{counted(len(categories), noun)}{split}")
 
 
-def _readable_documents(entry: Entry, builder: CorpusBuilder) -> list[Extracted]:
-    """The documents in a file. Whatever has no text is counted, with the reason."""
-    documents = [entry.problem] if entry.problem else read_documents(entry.path)
-    for document in documents:
-        where = f"{printable_name(entry.name)} ({document.reason})"
+def _readable_documents(entry: Entry, builder: CorpusBuilder) -> Iterator[Extracted]:
+    """The documents in a file. Whatever was not read is counted, with the reason."""
+    ocr = builder.options.ocr_languages
+    members = [Member(entry.problem)] if entry.problem else members_of(entry.path, ocr)
+    for _, document in read_members(enumerate(members), ocr):
+        where = f"{printable_name(document.id_in(entry.name))} ({document.reason})"
         if document.status == "skipped":
             builder.count("file", "skipped as no document", where)
+        elif document.status == "review":
+            builder.count("document", "read only in part", where)
         elif document.status != "ok":
             why = "having no text" if document.status == "empty" else "being unreadable"
             builder.leave_out("document", f"left out for {why}", where)
-    return [document for document in documents if document.status == "ok"]
+        if document.text:
+            yield document
 
 
 def _is_split(paths: list[list[str]]) -> bool:
@@ -268,6 +290,7 @@ LAYOUTS = (
     FolderLayout(_nltk_files, _read_nltk),
     REUTERS,
     FolderLayout(annif.choose, _read_annif),
+    FolderLayout(mailboxes.choose, _read_mailboxes),
     FolderLayout(_category_files, _read_categories),
     FolderLayout(_table_files),
 )

@@ -1,6 +1,7 @@
 """What a user may say about how to read a corpus."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from textcat.errors import OptionError
@@ -23,6 +24,17 @@ class ReadOptions:
     delimiter: str | None = None
     header: int | None = None  # its line or row; 0 if there is none
     preferred_text_columns: tuple[str, ...] = ()  # a model's; used if a table has them all
+    ocr: bool = False  # read scans and images, with Tesseract
+    ocr_language: str | None = None  # as "eng+deu"; it implies `ocr`
+
+    @cached_property
+    def ocr_languages(self) -> str | None:
+        """What the readers of documents take. OptionError if Tesseract cannot read them."""
+        if not (self.ocr or self.ocr_language):
+            return None
+        from textcat.corpus.extract.scans import choose_languages
+
+        return choose_languages(self.ocr_language)
 
     def __post_init__(self) -> None:
         try:

@@ -18,7 +18,6 @@ def readable_texts(
     paths: Sequence[Path],
     options: ReadOptions = DEFAULTS,
     left_out: Callable[[Any, Extracted], None] = lambda id, why: None,
-    ocr: str | None = None,
 ) -> Iterator[tuple[Any, str]]:
     """The id and text of each document in folders, tables, archives, mailboxes and files.
 
@@ -27,6 +26,7 @@ def readable_texts(
     A document that was read in part gives what it has. One with no text is passed to `left_out`,
     with its id, status and reason.
     """
+    ocr = options.ocr_languages
     inputs = [open_input(Path(path), options, alone=True) for path in paths]
     for given in inputs:
         if isinstance(given, Table) and given.layout.feature_columns:

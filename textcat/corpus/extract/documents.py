@@ -50,11 +50,6 @@ def read_files(
                 yield printable_name(document.id_in(name)), document
 
 
-def read_documents(path: str | Path, ocr: str | None = None) -> list[Extracted]:
-    """The documents in one file: always at least one. For a large mailbox, use `read_files`."""
-    return [found for member in members_of(str(path), ocr) for found in read_member(member, ocr)]
-
-
 def documents_from_bytes(
     data: bytes, name: str = "", ocr: str | None = None
 ) -> Iterator[Extracted]:

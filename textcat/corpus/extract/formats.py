@@ -6,6 +6,7 @@ costs no such import. Archives and mailboxes have no reader: `containers` unpack
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from textcat.corpus.extract import mail, office, outlook, pdf, scans, text
@@ -119,6 +120,14 @@ def format_of(data: bytes, extension: str) -> Format:
     if extension in _OFTEN_TEXT or named in (GZIP, BZIP2, XZ):  # a browser may have unpacked it
         return TEXT
     return named or TEXT
+
+
+def format_on_disk(path: str) -> Format:
+    try:
+        with Path(path).open("rb") as file:
+            return format_of(file.read(HEAD), extension_of(path))
+    except OSError:  # reading it will say why
+        return TEXT
 
 
 def _by_signature(start: bytes, data: bytes, extension: str) -> Format:

@@ -152,15 +152,12 @@ def open_input(path: Path, options: ReadOptions, alone: bool) -> Input:
 
 def _only_holds_tables(path: Path) -> bool:
     """A table inside mail or an archive can make the whole file look like one."""
-    return _format_on_disk(str(path)) in (formats.MAIL, formats.MAILBOX, formats.ZIP, formats.TAR)
-
-
-def _format_on_disk(path: str) -> formats.Format:
-    try:
-        with Path(path).open("rb") as file:
-            return formats.format_of(file.read(formats.HEAD), formats.extension_of(path))
-    except OSError:  # reading it will say why
-        return formats.TEXT
+    return formats.format_on_disk(str(path)) in (
+        formats.MAIL,
+        formats.MAILBOX,
+        formats.ZIP,
+        formats.TAR,
+    )
 
 
 def batches_of(
@@ -228,7 +225,7 @@ def _files(
         version, size = file_version(about), about.st_size
         kind = formats.KNOWN.get(formats.extension_of(name), formats.TEXT)
         # Many mailboxes have no extension. A small one can be left to one worker.
-        if kind.read and (size < BATCH_WORK or _format_on_disk(path).read):
+        if kind.read and (size < BATCH_WORK or formats.format_on_disk(path).read):
             yield (path, name, version, None), size + _work(kind, ocr)
             continue
         for member in members_of(path, ocr):

@@ -34,7 +34,6 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     model_path: Path | None = None  # an input too, which the output must not replace
-    ocr: str | None = None  # the languages to read scans in
 
 
 class LabelJob:
@@ -52,7 +51,9 @@ class LabelJob:
             # Its session starts no threads, so forked workers can use it as it is.
             model.embedding.encoder.check()
         self.output = output_for(request.target, self.inputs)
-        self.labeller = Labeller(categorizer, request.policy, self.output, request.ocr)
+        self.labeller = Labeller(
+            categorizer, request.policy, self.output, request.reading.ocr_languages
+        )
         self.notes: list[str] = []
 
     def readings(self) -> list[str]:
@@ -114,7 +115,7 @@ class LabelJob:
 
     def _batches(self, own_files: list[Path]) -> Iterator[Batch]:
         size = self.labeller.categorizer.model.batch_size
-        return batches_of(self.inputs, own_files, size, self.request.ocr)
+        return batches_of(self.inputs, own_files, size, self.labeller.ocr)
 
     def _labelled(self, batches: Iterator[Batch]) -> Generator[LabelledBatch, None, None]:
         # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
@@ -134,7 +135,7 @@ class LabelJob:
             "model": self.labeller.categorizer.model.identity,
             "version of textcat": __version__,
             "list of inputs": [str(path.resolve()) for path in request.inputs],
-            "options": repr((request.policy, request.reading, request.ocr)),
+            "options": repr((request.policy, request.reading, self.labeller.ocr)),
             "columns": self.output.header().hex(),
         }
 
