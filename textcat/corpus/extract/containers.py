@@ -4,7 +4,7 @@ Members come one at a time, in memory. Nothing is written to disk, whatever a me
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from io import BytesIO
@@ -13,9 +13,10 @@ from typing import IO, Any, NamedTuple
 from textcat.corpus.extract import formats, limits
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.corpus.extract.extracted import LOCKED, Extracted, failed, skipped
-from textcat.corpus.extract.formats import HEAD, Format, extension_of, format_of
+from textcat.corpus.extract.formats import Format, extension_of, format_of
 from textcat.corpus.extract.limits import MB
 from textcat.corpus.extract.scans import ADD_OCR
+from textcat.corpus.extract.streams import Allowance, BombError, Sips, Stream, bomb, is_bomb
 from textcat.errors import CorpusError
 
 MEMBER_COST = 1024  # counted as unpacked bytes, so that a flood of empty members is refused too
@@ -35,36 +36,6 @@ class Member(NamedTuple):
     depth: int = 0  # how many files it is inside
 
 
-class BombError(CorpusError):
-    """The outermost file unpacks to too much, so none of the rest of it is read."""
-
-
-class Allowance:
-    """How much a file may unpack to, at all levels together."""
-
-    def __init__(self, size: int) -> None:
-        self._packed, self._spent = size, 0
-
-    def grow(self, size: int) -> None:
-        """A pipe's size is what has come so far."""
-        self._packed += size
-
-    def spend(self, size: int) -> None:
-        self._spent += size
-        if is_bomb(self._packed, self._spent):
-            raise bomb()
-
-
-def is_bomb(packed: int, unpacked: int) -> bool:
-    return unpacked > max(limits.MAX_RATIO * packed, limits.ANY_RATIO_BELOW)
-
-
-def bomb() -> BombError:
-    return BombError(
-        f"it unpacks to over {limits.MAX_RATIO} times its size; if it should, unpack it"
-    )
-
-
 class Unpacker:
     """For one outermost file of `size` bytes, or 0 for a pipe, and all the files inside it."""
 
@@ -75,14 +46,14 @@ class Unpacker:
     def members(self, file: IO[bytes], name: str, depth: int = 0) -> Iterator[Member]:
         """At least one. Bad files never raise. `depth` is above 0 for an attachment."""
         member = Member(b"", extension_of(name), depth=depth)
-        stream = _Stream(file, None if self._size else self._allowance.grow, outermost=True)
+        stream = Stream(file, None if self._size else self._allowance.grow, outermost=True)
         try:
             yield from self._members(stream, name, 0 if depth else self._size, member)
         except BombError as error:
             kind = formats.KNOWN.get(member.extension, formats.ZIP)
             yield member._replace(content=failed(str(error)), kind=kind)
 
-    def _members(self, stream: "_Stream", name: str, size: int, member: Member) -> Iterator[Member]:
+    def _members(self, stream: Stream, name: str, size: int, member: Member) -> Iterator[Member]:
         """`size` is 0 if it is not known."""
         found = False
         try:
@@ -103,7 +74,7 @@ class Unpacker:
         except Exception as error:
             yield member._replace(content=_damage(error, member, found))
 
-    def _unpack(self, stream: "_Stream", name: str, size: int, outer: Member) -> Iterator[Member]:
+    def _unpack(self, stream: Stream, name: str, size: int, outer: Member) -> Iterator[Member]:
         if outer.depth >= limits.MAX_NESTING:
             raise too_deep()
         if outer.kind is formats.MAILBOX:
@@ -116,9 +87,9 @@ class Unpacker:
 
     def _inner(self, file: IO[bytes], size: int, name: str, outer: Member) -> Iterator[Member]:
         self._allowance.spend(MEMBER_COST)
-        return self._members(_Stream(file, self._allowance.spend), name, size, _inside(outer, name))
+        return self._members(Stream(file, self._allowance.spend), name, size, _inside(outer, name))
 
-    def _uncompressed(self, stream: "_Stream", name: str, outer: Member) -> Iterator[Member]:
+    def _uncompressed(self, stream: Stream, name: str, outer: Member) -> Iterator[Member]:
         unpacked = 0
 
         def spend(size: int) -> None:
@@ -132,9 +103,9 @@ class Unpacker:
         if formats.KNOWN.get(outer.extension) is outer.kind:
             name = name.rpartition(".")[0]
         inner = outer._replace(extension=extension_of(name), depth=outer.depth + 1)
-        return self._members(_Stream(file, spend), name, 0, inner)
+        return self._members(Stream(file, spend), name, 0, inner)
 
-    def _zip_members(self, stream: "_Stream", size: int, outer: Member) -> Iterator[Member]:
+    def _zip_members(self, stream: Stream, size: int, outer: Member) -> Iterator[Member]:
         import zipfile
 
         # Its index is at its end, so one that is not a file on disk is held in memory.
@@ -156,7 +127,7 @@ class Unpacker:
                     yield inner._replace(content=_damage(error, inner))
                     continue
                 if item.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    content = _Sips(content)
+                    content = Sips(content)
                 yield from self._inner(content, item.file_size, name, outer)
 
     def _tar_members(self, stream: Any, outer: Member) -> Iterator[Member]:
@@ -177,7 +148,7 @@ class Unpacker:
         if stream.last != bytes(tarfile.BLOCKSIZE) or any(block.strip(b"\0") for block in rest):
             raise EOFError("it does not end as an archive does")
 
-    def _messages(self, stream: "_Stream", outer: Member) -> Iterator[Member]:
+    def _messages(self, stream: Stream, outer: Member) -> Iterator[Member]:
         """Python's `mailbox` would need a file on disk, and read all of it before any message."""
         for number, data in enumerate(_split_mailbox(stream), 1):
             self._allowance.spend(MEMBER_COST)
@@ -238,7 +209,7 @@ def _zip_name(item: Any) -> str:
     return name.replace("\\", "/")
 
 
-def _read_whole(stream: "_Stream", size: int, member: Member) -> bytes:
+def _read_whole(stream: Stream, size: int, member: Member) -> bytes:
     """Refuses a file past its format's limit: unread if its size is known."""
     limit = limits.MAX_FILE if member.depth == 0 and member.kind.read else limits.MAX_MEMBER
     limit = limit if member.kind.isolated else limits.MAX_TEXT
@@ -250,7 +221,7 @@ def _read_whole(stream: "_Stream", size: int, member: Member) -> bytes:
     raise limits.too_large("the file", limit)
 
 
-def _split_mailbox(stream: "_Stream") -> Iterator[bytes | None]:
+def _split_mailbox(stream: Stream) -> Iterator[bytes | None]:
     """Each message, or None for one that is too large."""
     separator = re.compile(b"\n" + formats.MBOX_SEPARATOR)
     overlap = 1024  # more than a separator and the name of the header below it
@@ -272,67 +243,3 @@ def _split_mailbox(stream: "_Stream") -> Iterator[bytes | None]:
         searched = max(0, len(buffer) - overlap)
     if too_large or buffer.strip():
         yield None if too_large else bytes(buffer)
-
-
-class _Stream:
-    """A file that is read forward only. `count` is told the size of each block."""
-
-    def __init__(
-        self, file: IO[bytes], count: Callable[[int], None] | None, outermost: bool = False
-    ) -> None:
-        self._file, self._count, self._outermost = file, count, outermost
-        self._ahead, self._position = b"", 0
-        self.last = b""  # what the latest read gave
-
-    def peek(self) -> bytes:
-        self._ahead = self._ahead or self._take(HEAD)
-        return self._ahead
-
-    def read(self, size: int) -> bytes:
-        if size > limits.MAX_MEMBER:  # tarfile reads a header whole, however long it claims to be
-            raise limits.too_large("a header in it", limits.MAX_MEMBER)
-        return self.read_up_to(size)
-
-    def read_up_to(self, size: int) -> bytes:
-        data, self._ahead = BytesIO(self._ahead[:size]), self._ahead[size:]
-        data.seek(0, 2)
-        while data.tell() < size and (block := self._take(min(size - data.tell(), MB))):
-            data.write(block)
-        self._position += data.tell()
-        self.last = data.getvalue()
-        return self.last
-
-    def tell(self) -> int:
-        return self._position
-
-    def seek(self, position: int) -> None:
-        while self._position < position and self.read(min(position - self._position, MB)):
-            pass
-
-    def seekable(self) -> bool:
-        return False
-
-    def rewound(self) -> IO[bytes] | None:
-        """The file itself, if it is the outermost and can be read in any order."""
-        return self._file if self._outermost and not self._count else None
-
-    def _take(self, size: int) -> bytes:
-        block = self._file.read(size)
-        if self._count:
-            self._count(len(block))
-        return block
-
-
-class _Sips:
-    """A ZIP member in bzip2 or LZMA. `zipfile` unpacks all that it reads of these at once, and a
-    kilobyte of them can be a gigabyte."""
-
-    def __init__(self, file: Any) -> None:
-        self._file = file
-        file.MIN_READ_SIZE = 64
-
-    def read(self, size: int) -> bytes:
-        data = bytearray()
-        while len(data) < size and (sip := self._file.read(min(size - len(data), 64))):
-            data += sip
-        return bytes(data)

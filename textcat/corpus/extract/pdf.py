@@ -109,9 +109,11 @@ def _render(page: Any) -> Any:
 
 def _attachments(pdf: Any) -> list[Attachment]:
     """A portfolio is a cover page, with all its content in these."""
-    files = map(pdf.get_attachment, range(pdf.count_attachments()))
-    return [
-        Attachment(file.get_name(), bytes(file.get_data()))
-        for file in files
-        if not file.get_name().endswith(".joboptions")  # Distiller's settings
-    ]
+    attachments, size = [], 0
+    for file in map(pdf.get_attachment, range(pdf.count_attachments())):
+        if not file.get_name().endswith(".joboptions"):  # Distiller's settings
+            data = file.get_data()
+            if (size := size + len(data)) > limits.MAX_MEMBER:
+                raise limits.too_large("what is attached to it", limits.MAX_MEMBER)
+            attachments.append(Attachment(file.get_name(), bytes(data)))
+    return attachments
