@@ -6,13 +6,15 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.bench import Bench
-from benchmarks.jobs import office, others, scale, targets
+from benchmarks.jobs import office, others, scale, subjects, targets
 from benchmarks.running import ROOT, RunError
 
 JOBS = {
     "label-rows": targets.label_rows,
     "classify-python": targets.classify_python,
     "label-folder": targets.label_folder,
+    "label-short": targets.label_short,
+    "outputs": targets.outputs,
     "label-office": office.label_office,
     "cold-start": targets.cold_start,
     "train": targets.train,
@@ -22,6 +24,7 @@ JOBS = {
     "growth": scale.growth,
     "million": scale.million,
     "many-labels": scale.many_labels,
+    "library": subjects.library,
     "others": others.others,
 }
 

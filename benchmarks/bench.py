@@ -1,10 +1,11 @@
 """The files and models that jobs share. Inputs are made once, and kept in the work folder."""
 
+import gzip
 import json
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -87,21 +88,34 @@ class Bench:
         self.training(*self.reuters, model="reuters.textcat").run()
         return self.work / "reuters.textcat"
 
-    def fasttext_model(self, shape: str) -> Path:
-        def train(path: Path) -> None:
-            Program(module("peers.fasttext_ova", "train", path, *self.reuters, shape)).run()
+    def unpacked(self, name: str) -> Split:
+        """A corpus that comes as gzipped JSON Lines."""
 
-        return self.kept(f"reuters-{shape}.fasttext", train)
+        def part(file: str) -> Path:
+            packed = self.data / name / f"{file}.gz"
+            return self.kept(
+                f"{name}/{file}", lambda to: to.write_bytes(gzip.decompress(packed.read_bytes()))
+            )
+
+        return part("train.jsonl"), part("test.jsonl")
+
+    def fasttext_model(self, shape: str, name: str = "reuters", split: Split | None = None) -> Path:
+        def train(path: Path) -> None:
+            Program(
+                module("peers.fasttext_ova", "train", path, *split or self.reuters, shape)
+            ).run()
+
+        return self.kept(f"{name}-{shape}.fasttext", train)
+
+    def score(self, test: Path) -> float:
+        """The micro-F1 of the last output, whose first rows are the test documents."""
+        truth = read_rows(test)[1]
+        assigned = read_rows(self.work / "labels.jsonl", len(truth))[1]
+        return micro_f1(truth[: len(assigned)], assigned)
 
     def labelling(self, source: Path, peer: str = "") -> Program:
         """textcat, or fastText of that shape, scored on the real stories that lead `source`."""
-        output = self.work / "labels.jsonl"
-
-        def score() -> float:
-            truth = read_rows(self.reuters[1])[1]
-            assigned = read_rows(output, len(truth))[1]
-            return micro_f1(truth[: len(assigned)], assigned)
-
+        output, score = self.work / "labels.jsonl", partial(self.score, self.reuters[1])
         command = (
             module("peers.fasttext_ova", "label", self.fasttext_model(peer), source, output)
             if peer

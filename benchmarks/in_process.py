@@ -21,6 +21,16 @@ def classify(model: str, rows: str, test: str) -> None:
     tell(**figures, f1=micro_f1(truth[:half], [result.labels for result in results[: len(truth)]]))
 
 
+def one_by_one(model: str, rows: str, test: str) -> None:
+    categorizer, texts = textcat.Categorizer.load(model), read_rows(rows)[0]
+
+    def each(some: list[str]) -> list[object]:
+        return [categorizer.classify([text]) for text in some]
+
+    half = len(texts) // 2
+    tell(**time_call(lambda: each(texts[:half]), lambda: each(texts[half : half + WARM_UP]))[1])
+
+
 def learn(learner: str, corpus: str) -> None:
     """The learner alone, on one core, on the paper's features."""
     from textcat.learners.catalog import make_estimator
@@ -57,4 +67,6 @@ def extract(module: str, small: str, path: str) -> None:
 
 
 if __name__ == "__main__":
-    {step.__name__: step for step in (classify, learn, read, extract)}[sys.argv[1]](*sys.argv[2:])
+    {step.__name__: step for step in (classify, one_by_one, learn, read, extract)}[sys.argv[1]](
+        *sys.argv[2:]
+    )

@@ -14,8 +14,8 @@ import psutil
 from benchmarks.running import Run
 
 LIBRARIES = ("textcat-bpmll", "numpy", "scipy", "numba", "scikit-learn")
-PEERS = ("fasttext-wheel", "napkinxc")
-COLUMNS = ("Job", "Program", "Seconds", "Measured", "Target", "Micro-F1", "Peak MB", "Cores")
+PEERS = ("fasttext-wheel", "napkinxc", "omikuji")
+COLUMNS = ("Job", "Program", "Seconds", "CPU", "Measured", "Target", "Micro-F1", "Peak MB", "Cores")
 
 
 class Row(NamedTuple):
@@ -45,17 +45,17 @@ def heading(repeats: int, scale: float) -> str:
         f"load {os.getloadavg()[0]:.1f} at the start.\n"
         f"Python {platform.python_version()}, {', '.join(versions)}.\n"
         f"Rounds: {repeats}. Scale: {scale:g}.\n\n"
-        f"{_cells(COLUMNS)}\n|---|---|--:|---|---|--:|--:|--:|"
+        f"{_cells(COLUMNS)}\n|---|---|--:|--:|---|---|--:|--:|--:|"
     )
 
 
 def line(job: str, row: Row) -> str:
     if not (runs := row.runs):
         return _cells([job, row.program, *[""] * (len(COLUMNS) - 2)])
-    seconds = format(middle(runs), ".3g" if middle(runs) < 100 else ".0f")
+    times = [format(it, ".3g" if it < 100 else ".0f") for it in (middle(runs), middle(runs, "cpu"))]
     f1 = "" if runs[0].f1 is None else f"{100 * middle(runs, 'f1'):.1f}"
     memory, cores = f"{middle(runs, 'memory') / 1e6:,.0f}", middle(runs, "cpu") / middle(runs)
-    return _cells([job, row.program, seconds, row.measured, row.target, f1, memory, f"{cores:.1f}"])
+    return _cells([job, row.program, *times, row.measured, row.target, f1, memory, f"{cores:.1f}"])
 
 
 def _cells(cells: Sequence[str]) -> str:

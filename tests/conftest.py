@@ -19,6 +19,9 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# Tests neither read nor fill the user's cache of vectors.
+os.environ["TEXTCAT_VECTORS"] = "none"
+
 WINDOWS = sys.platform == "win32"
 # On Windows the script is a launcher, and a test could not pause or signal the Python behind it.
 SCRIPT = str(Path(sys.executable).with_name("textcat"))

@@ -90,7 +90,7 @@ some_keys = st.integers(0, 9) | st.integers(0, 2**64 - 2) | st.integers(2**64 - 
 @given(st.sets(some_keys), st.lists(some_keys))
 def test_finding_keys(stored, others):
     stored = sorted(stored)
-    index, wanted = KeyIndex(np.array(stored, np.uint64)), [*others, *stored]
+    index, wanted = KeyIndex.of(np.array(stored, np.uint64)), [*others, *stored]
     [places] = same_both_ways(lambda: [index.find(np.array(wanted, np.uint64))])
     assert places.tolist() == [stored.index(key) if key in stored else -1 for key in wanted]
 

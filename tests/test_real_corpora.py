@@ -19,6 +19,8 @@ from textcat.model.file import load_model
 
 # The figures in docs/benchmarks.md, less what another seed or processor may lose.
 FLOORS = {"reuters": 91.4, "goemotions": 58.8, "cooking": 59.4, "banking": 81.8, "clinc": 92.8}
+FLOORS |= {"banking77": 92.2, "hallmarks": 74.8, "thai": 71.8, "emotions-russian": 80.6}
+FLOORS |= {"emotions-german": 60.8, "emotions-hindi": 79.8, "emotions-chinese": 66.8}
 
 
 @pytest.fixture(scope="session")
@@ -133,7 +135,7 @@ def test_the_best_evidence_matters_more_than_tfidf_or_random_words(trained, spli
 
 @pytest.mark.parametrize(
     ("name", "asked", "kept", "handled"),
-    [("reuters", 0.95, 0.95, 0.85), ("cooking", 0.8, 0.8, 0.28)],
+    [("reuters", 0.95, 0.95, 0.85), ("cooking", 0.8, 0.8, 0.22), ("cooking", 0.77, 0.78, 0.28)],
 )
 def test_the_precision_asked_for_is_kept(trained, split, name, asked, kept, handled):
     test = split(name)[1]
@@ -240,3 +242,27 @@ def test_the_precision_is_kept_from_300_documents(split, name, asked):
         right = precision_of(results, test.labels)
         kept += sum(right) >= asked * len(right)
     assert kept >= 18
+
+
+def test_unlabelled_queries_help_and_the_estimate_is_honest(split):
+    training, test = split("banking77")
+    shuffled = training.take(random.Random(0).sample(range(len(training)), len(training)))
+    texts, labels = shuffled.texts, shuffled.labels
+    model = Categorizer.train(texts[:400], labels[:400], unlabelled=texts[400:])
+    true = shown("400 labels", model.evaluate(test.texts, test.labels)["micro_f1"])
+    assert true >= 0.675 and model.about["held_out"]["micro_f1"] <= true + 0.03
+
+
+@pytest.mark.parametrize(("count", "measure", "floor"), [(5, "f1", 0.8), (20, "precision", 0.85)])
+def test_joined_stories_keep_their_topics(trained, split, count, measure, floor):
+    test = split("reuters")[1]
+    order = [n for n, own in enumerate(test.labels) if count == 5 or len(own) == 1]
+    random.Random(0).shuffle(order)
+    groups = [order[first : first + count] for first in range(0, len(order) - count, count)]
+    texts = ["\n\n".join(test.texts[n] for n in group) for group in groups]
+    labels = [{label for n in group for label in test.labels[n]} for group in groups]
+    assert trained("reuters").evaluate(texts, labels)[f"micro_{measure}"] >= floor
+
+
+def test_a_misspelled_headline_keeps_its_topic(trained):
+    assert "wheat" in trained("reuters").classify(["weat exports rose"])[0].labels

@@ -2,20 +2,23 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from textcat.corpus.in_memory import read_labelled, read_texts
-from textcat.errors import DamagedWeightsError
+from textcat.corpus.topics import NO_TOPICS, TopicSet
+from textcat.errors import DamagedWeightsError, OptionError
 from textcat.features.inputs import Inputs, inputs_of
 from textcat.features.rows import FEW_ROWS
 from textcat.loops import in_python
 from textcat.model.file import damaged, load_model, save_model
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Result, Status, Topic
+from textcat.model.results import Answers, Result, Status, Topic
+from textcat.parallel import one_blas_thread
 from textcat.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
     from textcat.model.evaluate import Evaluation, Graded
     from textcat.model.explanation import Piece
 
-__all__ = ["Categorizer", "Policy", "Result", "Status", "Topic"]
+__all__ = ["Answers", "Categorizer", "Policy", "Result", "Status", "Topic"]
 
 
 class Results(list[Result]):
@@ -67,18 +70,33 @@ class Categorizer:
         labels: Iterable[Iterable[str] | str],
         *,
         preset: str = "default",
+        topics: Any = None,
+        language: str | None = None,
+        unlabelled: Iterable[str] = (),
+        label_descriptions: Mapping[str, str] | None = None,
         jobs: int | None = None,
         **options: Any,
     ) -> Self:
         """`labels` has a list of names, or one name, for each text; an empty list means none.
 
+        `topics` is a file, a list of names, or a dict of descriptions; with it, both may be empty.
         `options` are those of `textcat train`, such as `seed=1` or `optimize="macro"`.
         """
+        from textcat.corpus.topic_files import read_topics
         from textcat.training.settings import choose_settings
         from textcat.training.train import train_model
 
         settings = choose_settings(preset, **options)
-        return cls(train_model(*read_labelled(texts, labels), settings, jobs=jobs))
+        inputs, sets, blank = read_labelled(texts, labels, topics is not None)
+        pool, names = [*blank, *read_texts(unlabelled)], {name for own in sets for name in own}
+        if label_descriptions is not None and not isinstance(label_descriptions, Mapping):
+            raise OptionError("label_descriptions must be a dict from label to description")
+        if label_descriptions and topics is None:
+            topics = {name: label_descriptions.get(name, "") for name in sorted(names)}
+        known = (
+            NO_TOPICS if topics is None else read_topics(topics, names, inputs or pool, language)
+        )
+        return cls(train_model(inputs, sets, settings, topics=known, unlabelled=pool, jobs=jobs))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, lazily: bool = False) -> Self:
@@ -91,6 +109,16 @@ class Categorizer:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.model.labels
+
+    @property
+    def topics(self) -> TopicSet:
+        """The labels' names and parents. `topics.shown(label)` is what to show a person."""
+        return self.model.topics
+
+    @property
+    def is_measured(self) -> bool:
+        """False for a model that was made from the topics' names, with too few people's labels."""
+        return self.model.unmeasured is None or not self.model.unmeasured.all()
 
     @property
     def reads_text(self) -> bool:
@@ -115,13 +143,14 @@ class Categorizer:
         min_labels: int | None = None,
         max_labels: int | None = None,
         precision: float | None = None,
+        exclude: Sequence[str] = (),
         explain: bool = False,
         why: Sequence[str] = (),
         jobs: int | None = None,
     ) -> Results:
         """One result for each text, in order. The options are those of `textcat classify`."""
-        policy = Policy(top, threshold, min_labels, max_labels, precision)
-        why = [why] if isinstance(why, str) else why
+        why, exclude = ((one,) if isinstance(one, str) else tuple(one) for one in (why, exclude))
+        policy = Policy(top, threshold, min_labels, max_labels, precision, tuple(exclude))
         results = self.answer(read_texts(texts), policy, explain=explain, why=why, jobs=jobs)
         return Results(results, getattr(texts, "index", None) if hasattr(texts, "iloc") else None)
 
@@ -131,7 +160,7 @@ class Categorizer:
         """The overall metrics of `textcat evaluate`. Its notes are given as warnings."""
         from textcat.model.evaluate import evaluate
 
-        evaluation = evaluate(self.model, *read_labelled(texts, labels), jobs=jobs)
+        evaluation = evaluate(self.model, *read_labelled(texts, labels)[:2], jobs=jobs)
         for note in evaluation.notes:
             warnings.warn(note, stacklevel=2)
         return evaluation.overall
@@ -148,20 +177,35 @@ class Categorizer:
         jobs: int | None = None,
     ) -> list[Result]:
         """As `classify`. A small job runs in Python, which is quicker than loading numba."""
+        explain = explain or bool(why)
         if not len(inputs):
             return []
-        explain = explain or bool(why)
+        with self._running(inputs, explain):
+            if not explain:
+                return self.model.classify(inputs, policy, jobs)
+            from textcat.model import explanation
+
+            assert isinstance(inputs, Sequence)
+            return [explanation.explain(self.model, text, policy, why) for text in inputs]
+
+    @contextmanager
+    def answering(self, inputs: Inputs, policy: Policy) -> Iterator[Answers]:
+        """The results in columns, on this thread. Loops in the block run as the model's did."""
+        with self._running(inputs), one_blas_thread():
+            yield self.model.answers(inputs, policy)
+
+    def check(self, policy: Policy) -> None:
+        """Refuse now what a first batch would."""
+        self.model.withheld(policy.exclude)
+
+    @contextmanager
+    def _running(self, inputs: Inputs, explain: bool = False) -> Iterator[None]:
         # Only a first call can be a whole job. After it, more are likely to follow.
         small = not self._many_calls and self.model.is_small_job(inputs, explain)
-        self.expect_many_calls()
+        self._many_calls = True
         try:
-            with in_python(small):
-                if not explain:
-                    return self.model.classify(inputs, policy, jobs)
-                from textcat.model import explanation
-
-                assert isinstance(inputs, Sequence)
-                return [explanation.explain(self.model, text, policy, why) for text in inputs]
+            with in_python(small) if small else nullcontext():
+                yield
         except DamagedWeightsError as error:
             raise damaged(self._path or Path("the model"), error) from error
 

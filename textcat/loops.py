@@ -1,20 +1,25 @@
 """Loops that are written once, and run in Python for a small job and compiled for any other.
 
-Loading numba takes half a second, far longer than Python needs for one document. Both ways give
-the same bits, provided that a loop converts with `float()` before it mixes kinds of float, uses
-`np.uint64` on both sides of arithmetic that wraps, and calls no function of ours.
+Loading compiled code takes far longer than Python needs for one document. Both ways give the same
+bits, provided that a loop converts with `float()` before it mixes kinds of float, uses `np.uint64`
+on both sides of arithmetic that wraps, and calls no function of ours but an `inlined` one. A loop
+allocates nothing, takes arrays and numbers, and returns an integer or nothing.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
+from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Any
 
 import numpy as np
 
+# Where `machine_code` has been tried. Elsewhere numba itself runs the loops.
+IS_NATIVE = EXTENSION_SUFFIXES[0] == ".cpython-{}{}-x86_64-linux-gnu.so".format(*sys.version_info)
 # What loading the compiled loops costs, in microseconds. Python is quicker for a shorter job.
-BREAK_EVEN = 500_000
+BREAK_EVEN = 100_000 if IS_NATIVE else 500_000
 
 Loop = Callable[..., Any]
 
@@ -32,11 +37,27 @@ def in_python(chosen: bool = True) -> Iterator[None]:
         _compiled.reset(before)
 
 
+def inlined(function: Loop) -> Loop:
+    """A step that several loops share, and that is compiled into each."""
+    function.is_inlined = True  # type: ignore[attr-defined]
+    return function
+
+
 @cache
 def compiled(function: Loop) -> Loop:
-    from textcat.compiling import kernel
+    if IS_NATIVE:
+        from textcat.machine_code import NativeLoop
 
-    return kernel(function, exact=True)
+        return NativeLoop(function, _steps(function))
+    from textcat.compiling import compiled_loop
+
+    return compiled_loop(function, _steps(function))
+
+
+def _steps(function: Any) -> list[Loop]:
+    """The `inlined` functions that this one calls."""
+    used = (function.__globals__.get(name) for name in function.__code__.co_names)
+    return [one for step in used if hasattr(step, "is_inlined") for one in (step, *_steps(step))]
 
 
 def loop(function: Loop) -> Loop:

@@ -164,7 +164,11 @@ class _Fork:
 
 
 def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    import fcntl
+
     reading, writing = os.pipe()
+    with suppress(OSError):  # a whole batch then passes without waiting for its reader
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 2**20)
     return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
 
 

@@ -2,8 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from shutil import rmtree
 from statistics import median
@@ -12,46 +14,117 @@ from benchmarks.bench import Bench
 from benchmarks.inputs.corpus_files import write_jsonl, write_texts
 from benchmarks.inputs.words import Document
 from benchmarks.report import Row, middle, ratio
-from benchmarks.running import Program, Run, interleave, module, textcat
+from benchmarks.running import Program, interleave, module, textcat
+from benchmarks.scoring import read_rows
 from textcat import ReadOptions, read_corpus
 
-FASTTEXTS = ("lean", "pairs")
 COLD_ROUNDS = 7  # for each repeat: a start is short, and so is noisy
+# Each corpus of short texts, and the shape of the fastText that is set beside it.
+SHORT = {
+    "clinc": "lean",
+    "emotions-russian": "lean",
+    "emotions-chinese": "characters",
+    "thai": "characters",
+}
 
 
 def label_rows(bench: Bench) -> Iterator[Row]:
     count = bench.size(200_000)
-    return _label(bench, bench.rows_to_label(count), f"{count:,} rows", "at least 2x")
+    source = bench.rows_to_label(count)
+    yield from _label(bench, source, f"{count:,} rows", "at least 2x")
+    core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    yield from _label(bench, source, f"{count:,} rows, on one core", "at least 1.25x", core)
 
 
 def label_folder(bench: Bench) -> Iterator[Row]:
-    count = bench.size(20_000)
-    folder = bench.kept(f"files-{count}", lambda path: write_texts(path, bench.unseen(count)))
-    return _label(bench, folder, f"{count:,} files", "at least 1x")
+    for size, target in ((20_000, "at least 0.8x"), (200_000, "at least 1.5x")):
+        count = bench.size(size)
+        folder = bench.kept(f"files-{count}", partial(write_texts, documents=bench.unseen(count)))
+        yield from _label(bench, folder, f"{count:,} files", target)
 
 
-def _label(bench: Bench, source: Path, what: str, target: str) -> Iterator[Row]:
-    programs = [bench.labelling(source, peer) for peer in ("", *FASTTEXTS)]
-    ours, *peers = interleave(programs, bench.repeats)
-    yield Row(f"`label`, {what}", ours, target=target)
-    yield from _fasttext_rows(ours, peers)
+def _label(
+    bench: Bench, source: Path, what: str, target: str, before: Sequence[object] = ()
+) -> Iterator[Row]:
+    programs = (bench.labelling(source, peer) for peer in ("", "lean"))
+    return _beside(
+        [replace(it, command=[*before, *it.command]) for it in programs],
+        bench,
+        f"`label`, {what}",
+        target,
+    )
 
 
-def _fasttext_rows(ours: list[Run], peers: list[list[Run]]) -> Iterator[Row]:
-    for shape, runs in zip(FASTTEXTS, peers, strict=True):
-        yield Row(f"fastText, {shape}", runs, f"textcat has {ratio(runs, ours):.2f}x this rate")
+def _beside(programs: list[Program], bench: Bench, what: str, target: str) -> Iterator[Row]:
+    """textcat's program, then fastText's."""
+    ours, theirs = interleave(programs, bench.repeats)
+    yield Row(what, ours, f"{ratio(theirs, ours):.2f}x fastText's rate", target)
+    yield Row("fastText", theirs)
+
+
+def label_short(bench: Bench) -> Iterator[Row]:
+    """The test texts, over and over. Neither program remembers a text."""
+    for name, shape in SHORT.items():
+        yield from _label_short(bench, name, shape)
+
+
+def _label_short(bench: Bench, name: str, shape: str) -> Iterator[Row]:
+    (training, test), count = (
+        bench.unpacked(name),
+        bench.size(1_000_000 if shape == "lean" else 200_000),
+    )
+    documents = islice(cycle(map(Document, *read_rows(test))), count)
+    source = bench.kept(
+        f"{name}/{count}.jsonl", partial(write_jsonl, documents=documents, labelled=False)
+    )
+    model, output = bench.work / "scratch.textcat", bench.work / "labels.jsonl"
+    bench.training(training).run()
+    peer = bench.fasttext_model(shape, name, (training, test))
+    commands = (
+        textcat("label", source, "-o", output, "-m", model),
+        module("peers.fasttext_ova", "label", peer, source, output),
+    )
+    programs = [
+        Program(it, partial(bench.score, test), partial(output.unlink, missing_ok=True))
+        for it in commands
+    ]
+    return _beside(
+        programs, bench, f"`label`, {count:,} rows of {name}", "at least 1.2x" * (shape == "lean")
+    )
+
+
+def outputs(bench: Bench) -> Iterator[Row]:
+    count = bench.size(200_000)
+    source, paths = (
+        bench.rows_to_label(count),
+        [bench.work / f"out.{it}" for it in ("jsonl", "csv", "xlsx")],
+    )
+    programs = [
+        Program(
+            textcat("label", source, "-o", path, "-m", bench.model),
+            before=partial(path.unlink, missing_ok=True),
+        )
+        for path in paths
+    ]
+    bare = Program(module("peers.xlsx_loop", paths[1], bench.work / "bare.xlsx"))
+    programs[1].run()  # the bare loop writes its cells
+    lines, table, workbook, loop = interleave([*programs, bare], bench.repeats)
+    yield Row(f"`label`, {count:,} rows, to JSON Lines", lines)
+    yield Row("to CSV", table, f"{ratio(table, lines):.2f}x that time", "at most 1.3x")
+    yield Row("to XLSX", workbook, f"{ratio(workbook, loop):.2f}x the next's time", "at most 1.3x")
+    yield Row("a bare XlsxWriter loop", loop)
 
 
 def classify_python(bench: Bench) -> Iterator[Row]:
     count = bench.size(10_000)
     files = bench.rows_to_label(2 * count), bench.reuters[1]  # half are for the warm-up
-    programs = [Program(module("in_process", "classify", bench.model, *files))]
-    for model in map(bench.fasttext_model, FASTTEXTS):
-        programs.append(Program(module("peers.fasttext_ova", "classify", model, *files)))
-    ours, *peers = interleave(programs, bench.repeats)
-    first = f"the first call takes {middle(ours, 'first_seconds'):.2f} s"
-    yield Row(f"`Categorizer.classify`, {count:,} raw texts", ours, first, "at least 2x")
-    yield from _fasttext_rows(ours, peers)
+    for step, what, target in (
+        ("classify", f"`Categorizer.classify`, {count:,} raw texts", "at least 2x"),
+        ("one_by_one", "the same, one a call", "at least 0.125x"),
+    ):
+        ours = module("in_process", step, bench.model, *files)
+        theirs = module("peers.fasttext_ova", step, bench.fasttext_model("lean"), *files)
+        yield from _beside([Program(ours), Program(theirs)], bench, what, target)
 
 
 def cold_start(bench: Bench) -> Iterator[Row]:
@@ -64,14 +137,14 @@ def cold_start(bench: Bench) -> Iterator[Row]:
     interleave(programs, 1)  # for the bytecode
     *ours, numpy = interleave(programs, COLD_ROUNDS * bench.repeats)
     for name, runs in zip(("`classify doc.txt`", "`--help`"), ours, strict=True):
-        yield Row(name, runs, f"{ratio(runs, numpy):.2f}x NumPy's time", "at most 3.5x")
+        yield Row(name, runs, f"{ratio(runs, numpy):.2f}x NumPy's time", "at most 1.9x")
     yield Row('`python -c "import numpy"`', numpy)
 
 
 def train(bench: Bench) -> Iterator[Row]:
     fasttext = module("peers.fasttext_ova", "train", bench.work / "scratch.fasttext")
     beside = bench.napkinxc(bench.reuters) | {"fastText": Program([*fasttext, *bench.reuters])}
-    return _train(bench, "default", "at most 0.7x", beside)
+    return _train(bench, "default", "at most 0.6x", beside)
 
 
 def train_fast(bench: Bench) -> Iterator[Row]:

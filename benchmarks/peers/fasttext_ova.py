@@ -1,11 +1,11 @@
 """fastText, one-vs-all: `train MODEL TRAIN TEST [SHAPE]`, `label MODEL IN OUT`,
-`classify MODEL IN TEST`. The cut is the best one for the test set.
+`classify MODEL IN TEST`, `one_by_one MODEL IN TEST`. The cut is the best one for the test set.
 """
 
 import os
 import string
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,8 @@ from benchmarks.scoring import best_cut, micro_f1, read_rows, tell, time_call
 
 PREFIX = "__label__"
 SETTINGS = {"loss": "ova", "epoch": 50, "lr": 1.0, "minCount": 2}
-# The quickest that keeps its F1; and its default width with word pairs, which textcat also reads.
-SHAPES = {"lean": {"dim": 50}, "pairs": {"dim": 100, "wordNgrams": 2, "bucket": 200_000}}
+# The quickest that keeps its F1; and one for scripts without spaces, with a character for a word.
+SHAPES = {"lean": {"dim": 50}, "characters": {"dim": 50, "wordNgrams": 3, "bucket": 200_000}}
 SEPARATORS = (string.punctuation + string.whitespace).encode()
 CLEANING = bytes.maketrans(SEPARATORS + b"123456789", b" " * len(SEPARATORS) + b"0" * 9)
 BATCH = 1000
@@ -28,9 +28,15 @@ def clean(text: str) -> str:
     return text.lower().encode().translate(CLEANING).decode()
 
 
+def cleaner(folder: str) -> Callable[[str], str]:
+    spaced = Path(folder, "shape").read_text() == "characters"
+    return (lambda text: " ".join(clean(text))) if spaced else clean
+
+
 def train(folder: str, training: str, test: str, shape: str = "lean") -> None:
     Path(folder).mkdir(exist_ok=True)
-    lines = Path(folder, "train.txt")
+    Path(folder, "shape").write_text(shape)
+    lines, clean = Path(folder, "train.txt"), cleaner(folder)
     with lines.open("w", encoding="utf-8") as file:
         for text, labels in zip(*read_rows(training), strict=True):
             print(*(PREFIX + label for label in labels), clean(text), file=file)
@@ -68,7 +74,7 @@ def documents(source: Path) -> Iterator[dict[str, Any]]:
 
 def label(folder: str, source: str, target: str) -> None:
     """Writes ids and labels only: batch prediction is the quick way, and its scores are wrong."""
-    (model, cut), rows = load(folder), documents(Path(source))
+    (model, cut), rows, clean = load(folder), documents(Path(source)), cleaner(folder)
     with Path(target).open("wb") as file:
         while batch := list(islice(rows, BATCH)):
             found, _ = model.predict([clean(row["text"]) for row in batch], k=-1, threshold=cut)
@@ -89,5 +95,17 @@ def classify(folder: str, rows: str, test: str) -> None:
     tell(**figures, f1=micro_f1(truth[:half], list(map(plain, found[: len(truth)]))))
 
 
+def one_by_one(folder: str, rows: str, test: str) -> None:
+    (model, cut), texts = load(folder), read_rows(rows)[0]
+
+    def each(some: list[str]) -> list[object]:
+        return [model.predict([clean(text)], k=-1, threshold=cut) for text in some]
+
+    half = len(texts) // 2
+    tell(**time_call(lambda: each(texts[:half]), lambda: each(texts[half:]))[1])
+
+
 if __name__ == "__main__":
-    {"train": train, "label": label, "classify": classify}[sys.argv[1]](*sys.argv[2:])
+    {step.__name__: step for step in (train, label, classify, one_by_one)}[sys.argv[1]](
+        *sys.argv[2:]
+    )

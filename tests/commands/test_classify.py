@@ -21,7 +21,7 @@ def rows_of(done):
 
 def test_topics_are_ranked_with_score_threshold_and_a_mark(run):
     lines = re.findall(
-        r"(?m)^([* ]) (\S+) +([\d.]+) +([\d.]+)$", run("classify", "wheat.txt").stdout
+        r"(?m)^([* ]) (\S.*?) +([\d.]+) +([\d.]+)$", run("classify", "wheat.txt").stdout
     )
     assert len(lines) == 5
     assert {label for mark, label, *_ in lines if mark == "*"} == {"grain", "wheat"}
@@ -35,7 +35,7 @@ def test_json_has_a_line_for_each_document_in_order_even_if_one_fails(run, tmp_p
     assert [row["id"] for row in rows] == names
     assert [row["status"] for row in rows] == ["ok", "error", "review", "empty"]
     assert all(row["reason"] and row["labels"] == [] for row in rows[1:])
-    assert [list(topic) for topic in rows[0]["topics"]] == [["label", "score", "threshold"]] * 3
+    assert [list(topic)[:3] for topic in rows[0]["topics"]] == [["label", "score", "threshold"]] * 3
 
 
 @pytest.mark.parametrize(
@@ -119,8 +119,10 @@ def test_what_the_terminal_cannot_show_is_escaped(textcat, sample_model):
 
 
 @pytest.mark.parametrize(("rows", "compiled"), [(3, False), (1001, True)])
-def test_label_loads_numba_for_a_large_job_only(textcat, sample_model, tmp_path, rows, compiled):
+def test_label_loads_compiled_code_for_a_large_job_only(
+    textcat, sample_model, tmp_path, rows, compiled
+):
     (tmp_path / "rows.jsonl").write_text('{"text": "wheat"}\n' * rows)
     words = ["label", "rows.jsonl", "-m", sample_model, "-o", "-", "-j1"]
     log = textcat(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, cwd=tmp_path).stderr
-    assert (" numba\n" in log) == compiled
+    assert (" llvmlite\n" in log) == compiled

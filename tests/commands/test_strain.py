@@ -118,4 +118,4 @@ def test_closed_streams_count_as_empty(shell):
 
 def test_running_out_of_memory_is_one_error(shell):
     done = shell("ulimit -d 300000; (echo %PDF-; cat /dev/zero) | textcat classify -")
-    assert "out of memory" in refusal(done)
+    assert "too little memory" in refusal(done)

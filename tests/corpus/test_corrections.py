@@ -51,7 +51,7 @@ def test_only_reviewed_rows_are_truth(sheet, write):
 
 def test_new_documents_come_from_the_row_or_the_source(sheet, write, documents):
     table = write("gone.csv", "head,story\nLong,the whole story\n")
-    source = review_table.row_source(str(table), 1, ["head", "story"])
+    [source] = review_table.row_sources(str(table), [1], ["head", "story"])
     file = write("news#1.txt", "a filed story\n")
     review = sheet(
         row("=Up\nrates rose", "a", "a", "x", source, head="=Up", story="rates rose"),

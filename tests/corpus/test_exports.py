@@ -284,7 +284,7 @@ def test_annif_full_text(suffix, line, label, write, tmp_path, documents):
     assert documents(tmp_path) == [(t, list(map(label, x))) for t, x in TICKETS]
     corpus = read_corpus(tmp_path)
     titles = {URI(option["id"]): option["id"] for option in OPTIONS} if label is URI else {}
-    assert (corpus.label_titles, list(corpus.unlabelled)) == (titles, ["not indexed yet"])
+    assert (corpus.topics.names, list(corpus.unlabelled)) == (titles, ["not indexed yet"])
 
 
 def test_annif_split_made_of_links(write, tmp_path):

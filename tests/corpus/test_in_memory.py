@@ -90,7 +90,7 @@ def test_values_of_the_wrong_kind_are_named(read, values, message):
 def test_rows_with_no_labels_or_no_text_are_left_out_and_counted():
     with pytest.warns(UserWarning) as warned:
         kept = read_labelled(["a", "b", None, "d"], ["x", None, "y", []])
-    assert kept == (["a", "d"], [("x",), ()])
+    assert kept == (["a", "d"], [("x",), ()], ["b"])
     assert [str(warning.message) for warning in warned] == [
         "1 row left out as not labelled: 1",
         "1 row left out for having no text: 2",

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from textcat.corpus.descriptions import read_descriptions
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.read import read_corpus
 from textcat.errors import CorpusError
@@ -167,11 +166,6 @@ def test_hashtags_are_not_sharepoints(read):
 @pytest.mark.parametrize("cell", ['["a\\ud83d"]', "['a\\ud83d']"])
 def test_half_a_character_in_a_list(cell, read):
     assert read([cell]).labels == [("a?",)]
-
-
-def test_descriptions_that_are_all_blank_are_refused(write):
-    with pytest.raises(CorpusError, match="describes none"):
-        read_descriptions(write("a.csv", "label,description\na,\nb,\n"), ["a", "b"])
 
 
 def test_lists_of_true_and_false_are_numbered_as_lists_of_0_and_1_are(write):

@@ -126,16 +126,10 @@ def test_an_encoder_combines_with_other_learners(textcat, home, tmp_path, option
 def test_descriptions_reach_the_model(textcat, home, tmp_path):
     (tmp_path / "d.json").write_text(json.dumps(MEANINGS))
     options = ("--encoder", home / "tiny", "--label-descriptions", "d.json")
-    assert "4 of 4" in textcat("train", home / "c.jsonl", *options, cwd=tmp_path).stderr
+    assert "Read 4 topics" in textcat("train", home / "c.jsonl", *options, cwd=tmp_path).stderr
     trained = load_model(tmp_path / "model.textcat")
     expected = trained.embedding.encoder.encode(list(MEANINGS.values()))
     assert trained.scorer.base.label_vectors == pytest.approx(expected)
-
-
-def test_descriptions_without_an_encoder_name_the_fix(textcat, home, tmp_path):
-    (tmp_path / "d.json").write_text(json.dumps(MEANINGS))
-    words = ("train", home / "c.jsonl", "--label-descriptions", "d.json")
-    assert "add --encoder" in textcat(*words, status=2, cwd=tmp_path).stderr
 
 
 def test_copies_that_only_the_encoder_tells_apart_do_not_inflate_the_estimate(home):
@@ -145,3 +139,39 @@ def test_copies_that_only_the_encoder_tells_apart_do_not_inflate_the_estimate(ho
     labels = chance.choices("wxyz", k=100) * 4
     trained = Categorizer.train(texts, labels, encoder=home / "tiny", jobs=1)
     assert trained.about["held_out"]["micro_f1"] < 0.45
+
+
+def test_a_teacher_leaves_a_model_that_needs_no_encoder(textcat, make_folder, tmp_path):
+
+    make_folder(tmp_path / "tiny")
+    texts = [
+        " ".join([*rng.choices(MEANINGS[label].split(), k=5), f"w{n}x" * 2])
+        for n, label in enumerate([*MEANINGS] * 60)
+    ]
+    (tmp_path / "inbox.csv").write_text("\n".join(["text", *texts]))
+    (tmp_path / "topics.txt").write_text("".join(f"{id}: {it}\n" for id, it in MEANINGS.items()))
+    words = ("train", "inbox.csv", "--topics", "topics.txt", "--teacher", "tiny")
+    environment = os.environ | {"TEXTCAT_VECTORS": str(tmp_path / "cache")}
+    for name in ("first", "cached"):
+        textcat(*words, "-m", name, cwd=tmp_path, env=environment)
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "cached").read_bytes()
+    stored = tmp_path / "cache/vectors.sqlite"
+    assert b"fox" not in stored.read_bytes() and (
+        os.name == "nt" or not stored.stat().st_mode & 0o77
+    )
+    stored.write_bytes(b"damaged" * 1000)
+    textcat(*words, "-m", "again", cwd=tmp_path, env=environment)
+    shutil.rmtree(tmp_path / "tiny")
+    model = Categorizer.load(tmp_path / "again")
+    assert model.model.embedding is None
+    assert [one.labels for one in model.classify(MEANINGS.values())] == [[id] for id in MEANINGS]
+
+
+def test_a_text_with_no_known_word_is_still_judged(model):
+    [result] = Categorizer.load(model).classify(["query"])
+    assert result.topics and result.status == "review"
+
+
+@pytest.mark.parametrize(("name", "prefix"), [("e5-small-v2", "query: "), ("bge5-small", "")])
+def test_e5_gets_its_prefix(make_folder, tmp_path, name, prefix):
+    assert Encoder.named(make_folder(tmp_path / name)).prefix == prefix

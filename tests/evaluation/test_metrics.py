@@ -29,9 +29,15 @@ def test_metrics_agree_with_scikit_learn_ties_included(seed):
     sets = {"y_true": truth, "y_pred": assigned, "zero_division": 0}
     tops = scores == scores.max(axis=1, keepdims=True)
     sums = sums_of(truth, scores, assigned)
+    # A true label comes last among those that it ties with.
+    untied = np.unique(scores, return_inverse=True)[1].reshape(scores.shape) - truth / 2
+    five = np.take_along_axis(truth, np.argsort(-untied)[:, :5], axis=1).sum(axis=1)
     assert sums.overall() == pytest.approx(
         {
             "documents": len(truth),
+            "ndcg_at_20": reference.ndcg_score(truth, untied, k=20),
+            "precision_at_5": five.mean() / 5,
+            "f1_at_5": (2 * five / (5 + truth.sum(axis=1))).mean(),
             "micro_precision": reference.precision_score(**sets, average="micro"),
             "micro_recall": reference.recall_score(**sets, average="micro"),
             "micro_f1": reference.f1_score(**sets, average="micro"),

@@ -37,5 +37,5 @@ keys = st.lists(st.integers(0, 20) | st.integers(0, 2**64 - 2), unique=True)
 @given(keys, keys)
 def test_a_key_index_finds_exactly_its_keys(stored, others):
     stored, wanted = sorted(stored), stored + others
-    places = KeyIndex(np.array(stored, np.uint64)).find(np.array(wanted, np.uint64))
+    places = KeyIndex.of(np.array(stored, np.uint64)).find(np.array(wanted, np.uint64))
     assert places.tolist() == [stored.index(key) if key in stored else -1 for key in wanted]

@@ -17,8 +17,7 @@ texts |= st.text("a'+#.,1\u093f", max_size=8)
 
 
 def words(text, symbols=True):
-    tokens = tokenize([text], symbols)
-    return [tokens.text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
+    return tokenize([text], symbols).spell()
 
 
 def plain_words(text, symbols):
@@ -59,6 +58,14 @@ def plain_words(text, symbols):
 @given(texts, st.booleans())
 def test_tokens_match_a_plain_reference(text, symbols):
     assert words(text, symbols) == plain_words(text, symbols)
+
+
+@given(
+    st.lists(st.text() | st.text("İIi\u0307ΣßẞÅA\u030a\u1100\u1161\u11a8가ㄱㅏｶﾞ…’\xad"), max_size=4)
+)
+def test_folding_by_table_is_folding(batch):
+    codes = tokenize(batch).codes
+    assert "".join(map(chr, codes)) == "\n".join(["", *map(fold, batch), "\n"])
 
 
 @given(st.lists(texts | st.text(), max_size=5))

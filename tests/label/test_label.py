@@ -80,7 +80,9 @@ def test_a_folder_gets_a_row_for_every_entry(textcat, sample_model, model, texts
     assert all(("reason" in row) == (row["status"] != "ok") for row in rows)
     counts = dict(line.rsplit(maxsplit=1) for line in done.stdout.splitlines()[1:] if line)
     assert (counts["skipped"], counts["error"]) == ("3", "1")
-    assert int(counts[first.labels[0]]) == sum(first.labels[0] in row["labels"] for row in rows)
+    assert int(counts[model.topics.shown(first.labels[0])]) == sum(
+        first.labels[0] in row["labels"] for row in rows
+    )
     assert r"cut\x1b[31m[bold].pdf" in done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out.jsonl"]
 
@@ -139,7 +141,7 @@ def test_a_folders_sheet_is_ready_for_corrections(label, model, folder, texts, t
     label(folder, to=out)
     row = read_sheet(out)[0]
     assert tuple(row) == review_table.COLUMNS
-    assert review_table.labels_from_cell(row["labels"]) == model.classify(texts[:1])[0].labels
+    assert review_table.labels_from_cell(row["labels"]) == ["interest rates"]
     assert (row["predicted"], row["confirmed"]) == (row["labels"], "")
     assert (row["id"], row["source"]) == ("a.txt", str(folder / "a.txt"))
     assert row["hash"] == review_table.text_hash(texts[0])

@@ -61,4 +61,5 @@ def test_the_hash_follows_the_words_alone():
 
 @given(st.text(), st.integers(1, 10**6), st.lists(st.text()))
 def test_a_row_source_is_parsed_back(path, row, columns):
-    assert table.parse_row_source(table.row_source(path, row, columns)) == (path, row, columns)
+    [source] = table.row_sources(path, [row], columns)
+    assert table.parse_row_source(source) == (path, row, columns)

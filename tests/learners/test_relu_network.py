@@ -79,6 +79,7 @@ class Step:
             "labels": np.array([0, 2], np.int32),
             "order": np.array([0]),
             "paces": np.ones(1, np.float32),
+            "rivals": np.zeros((1, 0), np.int32),
             "by_frequency": np.arange(labels, dtype=np.int32),
             "margins": self.margins.astype(np.float32),
             "input_sums": np.full(6, 1e6, np.float32),

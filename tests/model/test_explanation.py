@@ -46,5 +46,5 @@ def test_why_explains_a_topic_that_was_not_assigned(default):
     [result] = default.classify([TEXT], top=1, why=["EARN"])
     assert "earn" not in result.labels
     assert result.topics[-1].label == "earn" and result.topics[-1].evidence
-    with pytest.raises(TextcatError, match="did you mean 'earn'"):
+    with pytest.raises(TextcatError, match="did you mean 'earnings and"):
         default.classify([TEXT], why=["earns"])

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from textcat import loops
 from textcat.parallel import one_blas_thread
 
 
@@ -46,9 +47,12 @@ def test_forking_while_another_thread_classifies(sample_model, sample):
     subprocess.run(words, env=environment, check=True, timeout=100)
 
 
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc", "*.o"])
 def test_a_damaged_cache_of_compiled_code_is_made_again(tmp_path, pattern):
-    code = "from textcat.learners.ranking import *; print(best_labels(np.eye(3), 1).ravel())"
+    if pattern == "*.o" and not loops.IS_NATIVE:
+        pytest.skip("numba runs the loops here")
+    code = f"from textcat import loops; loops.IS_NATIVE = {pattern == '*.o'}; "
+    code += "from textcat.learners.ranking import *; print(best_labels(np.eye(3), 1).ravel())"
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     for _ in range(2):
         printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)

@@ -276,7 +276,7 @@ from textcat.web.app import create_app
 categorizer = Categorizer.load(sys.argv[1])
 create_app(categorizer)
 ready = loops.compiled.cache_info().currsize
-assert ready and "numba" in sys.modules
+assert ready and "llvmlite" in sys.modules
 categorizer.classify(["Wheat exports rose."], explain=True)
 categorizer.classify(["Oil prices fell."] * 100)
 assert loops.compiled.cache_info().currsize == ready

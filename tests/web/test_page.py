@@ -24,7 +24,9 @@ def test_by_keyboard_alone(page, server):
     page.keyboard.insert_text(WHEAT)
     page.keyboard.press("Control+Enter")
     expect(page.locator("#verdict .label")).to_have_text(answer["labels"])
-    expect(page.locator(".topic bdi")).to_have_text([t["label"] for t in answer["topics"]])
+    expect(page.locator(".topic bdi")).to_have_text(
+        [t.get("name", t["label"]) for t in answer["topics"]]
+    )
     assert page.text_content("#passage") == WHEAT
     assert {"Wheat", "WHEAT"} <= set(page.locator("#passage mark.for").all_text_contents())
 
@@ -56,7 +58,8 @@ def test_bars_and_marks_are_to_scale_on_a_phone(page, server):
 def test_asking_about_another_topic(page, server):
     page.goto(server.url)
     classify(page, WHEAT)
-    labels = server.client.get("/model").json()["labels"]
+    facts = server.client.get("/model").json()
+    labels = [facts["names"].get(label, label) for label in facts["labels"]]
     other = min(set(labels) - set(page.locator(".topic bdi").all_text_contents()))
     page.fill("#other", other)
     page.keyboard.press("Enter")
@@ -110,3 +113,11 @@ def test_markup_stays_text_and_a_stopped_server_is_reported(page, serving, odd):
     page.get_by_role("button", name="Classify").click()
     expect(page.get_by_role("alert")).to_contain_text("the server does not answer")
     expect(page.locator("#results")).to_be_hidden()
+
+
+def test_a_file_that_was_read_in_part_needs_review(page, server):
+    mail = f"Subject: news\n\n{WHEAT}\n-----BEGIN PGP MESSAGE-----\n".encode()
+    page.goto(server.url)
+    page.set_input_files("#file", {"name": "a.eml", "mimeType": "message/rfc822", "buffer": mail})
+    expect(page.locator("#reason")).to_contain_text("Needs review: it is encrypted")
+    expect(page.locator("#verdict")).to_contain_text("Suggested")

@@ -32,7 +32,7 @@ def test_the_page_shows_the_commands_figures(page, textcat, sample, sample_model
     topics = {
         n: row for n, row in figures["per_topic"].items() if row["support"] or row["predicted"]
     }
-    expected = {name: f"{row['f1']:.3f}" for name, row in topics.items()}
+    expected = {row.get("name", name): f"{row['f1']:.3f}" for name, row in topics.items()}
     for falling in (False, True):
         page.get_by_role("button", name="F1").press("Enter")
         assert column(page, 6) == sorted(expected.values(), reverse=falling)
@@ -40,7 +40,7 @@ def test_the_page_shows_the_commands_figures(page, textcat, sample, sample_model
     page.get_by_role("button", name="Assigned").click()
     assert column(page, 3) == sorted(column(page, 3), key=int)
     page.get_by_role("button", name="Topic").click()
-    assert column(page, 1) == sorted(topics)
+    assert column(page, 1) == sorted(expected)
     page.fill("#filter", "WHE")
     assert column(page, 1) == ["wheat"]
 

@@ -1,5 +1,6 @@
 """`textcat classify`."""
 
+from collections.abc import Callable
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ from textcat.cli import options
 from textcat.cli.reading import Ocr, OcrLanguage
 from textcat.cli.terminal import WIDTH, note, print_json, print_table, say
 from textcat.corpus.options import ReadOptions
+from textcat.corpus.wording import quoted
 
 if TYPE_CHECKING:
     from textcat.categorizer import Result, Topic
@@ -34,6 +36,7 @@ def classify(
     min_labels: options.MinLabels = None,
     max_labels: options.MaxLabels = None,
     precision: options.Precision = None,
+    exclude: options.Exclude = None,
     ocr: Ocr = False,
     ocr_language: OcrLanguage = None,
     as_json: options.AsJson = False,
@@ -52,7 +55,7 @@ def classify(
     from textcat.jobs.documents import Documents
 
     categorizer = Categorizer.load(model, lazily=True)
-    policy = Policy(top, threshold, min_labels, max_labels, precision)
+    policy = Policy(top, threshold, min_labels, max_labels, precision, tuple(exclude or ()))
     if precision is not None:
         note(categorizer.precision_note(precision))
     if len(files) > BATCH:
@@ -66,7 +69,7 @@ def classify(
             if as_json:
                 print_json(result.as_json(name))
             elif result.status != "error":
-                show(name, result, first)
+                show(name, result, first, categorizer.topics.shown)
                 first = False
             if result.status == "error":
                 note(f"error: {name}: {result.reason}")
@@ -75,30 +78,37 @@ def classify(
         raise Exit(1)
 
 
-def show(name: str, result: "Result", first: bool) -> None:
+def show(name: str, result: "Result", first: bool, shown: Callable[[str], str]) -> None:
     if not first:
         say()
     if result.status in ("skipped", "empty"):
         say(f"{name}: {result.status}: {result.reason}")
         return
-    say(f"{name}: {', '.join(result.labels) or 'no topic'}")
+    say(f"{name}: {', '.join(map(shown, result.labels)) or 'no topic'}")
     if result.status == "review":
         say(f"  review: {result.reason}")
     rows = [
-        (f"{'*' if label in result.labels else ' '} {label}", f"{score:.3f}", f"{threshold:.3f}")
+        (
+            f"{'*' if label in result.labels else ' '} {shown(label)}",
+            f"{score:.3f}",
+            f"{threshold:.3f}",
+        )
         for label, score, threshold, *_ in result.topics
     ]
     if rows:
         print_table(("  topic", "score", "threshold"), rows)
     for topic in result.topics:
-        show_evidence(topic)
+        show_evidence(topic, shown(topic.label))
 
 
-def show_evidence(topic: "Topic") -> None:
+def show_evidence(topic: "Topic", name: str) -> None:
     if topic.evidence is None:
         return
     say()
-    say(f"  {topic.label}")
+    say(f"  {name}")
+    if topic.passage:
+        start, end, text = topic.passage
+        say(f"    in characters {start + 1:,} to {end:,}: {quoted(' '.join(text.split()), 45)}")
     if topic.word_share is not None:
         say(f"    words account for {topic.word_share:.0%} of its score, the encoder for the rest")
     if not topic.evidence:

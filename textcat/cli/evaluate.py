@@ -1,12 +1,13 @@
 """`textcat evaluate`."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from textcat.cli import options
-from textcat.cli.quality import METRIC_NAMES, copies_note, print_metrics
+from textcat.cli.quality import EVALUATE_NAMES, copies_note, print_metrics
 from textcat.cli.reading import Corpora, read_aloud, with_read_options
 from textcat.cli.terminal import note, print_json, print_table, progress_bar, say
 from textcat.corpus.options import ReadOptions
@@ -16,6 +17,8 @@ Html = Annotated[
     Path | None,
     Option(metavar="FILE", readable=False, help="Also write a report, which quotes documents."),
 ]
+
+TOPICS_SHOWN = 20
 
 
 @with_read_options
@@ -48,8 +51,10 @@ def evaluate(
         from textcat.jobs.report.page import Report
 
         others = " and others" * (len(corpora) > 1)
-        report = Report(html, f"{model.name} on {corpora[0].resolve().name}{others}", METRIC_NAMES)
-    corpus = read_aloud(corpora, reading)
+        report = Report(
+            html, f"{model.name} on {corpora[0].resolve().name}{others}", EVALUATE_NAMES
+        )
+    corpus = read_aloud(corpora, reading, topics=lambda: categorizer.topics)
     test, copies = fair_test_part(corpus, jobs)
     if copies and not test:
         raise CorpusError(
@@ -71,12 +76,15 @@ def evaluate(
             {**evaluation.overall, "copies_left_out": copies, "per_topic": evaluation.per_topic}
         )
         return
+    seen, shown = evaluation.topics_seen(), categorizer.topics.shown
     rows = [
-        [name, f"{row['support']:,}", f"{row['predicted']:,}"]
+        [shown(label), f"{row['support']:,}", f"{row['predicted']:,}"]
         + [f"{row[metric]:.3f}" for metric in ("precision", "recall", "f1")]
-        for name, row in evaluation.topics_seen().items()
+        for label, row in islice(seen.items(), TOPICS_SHOWN)
     ]
     print_table(("topic", "documents", "assigned", "precision", "recall", "F1"), rows)
+    if len(seen) > TOPICS_SHOWN:
+        say(f"and {len(seen) - TOPICS_SHOWN:,} rarer topics; --json and --html have them all")
     say()
     say(f"Quality on {evaluation.overall['documents']:,} documents:")
     print_metrics(evaluation.overall)

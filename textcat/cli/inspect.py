@@ -75,7 +75,7 @@ def show_corpus(facts: dict[str, Any]) -> None:
     }
     say()
     print_table((), [(name, f"{count:,}") for name, count in counts.items()])
-    show_topics(facts["labels"], {})
+    show_topics(facts["labels"], facts["names"], {})
     if example := facts.get("example"):
         say()
         say(f"First document, {example['id']}: {', '.join(example['labels']) or 'no topic'}")
@@ -116,14 +116,16 @@ def show_model(facts: dict[str, Any]) -> None:
         "topics each": f"{facts['min_labels']} to {facts['max_labels'] or len(facts['labels'])}",
     }
     print_table((), rows.items(), left=2)
-    show_topics(facts["labels"], facts["thresholds"])
+    show_topics(facts["labels"], facts["names"], facts["thresholds"])
     say()
     print_held_out(facts["held_out"])
 
 
-def show_topics(counts: dict[str, int], thresholds: dict[str, float]) -> None:
+def show_topics(
+    counts: dict[str, int], names: dict[str, str], thresholds: dict[str, float]
+) -> None:
     rows = [
-        [name, f"{count:,}", *([f"{thresholds[name]:.3f}"] if thresholds else [])]
+        [names.get(name, name), f"{count:,}", *([f"{thresholds[name]:.3f}"] if thresholds else [])]
         for name, count in list(counts.items())[:TOPICS_SHOWN]
     ]
     say()

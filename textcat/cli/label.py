@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,6 +48,7 @@ def label(
     min_labels: options.MinLabels = None,
     max_labels: options.MaxLabels = None,
     precision: options.Precision = None,
+    exclude: options.Exclude = None,
     text_columns: TextColumns = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
@@ -73,7 +74,7 @@ def label(
     piped = output == STANDARD_OUTPUT
     if piped and resume:
         raise OptionError("--resume needs a file to go on with; name one with -o")
-    policy = Policy(top, threshold, min_labels, max_labels, precision)
+    policy = Policy(top, threshold, min_labels, max_labels, precision, tuple(exclude or ()))
     reading = ReadOptions(
         text_columns=tuple(text_columns or ()),
         id_column=id_column,
@@ -101,7 +102,7 @@ def label(
     with redirect_stdout(sys.stderr) if piped else nullcontext():
         place = "standard output" if piped else output
         say(f"Wrote {counted(counts.rows, 'row')} to {place}")
-        show_counts(counts)
+        show_counts(counts, loaded.topics.shown)
         if outlook and counts.rows:
             show_share(counts, outlook)
     if counts.errors:
@@ -109,7 +110,7 @@ def label(
         raise Exit(1)
 
 
-def show_counts(counts: "RowCounts") -> None:
+def show_counts(counts: "RowCounts", shown: Callable[[str], str]) -> None:
     from textcat.jobs.label.batches import TABLE_ROW
 
     show_ranked(["status", "rows"], {name: [n] for name, n in counts.statuses.items()})
@@ -125,7 +126,7 @@ def show_counts(counts: "RowCounts") -> None:
         show_ranked(["file type", "rows", *statuses], by_type)
     causes = {key.replace(":", ": ", 1): [n] for key, n in counts.causes.items()}
     show_ranked(["reason", "rows"], causes)
-    show_ranked(["topic", "rows"], {name: [n] for name, n in counts.topics.items()})
+    show_ranked(["topic", "rows"], {shown(id): [n] for id, n in counts.topics.items()})
 
 
 def show_ranked(headings: list[str], rows: Mapping[str, Sequence[int]]) -> None:

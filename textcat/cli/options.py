@@ -32,7 +32,7 @@ Preset = Annotated[
     Option(
         metavar="NAME",
         case_sensitive=False,
-        help="default, fast, best (slow to train), or paper (as published).",
+        help="default, fast, best (slower), or paper (as published).",
         show_default=False,
     ),
 ]
@@ -58,6 +58,10 @@ Precision = Annotated[
         help="Keep as ok only documents whose assigned topics, counted one by one, are right "
         "at this rate, such as 0.9.",
     ),
+]
+Exclude = Annotated[
+    list[str] | None,
+    Assigning(metavar="LABEL", help="Withhold this topic, or this group of topics; repeatable."),
 ]
 
 

@@ -18,11 +18,18 @@ METRIC_NAMES = {
     "ranking_loss": "ranking loss",
     "average_precision": "average precision",
 }
+# Those that `evaluate` adds, and `compare` leaves out.
+EVALUATE_NAMES = METRIC_NAMES | {
+    "ndcg_at_20": "nDCG@20",
+    "precision_at_5": "precision@5",
+    "f1_at_5": "F1@5",
+    "hierarchical_f1": "hierarchical F1",
+}
 
 
 def print_metrics(metrics: dict[str, Any]) -> None:
     rows = [
-        (title, f"{metrics[name]:.4f}") for name, title in METRIC_NAMES.items() if name in metrics
+        (title, f"{metrics[name]:.4f}") for name, title in EVALUATE_NAMES.items() if name in metrics
     ]
     print_table((), [(f"  {title}", value) for title, value in rows])
 

@@ -96,11 +96,11 @@ def with_read_options(command: Command) -> Command:
     return run
 
 
-def read_aloud(paths: list[Path], options: ReadOptions) -> "Corpus":
+def read_aloud(paths: list[Path], options: ReadOptions, **more: Any) -> "Corpus":
     from textcat.corpus.read import read_corpus
 
     with progress_bar() as progress:
-        corpus = read_corpus(*paths, options=options, progress=progress)
+        corpus = read_corpus(*paths, options=options, progress=progress, **more)
     for line in (f"Read {corpus.description}", *corpus.notes):
         note(line)
     return corpus

@@ -5,7 +5,9 @@ from typing import Annotated
 from typer import Option
 
 from textcat.cli import options
+from textcat.cli.reading import Ocr, OcrLanguage
 from textcat.cli.terminal import note
+from textcat.corpus.options import ReadOptions
 from textcat.errors import ModelError
 from textcat.installation import require_extra
 
@@ -16,7 +18,11 @@ Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any fr
 
 
 def serve(
-    model: options.ModelPath = options.DEFAULT_MODEL, host: Host = "127.0.0.1", port: Port = 8000
+    model: options.ModelPath = options.DEFAULT_MODEL,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    ocr: Ocr = None,
+    ocr_language: OcrLanguage = None,
 ) -> None:
     """Serve a web page and a JSON API that classify text and files.
 
@@ -32,7 +38,8 @@ def serve(
     loaded = Categorizer.load(model)
     if not loaded.reads_text:
         raise ModelError(f"{model} reads numeric rows, not text; apply it with `textcat label`")
-    server = Server(loaded, host, port)
+    languages = ReadOptions(ocr=bool(ocr), ocr_language=ocr_language).ocr_languages
+    server = Server(loaded, host, port, languages)
     note(f"Serving {model} at {server.url} (Ctrl-C stops it)")
     if not server.is_local:
         note("Anyone who can reach this address can use the model: there is no password.")

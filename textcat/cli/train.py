@@ -3,18 +3,23 @@
 import time
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from textcat.cli import options
 from textcat.cli.quality import print_held_out
-from textcat.cli.reading import Corpora, read_aloud, with_read_options
+from textcat.cli.reading import with_read_options
 from textcat.cli.terminal import note, progress_bar, say
 from textcat.corpus.options import ReadOptions
-from textcat.errors import CorpusError
+from textcat.corpus.wording import counted
+from textcat.errors import OptionError
 from textcat.learners.catalog import LEARNERS
 
+Corpora = Annotated[
+    list[Path] | None,
+    Argument(metavar="CORPUS...", readable=False, help="Tables, folders or Reuters files."),
+]
 Optimize = Annotated[
     Literal["micro", "macro"] | None,
     Option(
@@ -24,13 +29,36 @@ Optimize = Annotated[
         show_default="micro",
     ),
 ]
+Topics = Annotated[
+    Path | None,
+    Option(
+        "--topics",
+        "--label-descriptions",
+        metavar="FILE",
+        help="What the labels are: a list of names, a table, Annif's TSV, or SKOS.",
+    ),
+]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="The language in which to show topics' names, as de.")
+]
+Unlabelled = Annotated[
+    list[Path] | None,
+    Option(metavar="PATH", readable=False, help="More documents to learn from; repeatable."),
+]
+ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
+Teacher = Annotated[
+    str | None,
+    Option(
+        metavar="NAME|FOLDER",
+        help="A pretrained encoder that labels the unlabelled documents, in training only.",
+    ),
+]
 Encoder = Annotated[
     str | None,
-    Option(metavar="NAME|FOLDER", help="Add a pretrained encoder's vectors: better, and slower."),
+    Option(metavar="NAME|FOLDER", help="Keep such an encoder in the model: better, and slower."),
 ]
-LabelDescriptions = Annotated[
-    Path | None, Option(metavar="FILE", help="A table of what each label means, for --encoder.")
-]
+# With fewer documents than this for each topic, a teacher gains several points.
+FEW_DOCUMENTS = 30
 
 Tuning = partial(Option, metavar="N", rich_help_panel="Changing the preset (seldom needed)")
 Learner = Annotated[str | None, Tuning(metavar="NAME", help=f"One of {', '.join(LEARNERS)}.")]
@@ -51,13 +79,16 @@ KeepTop = Annotated[
 
 @with_read_options
 def train(
-    corpora: Corpora,
+    corpora: Corpora = None,
     *,
     model: options.ModelPath = options.DEFAULT_MODEL,
+    topics: Topics = None,
+    language: Language = None,
+    unlabelled: Unlabelled = None,
+    teacher: Teacher = None,
     preset: options.Preset = "default",
     optimize: Optimize = None,
     encoder: Encoder = None,
-    label_descriptions: LabelDescriptions = None,
     seed: options.Seed = 0,
     reading: ReadOptions,
     learner: Learner = None,
@@ -76,15 +107,22 @@ def train(
       textcat train reuters/
       textcat train tickets.xlsx -m tickets.textcat
       textcat train tickets.xlsx corrections.xlsx
-      textcat train tickets.csv --preset best --encoder Xenova/all-MiniLM-L6-v2
+      textcat train tickets.csv --unlabelled inbox/ --teacher NAME
+      textcat train inbox.csv --topics topics.txt --teacher NAME
       textcat train reuters/ --subset apte90 --preset paper
+
+    \b
+    Encoders, for --teacher and --encoder:
+      English  Xenova/all-MiniLM-L6-v2
+      others   sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     """
     started = time.perf_counter()
     from textcat.compiling import announced
-    from textcat.jobs.train import TrainJob
+    from textcat.jobs.train import TrainJob, choose_settings
 
-    job = TrainJob(
-        model,
+    if not (corpora or topics):
+        raise OptionError("name a corpus, such as `textcat train tickets.csv`, or give --topics")
+    settings = choose_settings(
         preset,
         learner=learner and learner.lower(),
         ensemble=ensemble,
@@ -95,19 +133,45 @@ def train(
         min_df=min_df,
         keep_top=keep_top,
         encoder=encoder,
-        label_descriptions=label_descriptions,
+        teacher=teacher,
         trials=trials,
     )
-    corpus = read_aloud(corpora, reading)
-    for line in job.read_descriptions(corpus):
-        note(line)
     with progress_bar() as progress, announced(note):
-        try:
-            trained = job.run(corpus, jobs, progress)
-        except CorpusError as error:
-            raise CorpusError(f"{', '.join(map(str, corpora))}: {error}") from error
+        job = TrainJob(model, settings, topics, language, unlabelled or (), note, progress)
+        trained = job.run(corpora or (), reading, jobs)
     seconds, megabytes = time.perf_counter() - started, model.stat().st_size / 1e6
-    documents = trained.about["corpus"]["documents"]
-    say(f"Learned {len(trained.labels):,} topics from {documents:,} documents.")
+    about, count = trained.about, len(trained.labels)
+    documents, measured = about["corpus"]["documents"], trained.is_measured
+    source = counted(documents, "document") if measured else "their names"
+    say(f"Learned {count:,} topics from {source}.")
+    print_pool(about.get("pool"), measured)
     say(f"Saved {model} ({megabytes:.1f} MB) after {seconds:.1f} s.")
-    print_held_out(trained.about["held_out"])
+    if measured or about["held_out"]:
+        print_held_out(about["held_out"])
+    else:
+        say("Its answers are all marked for review, until people's labels can measure it.")
+    if teacher and not about.get("pool"):
+        note("The teacher had too few unlabelled documents to label; add some with --unlabelled.")
+    elif (
+        documents < FEW_DOCUMENTS * count
+        and count < 1000
+        and settings.features.names
+        and trained.reads_text
+        and not (teacher or encoder)
+    ):
+        note(
+            f"With few labels, try --unlabelled PATH and --teacher {ENGLISH_ENCODER} (for English)."
+        )
+
+
+def print_pool(pool: dict[str, Any] | None, measured: bool) -> None:
+    if not pool or not (pool["documents"] or measured):
+        return
+    unlabelled = counted(pool["documents"], "unlabelled document")
+    if pool["used"]:
+        without = f"; micro-F1 was {pool['micro_f1_without']:.4f} without" if measured else ""
+        say(f"It also learned from {unlabelled}{without}.")
+    elif "micro_f1_without" in pool:
+        say(f"Left out {unlabelled}, which did not help on held-out documents.")
+    if pool.get("unfamiliar"):
+        say(f"Left out {counted(pool['unfamiliar'], 'unlabelled document')} unlike the labelled.")

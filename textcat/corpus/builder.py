@@ -1,6 +1,7 @@
 """The readers add documents to a `CorpusBuilder`, which resolves their labels at the end."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from textcat.corpus.corpus import Corpus, Spool, Texts
 from textcat.corpus.label_cells import ResolvedLabels, resolve_labels
 from textcat.corpus.labels import RawLabels
 from textcat.corpus.options import ReadOptions
+from textcat.corpus.topics import TopicSet
 from textcat.corpus.wording import counted, quoted, some
 from textcat.errors import CorpusError
 from textcat.progress import Progress
@@ -19,8 +21,10 @@ EXAMPLES = 3  # in a note
 
 
 class CorpusBuilder:
-    def __init__(self, options: ReadOptions, progress: Progress) -> None:
-        self.options = options
+    def __init__(
+        self, options: ReadOptions, progress: Progress, topics: Callable[[], TopicSet] = TopicSet
+    ) -> None:
+        self.options, self.given_topics = options, topics
         self.progress = progress
         # One entry for each document added.
         self.ids: list[str] = []
@@ -31,7 +35,7 @@ class CorpusBuilder:
         self.unlabelled = Spool()
         self.usable: list[bool] = []
         self.text_columns: set[tuple[str, ...]] = set()  # of each table with a header
-        self.label_titles: dict[str, str] = {}
+        self.topics = TopicSet()  # the names and groups that come with the files
         # A numeric corpus has these in place of texts.
         self.matrices: list[Any] = []
         self.feature_names: tuple[str, ...] = ()
@@ -83,6 +87,8 @@ class CorpusBuilder:
             resolved = resolve_labels(self.labels, self.options, self.plural_labels, source)
         labels, how_split, notes, marks = resolved
         self.notes += notes
+        if self.topics:  # corrections name them
+            labels = [names and self.topics.resolved([names])[0] for names in labels]
         for index in (index for index, names in enumerate(labels) if names is None):
             cell = quoted(self.labels[index].cells[0])
             self.count("row", NOT_LABELLED, f"id {self.ids[index]} has {cell}")
@@ -108,7 +114,7 @@ class CorpusBuilder:
             in_test=in_test if any(in_test) and not all(in_test) else (),
             unlabelled=Texts(self.unlabelled, compress(range(len(self.usable)), self.usable)),
             text_columns=min(self.text_columns) if len(self.text_columns) == 1 else (),
-            label_titles={id: title for id, title in self.label_titles.items() if id in used},
+            topics=self.topics.only(used),
             layouts=[layout | {"label_separators": [*marks]} for layout in self.layouts],
             documents_read=self.documents_read,
             description="; ".join(described + [f"labels {how_split}"] * bool(how_split)),

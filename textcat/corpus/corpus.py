@@ -8,6 +8,7 @@ from tempfile import SpooledTemporaryFile, gettempdir
 from threading import Lock
 from typing import Any, overload
 
+from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.errors import CorpusError
 
 
@@ -34,7 +35,7 @@ class Corpus:
     description: str = ""
     notes: list[str] = field(default_factory=list)
     details: dict[str, int] = field(default_factory=dict)
-    label_titles: dict[str, str] = field(default_factory=dict, repr=False)  # names, by label
+    topics: TopicSet = field(default=NO_TOPICS, repr=False)  # if the files name their labels
     layouts: list[dict[str, Any]] = field(
         default_factory=list, repr=False
     )  # how each table was read

@@ -21,6 +21,9 @@ from textcat.corpus.tables.table import with_late_keys
 from textcat.corpus.wording import counted, quoted
 from textcat.errors import CorpusError
 
+# A new label that is spelled this much like an old one is taken for a slip.
+LIKENESS = 0.8
+
 
 class Correction(NamedTuple):
     labels: tuple[str, ...]
@@ -64,9 +67,12 @@ def apply_corrections(tables: dict[Path, RawTable], builder: CorpusBuilder) -> N
 def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[str, Correction]:
     ours = columns_left(path, table)
     unescape = str if table.unit == "row" else review_table.unescape_cell
-    known: set[str] = set()
-    for raw in set(builder.labels):
-        known.update(map(label_key, chain(raw.names, raw.cells, *map(labels_from_cell, raw.cells))))
+    cells_seen = (
+        chain(raw.names, raw.cells, *map(labels_from_cell, raw.cells))
+        for raw in set(builder.labels)
+    )
+    in_corpus = {label_key(label): label for label in chain.from_iterable(cells_seen)}
+    known, typed, by_name = dict(in_corpus), dict[str, tuple[str, str]](), False
     found: dict[str, Correction] = {}
     for number, (place, record) in enumerate(table.records(), 1):
         where = table.where(place)
@@ -80,10 +86,10 @@ def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[
         except CellError as error:
             column, problem = error.args
             raise CorpusError(f"{where}, column '{ours[column]}': {problem}") from None
-        if deciding:
-            known.update(map(label_key, review_table.labels_from_scores(row.get("scores", ""))))
-        if deciding != "predicted":
-            known.update(map(label_key, labels_from_cell(row.get("predicted", ""))))
+        suggested = review_table.labels_from_scores(row.get("scores", "")) if deciding else []
+        suggested += labels_from_cell(row.get("predicted", "")) if deciding != "predicted" else []
+        known.update({label_key(label): label for label in suggested})
+        by_name |= row.get("check", "").endswith(" by name")
         if deciding is None:
             builder.leave_out("row", "left out as neither corrected nor confirmed", where)
             texts = _texts_among(cells, row.get("source", ""))
@@ -91,13 +97,15 @@ def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[
                 builder.add_unlabelled(text)
         elif not row["hash"]:
             builder.leave_out("reviewed row", "left out for having no document", where)
-        elif remark := remark_in(row[deciding], known):
+        elif remark := remark_in(row[deciding], known.keys()):
             raise CorpusError(
                 f"{where}, column '{ours[deciding]}': {quoted(remark)} may be a new label or a "
                 'remark; empty the cell if no topic applies, or put "quotes" around the label'
             )
         else:
             labels = tuple(labels_from_cell(row[deciding]))
+            for label in labels:
+                typed.setdefault(label, (f"{where}, column '{ours[deciding]}'", row[deciding]))
             id = row.get("id") or cells.get("id") or f"{path.name}:{number}"
             correction = Correction(labels, id, row.get("source", ""), cells, path, where)
             earlier = found.setdefault(row["hash"], correction)
@@ -105,8 +113,42 @@ def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[
                 raise CorpusError(
                     f"{where} has the same text as {earlier.where} but other labels; align them"
                 )
+    _question_new_labels(typed, known, in_corpus if by_name else {}, builder)
     builder.describe(path, f"corrections, with {counted(len(found), 'reviewed document')}")
     return found
+
+
+def _question_new_labels(
+    typed: dict[str, tuple[str, str]],
+    known: dict[str, str],
+    ids: dict[str, str],
+    builder: CorpusBuilder,
+) -> None:
+    """`typed` has each label's place and cell. If those are names, `ids` are the corpus's."""
+    listed = builder.given_topics()
+    topics = listed or builder.topics
+    for label, (where, cell) in typed.items():
+        if topics.find(label) or label_key(label) in ids:
+            continue
+        if ids and not topics and label_key(label) in known:
+            raise CorpusError(
+                f"{where}: {quoted(label)} may be the name of one of the corpus's labels; give the "
+                "--topics that the model was trained with"
+            )
+        if label_key(label) in known or f'"{label}"' in cell:
+            continue
+        # Codes differ by one digit on purpose.
+        close = (
+            [] if any(map(str.isdigit, label)) else topics.nearest(label, known.values(), LIKENESS)
+        )
+        if close or listed:
+            meant = (
+                f"did you mean {' or '.join(map(quoted, close))}? If it is new,"
+                if close
+                else "if it is new,"
+            )
+            fix = "add it to --topics" if listed else 'put "quotes" around it'
+            raise CorpusError(f"{where}: there is no topic {quoted(label)}; {meant} {fix}")
 
 
 def _keys(labels: tuple[str, ...]) -> set[str]:

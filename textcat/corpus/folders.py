@@ -227,7 +227,7 @@ def _read_annif(root: Path, entries: Sequence[Entry], builder: CorpusBuilder) ->
     titles = {uri: name for some in subjects.values() for uri, name in some.items() if name}
     uris = {name: uri for uri, name in titles.items()}  # a .key file may have only the names
     labelled = {text: tuple(uris.get(id, id) for id in some) for text, some in subjects.items()}
-    builder.label_titles |= titles
+    builder.topics.names.update(titles)
     _add_files(root, labelled, builder, "Annif's texts and subject files")
     used = {*pairs, *pairs.values()}
     for entry in entries:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date, time
 from numbers import Number
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textcat.corpus.wording import counted, printable_name, quoted, some
 from textcat.errors import CorpusError
@@ -77,8 +77,14 @@ def read_labels(values: Any) -> list[tuple[str, ...] | None]:
     return [None if labels is None else next(resolved) for labels in written]
 
 
-def read_labelled(texts: Any, labels: Any) -> tuple[Sequence[str], list[tuple[str, ...]]]:
-    """The rows to train or evaluate on. As in a file, those with no labels or no text are left out.
+class Labelled(NamedTuple):
+    texts: Sequence[str]
+    labels: list[tuple[str, ...]]
+    unlabelled: Sequence[str]
+
+
+def read_labelled(texts: Any, labels: Any, may_lack_labels: bool = False) -> Labelled:
+    """The rows to train or evaluate on. Those with no labels or no text are left out of them.
 
     A warning counts them.
     """
@@ -93,13 +99,13 @@ def read_labelled(texts: Any, labels: Any) -> tuple[Sequence[str], list[tuple[st
     # A corpus has already left out whatever its reader counts as having no text.
     blank = set() if isinstance(texts, Texts) else {i for i, t in enumerate(texts) if not t.strip()}
     kept = [at for at in range(len(texts)) if at not in unlabelled and at not in blank]
-    if labels and not kept:
+    if labels and not kept and not may_lack_labels:
         raise CorpusError("no row has both a text and labels; give names, or [] for no topic")
     for rows, why in ((unlabelled, "as not labelled"), (blank - unlabelled, "for having no text")):
-        if rows:
+        if rows and kept:
             numbers = some([str(at) for at in sorted(rows)], 3)
             warnings.warn(f"{counted(len(rows), 'row')} left out {why}: {numbers}", stacklevel=3)
-    return pick(texts, kept), [labels[at] for at in kept]
+    return Labelled(pick(texts, kept), [labels[at] for at in kept], pick(texts, sorted(unlabelled)))
 
 
 def is_frame(value: Any) -> bool:

@@ -22,6 +22,7 @@ from textcat.corpus.tables.infer import infer_table
 from textcat.corpus.tables.labelled import read_table
 from textcat.corpus.tables.profile import NoSuchColumnError
 from textcat.corpus.tables.records import RawTable
+from textcat.corpus.topics import TopicSet
 from textcat.errors import CorpusError
 from textcat.progress import Progress, no_progress
 
@@ -40,11 +41,15 @@ def read_corpus(
     *paths: str | os.PathLike[str] | Any,
     options: ReadOptions = DEFAULTS,
     progress: Progress = no_progress,
+    topics: Callable[[], TopicSet] = TopicSet,
 ) -> Corpus:
-    """Join files, folders and data frames. Bad or ambiguous input raises CorpusError."""
+    """Join files, folders and data frames. Bad or ambiguous input raises CorpusError.
+
+    `topics` is called if there are corrections, to check the names in them.
+    """
     if not paths:
         raise CorpusError("no corpus was named; give a file or a folder")
-    builder = CorpusBuilder(options, progress)
+    builder = CorpusBuilder(options, progress, topics)
     for path in paths:
         if not (isinstance(path, str | os.PathLike) or is_frame(path)):
             raise CorpusError(f"a corpus is a path or a data frame, not {type(path).__name__}")
@@ -107,6 +112,8 @@ def _find_inputs(
                 inputs.append(CorpusInput(path, side_of(path.name), read))
         elif reuters.is_sgml(path.name) or reuters.is_archive(path.name):
             sgml[path] = [path]
+        elif suffix_of(path) == ".mbox":
+            raise CorpusError(f"{path} is one mailbox; name a folder with one for each category")
         elif suffix_of(path) in DOCUMENT_SUFFIXES:
             raise CorpusError(f"{path} is one document; file such in a folder for each category")
         elif suffix_of(path) == ".zip":

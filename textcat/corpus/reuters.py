@@ -135,6 +135,14 @@ def read_files(files: dict[Path, list[Path]], builder: "CorpusBuilder") -> None:
         builder.add(story.id, story.text, RawLabels(story.topics), story.side == "TEST")
     for path in files:
         builder.describe(path, f"Reuters SGML, {read_as}")
+    builder.topics.names.update({id: name for id, name, _ in _topics()})
+    builder.topics.parents.update({id: [group] for id, _, group in _topics() if group})
+
+
+def _topics() -> list[list[str]]:
+    """The id, name and group of each."""
+    lines = bundled("corpora/reuters-topics.csv").read_text("utf-8").splitlines()
+    return [line.split(",") for line in lines[1:]]
 
 
 def _stories(files: list[Path], builder: "CorpusBuilder") -> Iterator[Story]:
@@ -180,11 +188,11 @@ def _topics_on_both_sides(stories: list[Story]) -> list[Story]:
 
 
 def _largest_categories(stories: list[Story], size: int) -> list[Story]:
-    """Topics become top-level categories. These sets are cross-validated, so have no split."""
-    import tomllib
+    """Topics become top-level categories. These sets are cross-validated, so have no split.
 
-    hierarchy = tomllib.loads(bundled("corpora/reuters-hierarchy.toml").read_text("utf-8"))
-    parent = {topic: category for category, topics in hierarchy.items() for topic in topics}
+    The BP-MLL paper does not list its nine. Lewis's groups, with earn and acq apart, are a reading.
+    """
+    parent = {id: id if group in ("", "corporate") else group for id, _, group in _topics()}
     mapped = [
         story._replace(
             topics=tuple(dict.fromkeys(parent[t] for t in story.topics if t in parent)),

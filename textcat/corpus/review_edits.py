@@ -1,5 +1,6 @@
 """What a person did to a review table: which columns are left, and what each row now says."""
 
+from collections.abc import Collection
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -172,7 +173,7 @@ def _verdict(cell: str) -> bool | None:
     return VERDICTS.get(word, as_flag(word)) if cell else False
 
 
-def remark_in(cell: str, known: set[str]) -> str | None:
+def remark_in(cell: str, known: Collection[str]) -> str | None:
     """An unknown label such as "n/a", "wrong" or "grain?", unless it is in quotes."""
     for label in labels_from_cell(cell):
         verdict = _verdict(label) is not None and not label.isdigit()

@@ -9,13 +9,12 @@ checksum of the labels as they were written, and so tells which of `predicted` a
 A row's document is the one whose `text_hash` is in `hash`. `source` says where it came from:
 
 - a file: its absolute path, then `#` and the part if it holds several documents;
-- a table's row: `row_source(...)`, which names the columns that the text was joined from. Those
+- a table's row: `row_sources(...)`, which names the columns that the text was joined from. Those
   cells are in the row itself, but a spreadsheet cuts any cell at `CELL_LIMIT`.
 
 In CSV every cell, headers too, goes through `escape_cell`. XLSX holds typed text and needs none.
 """
 
-import csv
 import hashlib
 import json
 import re
@@ -23,7 +22,6 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from io import StringIO
 from typing import Any
 
 COLUMNS = (
@@ -33,7 +31,7 @@ COLUMNS = (
 # Those that decide what a row teaches. A column of the user's must never be taken for one of them.
 ESSENTIAL = ("predicted", "labels", "confirmed", "hash")
 HASH = re.compile(r"h[0-9a-f]{20}")
-CHECK = re.compile(r"(c_[0-9a-f]{8})((?: textcat\d*_[a-z]+)*)")  # and then `prefixed_columns`
+CHECK = re.compile(r"(c_[0-9a-f]{8})((?: textcat\d*_[a-z]+)*)( by name)?")  # see `check_ending`
 _SCORE = re.compile(r"(.+?) -?\d+\.\d{3}(?:; |\Z)", re.DOTALL)
 CELL_LIMIT = 32_767
 
@@ -62,12 +60,15 @@ def find_columns(header: Iterable[str]) -> dict[str, list[str]]:
     return {name: columns for name, (_, columns) in _latest(header).items()}
 
 
-def prefixed_columns(ours: Mapping[str, str]) -> str:
-    """What follows the checksum in `check`: the essential columns whose names have a prefix.
+def check_ending(ours: Mapping[str, str], by_name: bool) -> str:
+    """What follows the checksum in `check`: the essential columns whose names have a prefix, and
+    whether topics are shown by name.
 
-    Without it, deleting `textcat_labels` would make the user's own `labels` pass for corrections.
+    Without these, deleting `textcat_labels` would make the user's own `labels` pass for
+    corrections, and a topic's name would pass for a new topic.
     """
-    return "".join(f" {ours[name]}" for name in ESSENTIAL if ours[name] != name)
+    prefixed = "".join(f" {ours[name]}" for name in ESSENTIAL if ours[name] != name)
+    return prefixed + " by name" * by_name
 
 
 @lru_cache(4096)
@@ -97,10 +98,31 @@ def labels_from_scores(cell: str) -> list[str]:
 
 
 def csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
-    """CSV as Excel expects it, with no cell that it would run."""
-    text = StringIO(newline="")
-    csv.writer(text).writerows([escape_cell(cell_text(cell)) for cell in row] for row in rows)
-    return text.getvalue().encode(errors="backslashreplace")
+    return csv_columns(list(zip(*rows, strict=True)))
+
+
+def csv_columns(columns: Sequence[Sequence[Any]]) -> bytes:
+    """CSV as Excel expects it, with no cell that it would run.
+
+    The csv module takes a character at a time, and longer over a text than labelling it does.
+    """
+    written = []
+    for column in columns:
+        texts = column if set(map(type, column)) == {str} else list(map(cell_text, column))
+        if any(first in "'=+-@" or first.isspace() for first in {it[:1] for it in texts} - {""}):
+            texts = list(map(escape_cell, texts))
+        whole = "".join(texts)
+        if marks := [mark for mark in ',"\r\n' if mark in whole]:
+            a, b, c, d = (marks * 4)[:4]
+            texts = [
+                '"' + it.replace('"', '""') + '"'
+                if a in it or b in it or c in it or d in it
+                else it
+                for it in texts
+            ]
+        written.append(texts)
+    lines = map(",".join, zip(*written, strict=True))
+    return "\r\n".join([*lines, ""]).encode(errors="backslashreplace")
 
 
 def cell_text(value: Any) -> str:
@@ -122,17 +144,18 @@ def unescape_cell(cell: str) -> str:
 
 def text_hash(text: str) -> str:
     """Blind to white space and accent composition. The `h` keeps it text in a spreadsheet."""
-    data = unicodedata.normalize("NFC", text).encode(errors="replace")
+    data = (text if text.isascii() else unicodedata.normalize("NFC", text)).encode(errors="replace")
     return "h" + hashlib.blake2b(data.translate(None, b" \t\n\r\f\v"), digest_size=10).hexdigest()
 
 
-def row_source(table: str, row: int, text_columns: Sequence[str]) -> str:
+def row_sources(table: str, rows: Iterable[int], text_columns: Sequence[str]) -> Iterable[str]:
     """`/data/mail.csv#row=7;text=["subject", "body"]`. Rows count from 1, after any header."""
-    return f"{table}#row={row};text=[{', '.join(map(_quoted, text_columns))}]"
+    columns = ", ".join(map(_quoted, text_columns))
+    return (f"{table}#row={row};text=[{columns}]" for row in rows)
 
 
 def parse_row_source(source: str) -> tuple[str, int, list[str]] | None:
-    """The arguments of `row_source`, or None if `source` names a file."""
+    """The table, the row and the columns, or None if `source` names a file."""
     found = _ROW_SOURCE.fullmatch(source)
     try:
         return (found[1], int(found[2]), list(map(str, json.loads(found[3])))) if found else None

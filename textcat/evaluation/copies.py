@@ -14,7 +14,7 @@ from textcat.corpus.corpus import Corpus
 from textcat.features.inputs import Inputs, inputs_of
 from textcat.features.keys import SPREAD, KeyIndex, mixed, run_starts
 from textcat.features.rows import Rows
-from textcat.features.tokens import UNSPACED, Tokens, passage_batches, tokenize
+from textcat.features.tokens import UNSPACED, Tokens, text_batches, tokenize
 from textcat.parallel import slices, thread_map
 
 # These were set on Reddit comments and question titles with made-up replies, and checked against
@@ -98,8 +98,8 @@ def _shingles(texts: Sequence[str], jobs: int | None) -> list[np.ndarray]:
             np.zeros(part.stop - part.start),
         )
         documents, shingles = [], []
-        for batch in passage_batches(texts[part]):
-            tokens = tokenize(batch.passages)
+        for batch in text_batches(texts[part]):
+            tokens = tokenize(batch.texts)
             running = _running_sums(tokens.keys)
             np.add.at(sums, batch.documents, np.diff(running[tokens.firsts]))
             np.add.at(lengths, batch.documents, tokens.counts)
@@ -129,7 +129,8 @@ def _boilerplate(owners: np.ndarray, shingles: np.ndarray, count: int, span: int
     most = int(min(max(COMMON_COUNT, COMMON_SHARE * count), max(count / 2, 3)))
     ordered = np.sort(shingles)
     common = (
-        KeyIndex(np.unique(ordered[most:][ordered[most:] == ordered[:-most]])).find(shingles) >= 0
+        KeyIndex.of(np.unique(ordered[most:][ordered[most:] == ordered[:-most]])).find(shingles)
+        >= 0
     )
     inside = common & np.roll(common, 1) & np.roll(common, -1)
     for shift in range(-span, span + 1) if inside.any() else ():

@@ -3,7 +3,7 @@
 Ties count against the ranking, as in scikit-learn: a label's rank is the number of labels that
 score at least as high. So no figure depends on the order of the labels.
 
-A document with no true label has nothing to rank: the four ranking metrics leave it out, and it
+A document with no true label has nothing to rank: the ranking metrics leave it out, and it
 scores 1 on accuracy and example F1 if nothing was assigned. A document with every label has no
 wrong order. A ratio with nothing to count is 0.
 """
@@ -15,6 +15,7 @@ from textcat.learners.interface import OutOfFold
 from textcat.parallel import slices_of_matrix
 
 RANKING_METRICS = ("one_error", "coverage", "ranking_loss", "average_precision")
+TOP_METRICS = ("ndcg_at_20", "precision_at_5", "f1_at_5")
 SET_METRICS = ("accuracy", "example_f1")
 PAPER_METRICS = ("hamming_loss", *RANKING_METRICS)
 LOSSES = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
@@ -22,11 +23,13 @@ LOSSES = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
 
 
 class Metrics:
-    def __init__(self, label_count: int) -> None:
+    def __init__(self, label_count: int, ancestors: Rows | None = None) -> None:
+        """`ancestors` has each label and its ancestors, for hierarchical F1."""
+        self._ancestors, self._family_hits, self._family_cases = ancestors, 0, 0
         self.documents = 0
         self._ranked_documents = 0
         self._support, self._predicted, self._hits = np.zeros((3, label_count), np.int64)
-        self._sums = dict.fromkeys(RANKING_METRICS + SET_METRICS, 0.0)
+        self._sums = dict.fromkeys(RANKING_METRICS + TOP_METRICS + SET_METRICS, 0.0)
         self._label_sums = {name: np.zeros(label_count) for name in self._sums}
 
     def add(
@@ -58,6 +61,14 @@ class Metrics:
         self._predicted += np.bincount(said, minlength=label_count)
         self._hits += np.bincount(labels[hit], minlength=label_count)
 
+        if self._ancestors is not None:
+            answers = Rows.from_cells(np.nonzero(assigned)[0], said, said >= 0, targets.shape)
+            true, given = (
+                rows.to_scipy() @ self._ancestors.to_scipy() > 0 for rows in (targets, answers)
+            )
+            self._family_hits += true.multiply(given).nnz
+            self._family_cases += true.nnz + given.nnz
+
         hits = np.bincount(documents[hit], minlength=count)
         by_document = _ranking_metrics(ranks, documents, true_counts, label_count)
         by_document |= _set_metrics(hits, true_counts + assigned.sum(axis=1))
@@ -76,9 +87,14 @@ class Metrics:
             "micro_f1": (2 * hits, support + predicted),
             "macro_f1": (f1.sum(), len(f1)),
             "hamming_loss": (support + predicted - 2 * hits, cells),
-            **{name: (self._sums[name], self._ranked_documents) for name in RANKING_METRICS},
+            **{
+                name: (self._sums[name], self._ranked_documents)
+                for name in RANKING_METRICS + TOP_METRICS
+            },
             **{name: (self._sums[name], self.documents) for name in SET_METRICS},
         }
+        if self._ancestors is not None:
+            fractions["hierarchical_f1"] = (2 * self._family_hits, self._family_cases)
         ratios = {name: float(_ratio(*fraction)) for name, fraction in fractions.items()}
         return {"documents": self.documents, **ratios}
 
@@ -100,7 +116,7 @@ def out_of_fold_metrics(answers: OutOfFold, targets: Rows) -> dict[str, float]:
     """All but those that need the rank of every label."""
     metrics = Metrics(targets.width)
     metrics.add(targets.take(answers.documents), answers.scores, answers.assigned, answers.labels)
-    partial = set(RANKING_METRICS) - {"one_error"}
+    partial = {*RANKING_METRICS, *TOP_METRICS} - {"one_error"}
     return {name: value for name, value in metrics.overall().items() if name not in partial}
 
 
@@ -135,7 +151,15 @@ def _ranking_metrics(
     one_error[ranked] = false_above[firsts[ranked]] > 0
     coverage[ranked] = ranks[(firsts + true_counts - 1)[ranked]] - 1
     pairs = true_counts * (label_count - true_counts)
+    # True labels that tie take the last places of their tie.
+    places = ranks - true_above + np.arange(len(ranks)) - firsts[documents] + 1
+    gains = np.bincount(documents, (places <= 20) / np.log2(places + 1), count)
+    ideal = np.append(1, np.cumsum(1 / np.log2(np.arange(2, 22))))[np.minimum(true_counts, 20)]
+    in_five = np.bincount(documents, places <= 5, count)
     return {
+        "ndcg_at_20": gains / ideal,
+        "precision_at_5": in_five / 5,
+        "f1_at_5": 2 * in_five / (5 + true_counts),
         "one_error": one_error,
         "coverage": coverage,
         "ranking_loss": _ratio(np.bincount(documents, false_above, count), pairs),

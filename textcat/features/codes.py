@@ -3,17 +3,20 @@
 To the tokenizer all numbers look alike. These keys keep them apart, for the few that tell a label.
 """
 
+from typing import Any
+
 import numpy as np
 
 from textcat.features.keys import BASE
 from textcat.features.rows import Rows
-from textcat.features.tokens import DIGIT, LETTER, Tokens, code_points
+from textcat.features.tokens import DIGIT, LETTER, Tokens
 from textcat.loops import loop
 
 # A code tells a label if chance would hardly bring them together so often, with all the pairs that
 # are tried; and either most of its documents have the label, or the two are well correlated.
 FALSE_FINDS = 0.05
 LEAST_PRECISION, LEAST_CORRELATION = 0.8, 0.3
+LEAST_LEAD = 0.1  # in correlation, over the best word
 
 
 def code_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
@@ -24,7 +27,7 @@ def code_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """
     keys, starts = np.empty(2 * len(tokens.keys), np.uint64), np.zeros_like(tokens.firsts)
     spans = tokens.firsts, tokens.starts, tokens.ends, tokens.kinds
-    _find_codes(*spans, code_points(tokens.text), keys, starts)
+    _find_codes(*spans, tokens.codes, keys, starts)
     return keys[: starts[-1]], starts
 
 
@@ -82,3 +85,26 @@ def telling_codes(presence: Rows, targets: Rows) -> np.ndarray:
     sure = (surprise > np.log(max(len(columns), 1) / FALSE_FINDS)) & (correlation > 0)
     strong = (together >= LEAST_PRECISION * code) | (correlation >= LEAST_CORRELATION)
     return np.unique(columns[sure & strong])
+
+
+def tell_more(codes: Rows, words: Rows, targets: Rows) -> bool:
+    """Whether, for some label, the `codes` that tell it are together a better guide than its best
+    word. If not, they are not worth the time that looking for them takes.
+    """
+    labels, sizes = targets.to_scipy(), targets.column_counts()
+
+    def correlations(presence: Any) -> Any:
+        both = (labels.T @ presence).tocoo()
+        own, size = presence.sum(axis=0)[both.col], sizes[both.row]
+        spread = np.sqrt(own * size * (1 - own / len(targets)) * (1 - size / len(targets)))
+        both.data = (both.data - own * size / len(targets)) / np.maximum(spread, 1e-9)
+        return both
+
+    found = codes.to_scipy()
+    telling = (labels.T @ found).multiply(1 / np.maximum(found.sum(axis=0), 1)) >= 0.5
+    together = correlations(
+        (found @ telling.T.astype(np.float32) > 0).astype(np.float32)
+    ).diagonal()
+    best = correlations(words.to_scipy()).max(axis=1).toarray().ravel()
+    # The lead must be beyond chance, which counts for more in a small label.
+    return bool((together - best > LEAST_LEAD + 0.5 / np.sqrt(np.maximum(sizes, 1))).any())

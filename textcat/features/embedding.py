@@ -36,4 +36,4 @@ class Embedding:
         columns, values = np.empty(len(own), np.int32), np.empty(len(own), np.float32)
         columns[own], columns[tails] = rows.columns, rows.width + np.arange(self.width)
         values[own], values[tails] = rows.values, (vectors - self.centre) * self.scale
-        return Rows(starts, columns, values, rows.width + self.width)
+        return Rows(starts, columns, values, rows.width + self.width, rows.mentions)

@@ -1,7 +1,7 @@
 """Choosing a vectorizer from a corpus's own statistics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,16 +9,25 @@ import numpy as np
 
 from textcat.corpus.wording import printable_name
 from textcat.errors import CorpusError
-from textcat.features.codes import code_keys, telling_codes
+from textcat.features.codes import code_keys, tell_more, telling_codes
 from textcat.features.keys import distinct_pairs, run_starts
 from textcat.features.lexicon import STOPPED, Lexicon, best_stemmer
+from textcat.features.mentions import NameMatcher, name_forms
 from textcat.features.names import NameTerms, name_cues, name_terms
-from textcat.features.rarity import WordRarity, word_slots
+from textcat.features.rarity import Slots, WordRarity, word_slots
 from textcat.features.rows import Rows
 from textcat.features.sample import Sample
 from textcat.features.stoplists import harmless, read_stoplist
-from textcat.features.tokens import NUMBER, PassageBatch, Tokens
-from textcat.features.vectorizer import WORDS, FeatureConfig, Vectorizer, feature_keys, occurrences
+from textcat.features.tokens import NUMBER, TextBatch, Tokens, tokenize, word_keys
+from textcat.features.vectorizer import (
+    PAIRS,
+    TAGS,
+    WORDS,
+    FeatureConfig,
+    Vectorizer,
+    feature_keys,
+    occurrences,
+)
 
 # English is about half SMART words; other languages in the Latin script stay under a third.
 ENGLISH_SHARE = 0.35
@@ -30,7 +39,13 @@ MOST_FEATURES = 200_000
 SMALL_CORPUS = 1000
 # They are also all that there is to go on where labels have under this many documents on average.
 FEW_EXAMPLES = 3
-SHORTEST_GRAM = 3
+GRAM = 3  # characters
+# Where over this share of the tokens occurs only once, as in a much inflected language or a small
+# corpus, new texts are full of new words. N-grams then count for more, and have more lengths.
+SPARSE_WORDS, SPARSE_GRAMS = 0.05, 1.7
+SPARSE_PRIORITY = 3  # of words, lest so many n-grams crowd them out
+# Misspellings are known for this many words, each of which is in this many documents at least.
+RESPELLED, RESPELLED_DOCUMENTS = 3000, 5
 LONG_DOCUMENT = 50  # tokens, on average
 
 
@@ -52,10 +67,13 @@ class FeatureSettings:
     lead: float = 0.5  # for long documents
     lead_length: int = 40
     grams: float = 0.7  # for short ones
-    longest_gram: int = SHORTEST_GRAM
+    longest_gram: int = GRAM
+    respell: bool = True
     encoder: str | None = None  # a name on the Hugging Face Hub, or a folder
     encoder_weight: float = 1.0
-    label_descriptions: dict[str, str] = field(default_factory=dict)
+    teacher: str | None = None  # an encoder for training only
+    names: bool = True  # learn from what the labels are called
+    few: int = 20
 
 
 class TextFit(NamedTuple):
@@ -68,83 +86,141 @@ class TextFit(NamedTuple):
 def fit_vectorizer(
     texts: Sequence[str],
     targets: Rows,
-    names: Sequence[str],
+    names: Sequence[Sequence[str]],
     settings: FeatureSettings,
     jobs: int | None = None,
+    pool: Sequence[str] = (),
+    wanted: Sequence[str] = (),
+    matching: bool = False,
 ) -> TextFit:
-    sample = Sample(texts, targets, settings.symbols, jobs)
+    """`names` has each label's name, then its synonyms; `matching` searches texts for them.
+
+    `pool` is unlabelled texts. The words of the `wanted` texts are features, found or not.
+    """
+    sample = Sample(texts, targets, pool, settings.symbols, jobs)
     if not sample.token_count:
         raise CorpusError("the documents have no words; check --text-column")
     words = sample.common_words()
+    spelled, presence = sample.presence(lambda tokens: (tokens.keys, tokens.firsts))
+    spread = presence.column_counts()
+    numberless = sample.labelled(presence.where(spelled[presence.columns] != NUMBER))
+    forms = name_forms(names) if matching else []
+    public = _words_of([*wanted, *(form.text for form in forms)])
+
     smart = read_stoplist("smart", settings.symbols)
     english = sample.share_of([word for word in smart if len(word) > 1]) > ENGLISH_SHARE
     long = sample.token_count >= LONG_DOCUMENT * len(sample)
-
-    spelled, presence = sample.presence(lambda tokens: (tokens.keys, tokens.firsts))
     stoplist = settings.stoplist
     if stoplist == "auto":
         # Short messages turn on the very words that SMART lists: "not", "thanks", "how".
         stoplist = "smart" if english and long else "none"
-        numberless = presence.where(spelled[presence.columns] != NUMBER)
-        stopped = (
-            harmless(smart, spelled, numberless, sample.targets) if stoplist == "smart" else []
-        )
+        stopped = harmless(smart, spelled, numberless, sample.targets) if english and long else []
     else:
         stopped = [] if stoplist == "none" else read_stoplist(stoplist, settings.symbols)
-    stemmer = ("english" if english else best_stemmer(words)) if settings.stems else None
-    lexicon = Lexicon.of(words, stopped, stemmer)
-    if sample.token_count > WELL_COVERED:
+    known = list(dict.fromkeys([*words, *public]))
+    stemmer = ("english" if english else best_stemmer(known)) if settings.stems else None
+    lexicon = Lexicon.of(known, stopped, stemmer)
+    if matching:  # the corpus may be too small to show how a name is inflected
+        lexicon = replace(lexicon, any_ending=2)
+    elif sample.token_count > WELL_COVERED:
         lexicon = replace(lexicon, endings=None)
-    found = name_terms(names, words, lexicon)
+    found = name_terms([own[0] for own in names], words, lexicon)
 
-    config = _config(settings, long, *sample.unspaced())
+    sparse_words = (spread == 1).sum() > SPARSE_WORDS * sample.token_count
+    config = _config(settings, long, sparse_words, *sample.unspaced())
+    if sparse_words:
+        settings = replace(settings, most_features=2 * settings.most_features)
     keys, frequencies = _document_frequencies(sample, lexicon, config)
-    small = len(targets) < SMALL_CORPUS or len(targets.columns) < FEW_EXAMPLES * targets.width
-    min_df = settings.min_df or (1 if small else 2)
-    kept = _select(keys, frequencies, found, settings, min_df, len(sample))
+    few_each = len(targets.columns) + len(pool) < FEW_EXAMPLES * targets.width
+    min_df = settings.min_df or (1 if len(targets) + len(pool) < SMALL_CORPUS or few_each else 2)
+    kept = _select(
+        keys, frequencies, found, settings, min_df, len(sample), 1 + SPARSE_PRIORITY * sparse_words
+    )
     keys, frequencies = keys[kept], frequencies[kept]
-    repeated = spelled[presence.column_counts() > 1]
-    lexicon = _without_private_words(lexicon, repeated, keys, keep_features=min_df == 1)
+    if wanted and settings.min_df is None and settings.keep_top is None:
+        terms = lexicon.terms_of(tokenize(wanted, settings.symbols))
+        new = np.setdiff1d(feature_keys(WORDS, terms[terms != STOPPED]), keys)
+        keys, frequencies = _merged(keys, frequencies, new, np.ones(len(new), int))
+    named = lexicon.terms[lexicon.find(word_keys(public))]
+    harmless_words = np.concatenate([spelled[spread > 1], word_keys(public), named])
+    lexicon = _without_private_words(lexicon, harmless_words, keys, keep_features=min_df == 1)
+    if settings.respell:
+        lexicon = lexicon.respelling(_common(words, spelled, spread, lexicon))
     if settings.codes:
-        keys, frequencies = _with_codes(keys, frequencies, sample)
-        config = replace(config, codes=len(keys) > len(kept))
+        codes, written = sample.presence(code_keys)
+        telling = telling_codes(sample.labelled(written), sample.targets)
+        chosen = sample.labelled(written.where(np.isin(written.columns, telling)))
+        if len(telling) and (
+            len(targets) < SMALL_CORPUS or tell_more(chosen, numberless, sample.targets)
+        ):
+            new, counts = feature_keys(WORDS, codes[telling]), written.column_counts()[telling]
+            keys, frequencies = _merged(keys, frequencies, new, counts)
+            config = replace(config, codes=True)
 
     idf = (1 + np.log((1 + len(sample)) / (1 + frequencies))) ** settings.idf_power
     weights = idf.astype(np.float32) if settings.weighting == "tfidf" else None
-    slots = sample.map(lambda _, tokens: word_slots(tokens, lexicon.places_of(tokens)))
-    vectorizer = Vectorizer(config, lexicon, keys, weights, WordRarity.fit(slots, lexicon))
+    matcher = NameMatcher.of(forms, lexicon, len(names)) if forms else None
+    vectorizer = Vectorizer(config, lexicon, keys, weights, _rarity(sample, lexicon), matcher)
     return TextFit(
         vectorizer, name_cues(found, vectorizer), printable_name(Path(stoplist).name), stemmer
     )
 
 
+def _words_of(texts: Sequence[str]) -> list[str]:
+    tokens = tokenize(texts)
+    return list(dict.fromkeys(tokens.spell(np.flatnonzero(tokens.keys != NUMBER))))
+
+
+def _rarity(sample: Sample, lexicon: Lexicon) -> WordRarity | None:
+    """By the labelled texts alone, since only texts like those are known to be answered well."""
+
+    def slots(batch: TextBatch, tokens: Tokens) -> Slots:
+        counts, found = word_slots(tokens, lexicon.find(tokens.keys))
+        counts = counts[batch.documents < len(sample.targets)]
+        return Slots(counts, found[: counts.sum()])
+
+    return WordRarity.fit(sample.map(slots), lexicon)
+
+
 def _without_private_words(
-    lexicon: Lexicon, repeated: np.ndarray, features: np.ndarray, keep_features: bool
+    lexicon: Lexicon, harmless: np.ndarray, features: np.ndarray, keep_features: bool
 ) -> Lexicon:
-    """Keep the `repeated` words, stop words, and stems that are features. Anyone with the model
+    """Keep the `harmless` words, stop words, and stems that are features. Anyone with the model
     could confirm a guess at any other, such as a name in one document.
     """
     used = np.isin(feature_keys(WORDS, lexicon.terms), features)
-    kept = np.isin(lexicon.words, np.append(repeated, NUMBER)) | (lexicon.terms == STOPPED)
+    kept = np.isin(lexicon.words, np.append(harmless, NUMBER)) | (lexicon.terms == STOPPED)
     kept |= used if keep_features else used & (lexicon.words == lexicon.terms)
     return replace(lexicon, words=lexicon.words[kept], terms=lexicon.terms[kept])
 
 
-def _with_codes(
-    keys: np.ndarray, frequencies: np.ndarray, sample: Sample
+def _common(
+    words: Sequence[str], spelled: np.ndarray, frequencies: np.ndarray, lexicon: Lexicon
+) -> list[str]:
+    """The commonest first, and no stop words. `frequencies` are those of the `spelled` keys."""
+    keys = word_keys(words)
+    counts = frequencies[spelled.searchsorted(keys)]
+    counts *= np.isin(keys, lexicon.words[lexicon.terms != STOPPED])
+    order = np.argsort(-counts, kind="stable")[:RESPELLED]
+    return [words[place] for place in order[counts[order] >= RESPELLED_DOCUMENTS]]
+
+
+def _merged(
+    keys: np.ndarray, frequencies: np.ndarray, new_keys: np.ndarray, new_frequencies: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    codes, presence = sample.presence(code_keys)
-    telling = telling_codes(presence, sample.targets)
-    keys = np.append(keys, feature_keys(WORDS, codes[telling]))
+    keys = np.append(keys, new_keys)
     order = keys.argsort()
-    return keys[order], np.append(frequencies, presence.column_counts()[telling])[order]
+    return keys[order], np.append(frequencies, new_frequencies)[order]
 
 
 def _config(
-    settings: FeatureSettings, long: bool, unspaced: float, alphabetic: bool
+    settings: FeatureSettings, long: bool, sparse_words: bool, unspaced: float, alphabetic: bool
 ) -> FeatureConfig:
-    words, pairs, longest_gram = 1.0, settings.pairs, max(settings.longest_gram, SHORTEST_GRAM)
+    words, pairs, longest_gram = 1.0, settings.pairs, max(settings.longest_gram, GRAM)
     lead, grams = (settings.lead, 0.0) if long else (0.0, settings.grams)
+    shortest_gram = GRAM
+    if sparse_words:
+        shortest_gram, longest_gram, grams = GRAM - 1, longest_gram + 1, grams * SPARSE_GRAMS
     # Without spaces a token is one character, and it takes two signs or several letters to make
     # a word.
     if settings.grams and alphabetic and unspaced > 0.5:
@@ -155,15 +231,16 @@ def _config(
         settings.symbols,
         (words, pairs, lead, grams),
         settings.lead_length,
-        (SHORTEST_GRAM, longest_gram),
+        (shortest_gram, longest_gram),
         settings.unit_length,
+        punctuation=grams > 0,
     )
 
 
 def _document_frequencies(
     sample: Sample, lexicon: Lexicon, config: FeatureConfig
 ) -> tuple[np.ndarray, np.ndarray]:
-    def once_each(batch: PassageBatch, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    def once_each(batch: TextBatch, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
         counts, keys = occurrences(tokens, lexicon.terms_of(tokens), batch.opening, config)
         return distinct_pairs(batch.documents.astype(np.uint32).repeat(counts), keys)
 
@@ -183,6 +260,7 @@ def _select(
     settings: FeatureSettings,
     min_df: int,
     documents: int,
+    word_priority: int,
 ) -> np.ndarray:
     """The places of the features to keep, in order."""
     if not len(keys):
@@ -190,7 +268,8 @@ def _select(
     top = settings.keep_top or min(settings.most_features + documents, MOST_FEATURES)
     count = max(round(top * len(keys)) if top < 1 else int(top), settings.least_features)
     common = np.flatnonzero(frequencies >= min_df)
-    kept = np.sort(common[np.argsort(-frequencies[common], kind="stable")[:count]])
+    merits = frequencies[common] * np.where(keys[common] < TAGS[PAIRS], word_priority, 1)
+    kept = np.sort(common[np.argsort(-merits, kind="stable")[:count]])
     if settings.min_df is None and settings.keep_top is None:
         terms = [terms for parts in found for terms in parts]
         wanted = feature_keys(WORDS, np.concatenate([np.zeros(0, np.uint64), *terms]))

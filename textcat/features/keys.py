@@ -3,16 +3,23 @@
 Saved models hold these keys: changing how they are made changes the model format.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from textcat.features.rows import starts_of
-from textcat.loops import loop
+from textcat.loops import inlined, loop
 
 # A string's key starts at 0 and becomes `(key + code point) * BASE` for each character.
 BASE = np.uint64(0x9E3779B97F4A7C15)
 SPREAD = np.uint64(0xD6E8FEB86659FD93)
 
 
+@inlined
+def extended(key: np.uint64, code: np.uint32) -> np.uint64:
+    return (key + np.uint64(code)) * BASE
+
+
+@inlined
 def mixed(keys: np.ndarray) -> np.ndarray:
     """Keys scrambled one to one, so that sums of them do not collide."""
     return (keys ^ (keys >> np.uint64(29))) * SPREAD
@@ -35,22 +42,38 @@ def run_starts(ordered: np.ndarray) -> np.ndarray:
     return np.flatnonzero(changes)
 
 
-class KeyIndex:
+class KeyIndex(NamedTuple):
     """Finds keys in a sorted array, by going straight to those with the same leading bits."""
 
-    def __init__(self, keys: np.ndarray) -> None:
+    keys: np.ndarray  # with two more at the end, so large that they stop every search
+    firsts: np.ndarray  # for each value of the leading bits
+    shift: np.uint64
+
+    @classmethod
+    def of(cls, keys: np.ndarray | None) -> "KeyIndex":
+        keys = np.zeros(0, np.uint64) if keys is None else keys
         bits = len(keys).bit_length() + 1
-        self._shift = np.uint64(64 - bits)
-        slots = (keys >> self._shift).astype(np.int64)
-        self._firsts = starts_of(np.bincount(slots, minlength=1 << bits)).astype(np.uint32)
-        # The largest key stops every search.
-        self._keys = np.append(keys, np.full(2, 2**64 - 1, np.uint64))
+        slots = (keys >> np.uint64(64 - bits)).astype(np.int64)
+        firsts = np.zeros((1 << bits) + 1, np.uint32)
+        np.cumsum(np.bincount(slots, minlength=1 << bits), out=firsts[1:])
+        return cls(np.append(keys, np.full(2, 2**64 - 1, np.uint64)), firsts, np.uint64(64 - bits))
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The place of each key, or -1."""
         places = np.empty(len(keys), np.int32)
-        _find(keys, self._keys, self._firsts, self._shift, places)
+        _find(np.ascontiguousarray(keys), *self, places)
         return places
+
+
+@inlined
+def place_of(key: np.uint64, keys: np.ndarray, firsts: np.ndarray, shift: np.uint64) -> np.int64:
+    place = np.uint64(firsts[key >> shift])
+    # The first step is the likeliest, and the processor cannot guess it: take it by adding.
+    place += np.uint64(keys[place] < key)
+    while keys[place] < key:
+        place += np.uint64(1)
+    # Likewise with no branch: all bits are set, giving -1, unless the key is there.
+    return np.int64(place) | (np.int64(keys[place] == key) - 1)
 
 
 @loop
@@ -58,11 +81,4 @@ def _find(
     wanted: np.ndarray, keys: np.ndarray, firsts: np.ndarray, shift: np.uint64, places: np.ndarray
 ) -> None:
     for i in range(len(wanted)):
-        key = wanted[i]
-        place = np.uint64(firsts[key >> shift])
-        # The first step is the likeliest, and the processor cannot guess it: take it by adding.
-        place += np.uint64(keys[place] < key)
-        while keys[place] < key:
-            place += np.uint64(1)
-        # Likewise with no branch: all bits are set, giving -1, unless the key is there.
-        places[i] = np.int64(place) | (np.int64(keys[place] == key) - 1)
+        places[i] = place_of(wanted[i], keys, firsts, shift)

@@ -2,24 +2,29 @@
 
 The stemmer runs in training only, since its versions differ. A model stores the stem of each word
 that it knows, and the endings that were cut off; a new word is a known one plus such an ending.
+Failing that, it may be a common word misspelled: the two then agree once a letter is deleted from
+either or both.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from textcat.features.keys import BASE, KeyIndex
-from textcat.features.tokens import Tokens, code_points, word_keys
+from textcat.features.keys import BASE, KeyIndex, place_of
+from textcat.features.tokens import Tokens, word_keys
 from textcat.loops import loop
 
+INVERSE = np.uint64(pow(int(BASE), -1, 2**64))  # takes a letter off the end of a key
 STOPPED = np.uint64(0)
 LONGEST_STEMMED = 40
 SHORTEST_STEM, LONGEST_ENDING = 3, 7
 LEAST_USES = 2  # of an ending, by different words
+# Shorter words lie too close together. Nor is the first letter ever taken to be wrong.
+SHORTEST_RESPELLED = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,10 @@ class Lexicon:
     terms: np.ndarray  # the key of each word's stem, or STOPPED
     endings: np.ndarray | None  # sorted keys
     stemmer: str | None = None  # format 1 had no endings, and ran this Snowball stemmer instead
+    deletions: np.ndarray | None = None  # sorted keys of common words, whole or less one letter
+    deletion_ranks: np.ndarray | None = None  # for each, the place of its word in the next
+    respelled: np.ndarray | None = None  # those words' terms, the commonest first
+    any_ending: int = 0  # up to this many letters, every ending counts as one
 
     @classmethod
     def of(cls, words: Sequence[str], stopped: Sequence[str], stemmer: str | None) -> Self:
@@ -42,50 +51,94 @@ class Lexicon:
         terms = np.concatenate([np.full(len(stopped), STOPPED), terms, terms])
         return cls(keys, terms[firsts], np.sort(word_keys(endings)) if endings else None)
 
+    def respelling(self, words: Sequence[str]) -> Self:
+        """With the misspellings of these words, which it knows. The first wins a doubtful one."""
+        words = [word for word in words if len(word) >= SHORTEST_RESPELLED]
+        spelled = [word[:i] + word[i + 1 :] for word in words for i in range(1, len(word) + 1)]
+        terms = self.terms[self.words.searchsorted(word_keys(words))]
+        keys, firsts = np.unique(word_keys(spelled), return_index=True)
+        ranks = np.arange(len(words), dtype=np.int32).repeat([len(word) for word in words])
+        return replace(self, deletions=keys, deletion_ranks=ranks[firsts], respelled=terms)
+
     @cached_property
-    def _indexes(self) -> tuple[KeyIndex, KeyIndex]:
-        return KeyIndex(self.words), KeyIndex(
-            self.words[:0] if self.endings is None else self.endings
+    def _tables(self) -> tuple[Any, ...]:
+        """As `_look_up` takes them."""
+        words, endings, deletions = map(KeyIndex.of, (self.words, self.endings, self.deletions))
+        ranks = np.zeros(0, np.int32) if self.deletion_ranks is None else self.deletion_ranks
+        respelled = self.terms[:0] if self.respelled is None else self.respelled
+        return *words, self.terms, *endings, *deletions, ranks, respelled, self.any_ending
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        """The place of each word, or -1."""
+        return KeyIndex(*self._tables[:3]).find(keys)
+
+    def terms_of(self, tokens: Tokens) -> np.ndarray:
+        return self.look_up(tokens)[1]
+
+    def look_up(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        """Each token's place, or -1; and its term."""
+        places, terms = np.empty(len(tokens.keys), np.int32), np.empty_like(tokens.keys)
+        _look_up(
+            tokens.codes, tokens.starts, tokens.ends, tokens.keys, *self._tables, places, terms
         )
-
-    def places_of(self, tokens: Tokens) -> np.ndarray:
-        return self._indexes[0].find(tokens.keys)
-
-    def terms_of(self, tokens: Tokens, places: np.ndarray | None = None) -> np.ndarray:
-        """`places` spares the look-up, for a caller who has made it."""
-        places = self.places_of(tokens) if places is None else places
-        terms = self.terms.take(places)
-        new = np.flatnonzero(places < 0)
-        terms[new] = tokens.keys[new]
-        new = new[tokens.ends[new] - tokens.starts[new] <= LONGEST_STEMMED]
-        if self.stemmer and len(new):
+        if self.stemmer:
+            new = np.flatnonzero((places < 0) & (tokens.ends - tokens.starts <= LONGEST_STEMMED))
             _, firsts, repeats = np.unique(terms[new], return_index=True, return_inverse=True)
             terms[new] = word_keys(stems(tokens.spell(new[firsts]), self.stemmer))[repeats]
-        elif self.endings is not None and len(new):
-            parts = np.zeros((2, len(new) * LONGEST_ENDING), np.uint64)
-            _split(tokens.starts[new], tokens.ends[new], code_points(tokens.text), *parts)
-            bases, endings = map(KeyIndex.find, self._indexes, parts)
-            fits = np.flatnonzero((bases >= 0) & (endings >= 0))
-            fits = fits[self.terms[bases[fits]] != STOPPED]
-            terms[new[fits // LONGEST_ENDING]] = self.terms[bases[fits]]  # the last one stays
-        return terms
+        return places, terms
 
 
 @loop
-def _split(
-    starts: np.ndarray, ends: np.ndarray, codes: np.ndarray, bases: np.ndarray, endings: np.ndarray
+def _look_up(
+    codes: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    keys: np.ndarray,
+    words: np.ndarray,
+    word_firsts: np.ndarray,
+    word_shift: np.uint64,
+    word_terms: np.ndarray,
+    endings: np.ndarray,
+    ending_firsts: np.ndarray,
+    ending_shift: np.uint64,
+    deletions: np.ndarray,
+    deletion_firsts: np.ndarray,
+    deletion_shift: np.uint64,
+    deletion_ranks: np.ndarray,
+    respelled: np.ndarray,
+    any_ending: int,
+    places: np.ndarray,
+    terms: np.ndarray,
 ) -> None:
-    """The keys of both parts of each word, cut in LONGEST_ENDING ways, the shortest ending last."""
-    for word in range(len(starts)):
-        key = np.uint64(0)
-        for cut in range(starts[word] + 1, ends[word]):
-            key = (key + np.uint64(codes[cut - 1])) * BASE
-            if cut - starts[word] >= SHORTEST_STEM and ends[word] - cut <= LONGEST_ENDING:
-                ending = np.uint64(0)
-                for place in range(cut, ends[word]):
-                    ending = (ending + np.uint64(codes[place])) * BASE
-                cell = (word + 1) * LONGEST_ENDING - (ends[word] - cut)
-                bases[cell], endings[cell] = key, ending
+    for token in range(len(keys)):
+        places[token] = place = place_of(keys[token], words, word_firsts, word_shift)
+        terms[token] = word_terms[place]
+    for token in range(len(keys)):
+        if places[token] >= 0:
+            continue
+        start, size, whole = starts[token], ends[token] - starts[token], keys[token]
+        # The word is cut into `head`, one letter, and `tail`, from the end to the start.
+        head, tail, power, best = whole, np.uint64(0), np.uint64(1), len(respelled)
+        terms[token], found = whole, place_of(whole, deletions, deletion_firsts, deletion_shift)
+        if found >= 0:
+            best = deletion_ranks[found]
+        for cut in range(size - 1, 0 if size <= LONGEST_STEMMED else size, -1):
+            code = np.uint64(codes[start + cut])
+            head = head * INVERSE - code
+            found = place_of(head * power + tail, deletions, deletion_firsts, deletion_shift)
+            if found >= 0 and size >= SHORTEST_RESPELLED:
+                best = min(best, deletion_ranks[found])
+            power *= BASE
+            tail += code * power
+            may_end = cut >= SHORTEST_STEM and size - cut <= LONGEST_ENDING
+            is_free = size - cut <= any_ending and cut > SHORTEST_STEM
+            if may_end and (is_free or place_of(tail, endings, ending_firsts, ending_shift) >= 0):
+                found = place_of(head, words, word_firsts, word_shift)
+                if found >= 0 and word_terms[found] != STOPPED:
+                    terms[token], best = word_terms[found], len(respelled)
+                    break
+        if best < len(respelled):
+            terms[token] = respelled[best]
 
 
 def stems(words: Sequence[str], language: str | None) -> list[str]:

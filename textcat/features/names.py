@@ -1,6 +1,5 @@
 """Where a label's own name shows in a text."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
@@ -21,7 +20,7 @@ NameTerms = list[list[np.ndarray]]
 
 def name_terms(names: Sequence[str], words: Sequence[str], lexicon: Lexicon) -> NameTerms:
     """`words` are the corpus's, for completing names that are cut short."""
-    tokens = tokenize([readable_name(name) for name in names])
+    tokens = tokenize(names)
     places = np.flatnonzero(
         np.isin(tokens.kinds, (LETTER, UNSPACED)) & (lexicon.terms_of(tokens) != STOPPED)
     )
@@ -32,13 +31,6 @@ def name_terms(names: Sequence[str], words: Sequence[str], lexicon: Lexicon) -> 
     for label, terms in zip(tokens.owners()[places].tolist(), split, strict=False):
         found[label].append(terms[terms != STOPPED])
     return found
-
-
-def readable_name(name: str) -> str:
-    """The end of a URI, with `camelCase` and `snake_case` in words."""
-    if "://" in name:
-        name = re.split("[/#]", name.rstrip("/#>"))[-1]
-    return re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name).replace("_", " ")
 
 
 def _family(word: str, ordered: Sequence[str]) -> list[str]:

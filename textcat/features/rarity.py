@@ -11,8 +11,9 @@ import numpy as np
 
 from textcat.features.keys import run_starts
 from textcat.features.lexicon import Lexicon
-from textcat.features.rows import Rows, ranges, starts_of
+from textcat.features.rows import Rows, starts_of
 from textcat.features.tokens import NUMBER, Tokens
+from textcat.loops import inlined, loop
 
 # Texts of a kind open alike, so an opening word is judged against the openings of others.
 OPENING = 24
@@ -39,10 +40,14 @@ class Slots(NamedTuple):
     slots: np.ndarray
 
 
+@inlined
+def slot_of(place: np.ndarray, position: np.ndarray) -> np.ndarray:
+    return 2 * place + 2 + (position < OPENING)
+
+
 def word_slots(tokens: Tokens, places: np.ndarray) -> Slots:
-    slots = 2 * places + 2
-    slots[ranges(tokens.firsts[:-1], np.minimum(tokens.counts, OPENING))] += 1
-    return Slots(tokens.counts, slots)
+    positions = np.arange(len(places)) - tokens.firsts[:-1].repeat(tokens.counts)
+    return Slots(tokens.counts, slot_of(places, positions))
 
 
 @dataclass(frozen=True)
@@ -84,12 +89,27 @@ class WordRarity:
         limits = np.minimum(limits, np.maximum(highest, usual + REACH * (rarities[0] - usual)))
         return cls(rarities.astype(np.float32), lengths, limits)
 
-    def excess(self, words: Slots) -> np.ndarray:
+    def excess(self, tokens: Tokens, places: np.ndarray) -> np.ndarray:
         """How far each text's mean rarity is above the limit. Meaningless with no token."""
-        rarities = np.append(self.rarities.take(words.slots), np.float32(0))
-        firsts = starts_of(words.counts)[:-1]
-        sums, lengths = (np.add.reduceat(terms, firsts) for terms in (rarities, np.sign(rarities)))
-        return sums / np.maximum(lengths, 1) - np.interp(lengths, self.lengths, self.limits)
+        means, lengths = np.empty((2, len(tokens.firsts) - 1))
+        _mean_rarities(tokens.firsts, places, self.rarities, means, lengths)
+        return means - np.interp(lengths, self.lengths, self.limits)
+
+
+@loop
+def _mean_rarities(
+    firsts: np.ndarray,
+    places: np.ndarray,
+    rarities: np.ndarray,
+    means: np.ndarray,
+    lengths: np.ndarray,
+) -> None:
+    for text in range(len(means)):
+        total, count = 0.0, 0
+        for token in range(np.uint64(firsts[text]), np.uint64(firsts[text + 1])):
+            rarity = rarities[np.uint32(slot_of(places[token], np.int64(token) - firsts[text]))]
+            total, count = total + float(rarity), count + int(rarity > 0)
+        means[text], lengths[text] = total / max(count, 1), count
 
 
 def _frequencies(slots: Rows) -> np.ndarray:

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from textcat.loops import compiled, use_compiled
+
 # Up to this many rows, NumPy multiplies them sooner than SciPy could be imported.
 FEW_ROWS = 64
 
@@ -19,6 +21,13 @@ class Rows:
     columns: np.ndarray  # int32
     values: np.ndarray  # float32
     width: int
+    # Where the rows are texts: the labels that each names. See `mentions.py`.
+    mentions: "Rows | None" = None
+
+    @classmethod
+    def one_each(cls, columns: np.ndarray, width: int) -> Self:
+        count = len(columns)
+        return cls.from_cells(np.arange(count), columns, np.ones(count), (count, width))
 
     @classmethod
     def from_matrix(cls, matrix: Any) -> Self:
@@ -51,11 +60,13 @@ class Rows:
 
     @classmethod
     def stack(cls, parts: Sequence["Rows"]) -> Self:
+        mentions = [part.mentions for part in parts if part.mentions is not None]
         return cls(
             starts_of(np.concatenate([part.lengths() for part in parts])),
             np.concatenate([part.columns for part in parts]),
             np.concatenate([part.values for part in parts]),
             parts[0].width,
+            cls.stack(mentions) if mentions else None,
         )
 
     @property
@@ -90,7 +101,9 @@ class Rows:
     def take(self, rows: np.ndarray) -> "Rows":
         lengths = self.starts[rows + 1] - self.starts[rows]
         places = ranges(self.starts[rows], lengths)
-        return Rows(starts_of(lengths), self.columns[places], self.values[places], self.width)
+        mentions = None if self.mentions is None else self.mentions.take(rows)
+        columns, values = self.columns[places], self.values[places]
+        return Rows(starts_of(lengths), columns, values, self.width, mentions)
 
     def transposed(self) -> "Rows":
         return Rows.from_matrix(self.to_scipy().T)
@@ -106,27 +119,58 @@ class Rows:
         first, last, _ = which.indices(len(self))
         stored = slice(self.starts[first], self.starts[last])
         starts = self.starts[first : last + 1] - stored.start
-        return Rows(starts, self.columns[stored], self.values[stored], self.width)
+        mentions = None if self.mentions is None else self.mentions.part(which)
+        return Rows(starts, self.columns[stored], self.values[stored], self.width, mentions)
 
     def dot(self, matrix: "np.ndarray | Rows") -> np.ndarray:
         """The dense product with a matrix that has `width` rows."""
-        if len(self) > FEW_ROWS:
-            if isinstance(matrix, Rows):
-                return (self.to_scipy() @ matrix.to_scipy()).toarray()
-            return self.to_scipy() @ matrix
         if isinstance(matrix, Rows):
             product = np.zeros((len(self), matrix.width), np.float32)
-        else:
-            product = np.zeros((len(self), matrix.shape[1]), np.result_type(self.values, matrix))
+            multiply = compiled(_product_in_loops) if use_compiled() else _product_in_numpy
+            ours, theirs = ((it.starts, it.columns, it.values) for it in (self, matrix))
+            multiply(*ours, *theirs, product)
+            return product
+        if len(self) > FEW_ROWS:
+            return self.to_scipy() @ matrix
+        product = np.zeros((len(self), matrix.shape[1]), np.result_type(self.values, matrix))
         for row, (first, last) in enumerate(pairwise(self.starts.tolist())):
-            columns, values = self.columns[first:last], self.values[first:last]
-            if isinstance(matrix, Rows):
-                terms = matrix.take(columns)
-                weights = np.repeat(values, terms.lengths()) * terms.values
-                product[row] = np.bincount(terms.columns, weights, matrix.width)
-            else:
-                product[row] = values @ matrix[columns]
+            product[row] = self.values[first:last] @ matrix[self.columns[first:last]]
         return product
+
+
+def _product_in_numpy(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    their_starts: np.ndarray,
+    their_columns: np.ndarray,
+    their_values: np.ndarray,
+    product: np.ndarray,
+) -> None:
+    for row in range(len(product)):
+        for place in range(starts[row], starts[row + 1]):
+            part = slice(their_starts[columns[place]], their_starts[columns[place] + 1])
+            product[row, their_columns[part]] += values[place] * their_values[part]
+
+
+def _product_in_loops(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    their_starts: np.ndarray,
+    their_columns: np.ndarray,
+    their_values: np.ndarray,
+    product: np.ndarray,
+) -> None:
+    for row in range(len(product)):
+        sums = product[row]
+        for place in range(starts[row], starts[row + 1]):
+            column, value = columns[place], values[place]
+            # Unsigned places spare the check for negative ones.
+            for theirs in range(
+                np.uint64(their_starts[column]), np.uint64(their_starts[column + 1])
+            ):
+                sums[np.uint32(their_columns[theirs])] += value * their_values[theirs]
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:

@@ -12,9 +12,9 @@ from textcat.features.rows import Rows
 from textcat.features.tokens import (
     NUMBER,
     UNSPACED,
-    PassageBatch,
+    TextBatch,
     Tokens,
-    passage_batches,
+    text_batches,
     tokenize,
     word_keys,
 )
@@ -29,31 +29,42 @@ Occurring = tuple[np.ndarray, np.ndarray]
 
 
 class Sample:
+    """Labelled documents, which `targets` are of, and then unlabelled ones."""
+
     def __init__(
-        self, texts: Sequence[str], targets: Rows, symbols: bool, jobs: int | None
+        self,
+        texts: Sequence[str],
+        targets: Rows,
+        pool: Sequence[str],
+        symbols: bool,
+        jobs: int | None,
     ) -> None:
         probe = [len(texts[index]) + 1 for index in range(0, len(texts), len(texts) // 500 + 1)]
         size = int(np.clip(SAMPLE_CHARACTERS / np.mean(probe), 2, SAMPLE_DOCUMENTS))
         if size < len(texts):
             chosen = np.sort(np.random.default_rng(0).choice(len(texts), size, replace=False))
             texts, targets = [texts[index] for index in chosen.tolist()], targets.take(chosen)
-        self.targets, self._jobs = targets, jobs
+        texts = [*texts, *pool] if pool else texts
+        self.targets, self._count, self._jobs = targets, len(texts), jobs
         self._parts = thread_map(
-            lambda c: (c, tokenize(c.passages, symbols)), passage_batches(texts), jobs
+            lambda c: (c, tokenize(c.texts, symbols).compact()), text_batches(texts), jobs
         )
         self.has_split_documents = not all(batch.opening.all() for batch, _ in self._parts)
         self.token_count = sum(len(tokens.keys) for _, tokens in self._parts)
 
     def __len__(self) -> int:
-        return len(self.targets)
+        return self._count
 
-    def map(self, function: Callable[[PassageBatch, Tokens], Outcome]) -> list[Outcome]:
+    def map(self, function: Callable[[TextBatch, Tokens], Outcome]) -> list[Outcome]:
         return thread_map(lambda part: function(*part), self._parts, self._jobs)
+
+    def labelled(self, by_document: Rows) -> Rows:
+        return by_document.part(slice(0, len(self.targets)))
 
     def common_words(self) -> list[str]:
         """Roughly from the commonest down."""
 
-        def spell(_: PassageBatch, tokens: Tokens) -> list[str]:
+        def spell(_: TextBatch, tokens: Tokens) -> list[str]:
             places = distinct(tokens.keys)
             short = tokens.ends[places] - tokens.starts[places] <= LONGEST_STEMMED
             return tokens.spell(places[short & (tokens.keys[places] != NUMBER)])
@@ -66,7 +77,7 @@ class Sample:
     def share_of(self, words: Sequence[str]) -> float:
         """The share of the tokens, numbers apart, that are one of these."""
         keys = np.concatenate([tokens.keys for tokens in self._some_tokens()])
-        found = KeyIndex(np.sort(word_keys(words))).find(keys) >= 0
+        found = KeyIndex.of(np.sort(word_keys(words))).find(keys) >= 0
         return found.sum() / max((keys != NUMBER).sum(), 1)
 
     def unspaced(self) -> tuple[float, bool]:
@@ -82,14 +93,14 @@ class Sample:
     def presence(self, occurring: Callable[[Tokens], Occurring]) -> tuple[np.ndarray, Rows]:
         """The sorted keys that `occurring` finds; and documents by those keys, 1 where one is."""
 
-        def once_each(batch: PassageBatch, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        def once_each(batch: TextBatch, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
             keys, starts = occurring(tokens)
             return distinct_pairs(batch.documents.astype(np.uint32).repeat(np.diff(starts)), keys)
 
         documents, keys = map(np.concatenate, zip(*self.map(once_each), strict=True))
         found = np.sort(keys)
         found = found[run_starts(found)]
-        cells = np.sort(documents.astype(np.int64) << 32 | KeyIndex(found).find(keys))
+        cells = np.sort(documents.astype(np.int64) << 32 | KeyIndex.of(found).find(keys))
         cells, shape = cells[run_starts(cells)], (len(self), len(found))
         return found, Rows.from_cells(cells >> 32, cells, np.ones(len(cells)), shape)
 

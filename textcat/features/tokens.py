@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from textcat.features.keys import BASE, run_starts
+from textcat.features.keys import BASE, extended, run_starts
 from textcat.features.rows import starts_of
 from textcat.loops import loop
 
@@ -45,17 +45,25 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("’", "'").replace("i\u0307", "i")
 
 
-def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+# A table entry holds a character's folded form in its low bits, and one of these above them. Some
+# characters fold to several, or by their neighbours, so that their text must be folded as a whole.
+SEEN, IN_CONTEXT, CODE = 1 << 24, 1 << 25, (1 << 24) - 1
+UNKNOWN = SEEN  # in a text's mark, where that bit is turned over
+JOINING = ("HANGUL JUNGSEONG", "HANGUL JONGSEONG", "KIRAT RAI")
 
 
-def kinds_for(codes: np.ndarray) -> np.ndarray:
-    """A table from code point to kind, with an entry for each of these."""
-    if codes.max(initial=0) > 127:
-        rare = codes[codes > 127]
-        for code in set(rare[_kinds.take(rare) == UNSEEN].tolist()):
-            _kinds[code] = _kind(chr(code))
-    return _kinds
+def _learn(codes: np.ndarray) -> None:
+    """Fill in the tables for any of these characters that are new."""
+    for code in set(codes[_folded.take(codes) == 0].tolist()):
+        character = chr(code)
+        low = fold(character)
+        alone = len(low) == 1 and not any(
+            unicodedata.category(one)[0] == "M" or unicodedata.name(one, "").startswith(JOINING)
+            for one in (character, low)
+        )
+        for one in character + low:
+            _kinds[ord(one)] = _kind(one)
+        _folded[code] = SEEN | (ord(low) if alone else IN_CONTEXT | code)
 
 
 def _kind(character: str) -> int:
@@ -71,35 +79,39 @@ def _kind(character: str) -> int:
 
 
 # Beyond ASCII, filled in as characters are met: all of Unicode would take longer than a cold start.
-_kinds = np.zeros(0x110000, np.uint8)
-_kinds[:128] = [_kind(chr(code)) for code in range(128)]
-
+_kinds, _folded = np.zeros(0x110000, np.uint8), np.zeros(0x110000, np.uint32)
+_learn(np.arange(128))
 
 NUMBER = np.uint64(ord("0") * int(BASE) % 2**64)
 
 
-@dataclass(frozen=True)
-class Tokens:
+class Tokens(NamedTuple):
     """The tokens of some texts, in order."""
 
-    text: str  # the folded texts, each after a line break
+    codes: np.ndarray  # the characters of the folded texts, each text after a line break
     starts: np.ndarray
     ends: np.ndarray
     kinds: np.ndarray
     keys: np.ndarray
     firsts: np.ndarray  # the number of each text's first token, and last the number of all
+    edges: np.ndarray  # where the line break before each text stands, and last where the texts end
 
     @property
     def counts(self) -> np.ndarray:
-        return np.diff(self.firsts)
+        return self.firsts[1:] - self.firsts[:-1]
 
     def owners(self) -> np.ndarray:
         """The text that each token is in."""
         return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
 
-    def spell(self, places: np.ndarray) -> list[str]:
+    def spell(self, places: np.ndarray | slice = slice(None)) -> list[str]:
+        text = str(self.codes.data, "utf-32-le", "surrogatepass")
         spans = zip(self.starts[places].tolist(), self.ends[places].tolist(), strict=True)
-        return [self.text[start:end] for start, end in spans]
+        return [text[start:end] for start, end in spans]
+
+    def compact(self) -> "Tokens":
+        """For keeping: without the room that was left for more."""
+        return Tokens(*(array.copy() for array in self))
 
 
 def tokenize(texts: Sequence[str], symbols: bool = True, as_written: bool = False) -> Tokens:
@@ -107,12 +119,31 @@ def tokenize(texts: Sequence[str], symbols: bool = True, as_written: bool = Fals
 
     With `symbols`, emoji, `!`, `?` and currency signs are tokens, and `c++`, `c#` and `.net` words.
     """
-    return _tokens(texts if as_written else list(map(fold, texts)), symbols)
+    written, edges = _joined(texts)
+    if as_written:
+        _learn(written)
+        return _tokens(written.astype(np.uint32), edges, _kinds, symbols)
+    codes, marks = np.empty(len(written), np.uint32), np.empty(len(texts), np.uint32)
+    if _fold(written, edges, _folded, codes, marks):
+        if (marks & UNKNOWN).any():
+            _learn(written)
+            _fold(written, edges, _folded, codes, marks)
+        if len(odd := np.flatnonzero(marks & IN_CONTEXT)):
+            texts = list(texts)
+            for place in odd.tolist():
+                texts[place] = fold(texts[place])
+            written, edges = _joined(texts)
+            codes = np.empty(len(written), np.uint32)
+            if _fold(written, edges, _folded, codes, marks) & UNKNOWN:
+                _learn(written)
+                _fold(written, edges, _folded, codes, marks)
+    return _tokens(codes, edges, _kinds, symbols)
 
 
 def word_keys(words: Sequence[str]) -> np.ndarray:
     """The key that each would have as one token."""
-    return _tokens(words, False, _all_letters()).keys
+    written, edges = _joined(words)
+    return _tokens(written.astype(np.uint32), edges, _all_letters(), False).keys.copy()
 
 
 @cache
@@ -122,93 +153,128 @@ def _all_letters() -> np.ndarray:
     return table
 
 
-def _tokens(texts: Sequence[str], symbols: bool, table: np.ndarray | None = None) -> Tokens:
+def _joined(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Their characters, a byte each if they are ASCII; and `Tokens.edges`."""
     text = "\n".join(["", *texts, "\n"])
-    codes = code_points(text)
-    table = kinds_for(codes) if table is None else table
-    found = [np.empty(len(codes), kind) for kind in (np.int32, np.int32, np.uint8, np.uint64)]
-    count = _scan(codes, table, symbols, *found)
-    starts, ends, kinds, keys = (array[:count].copy() for array in found)
-    edges = starts_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    return Tokens(text, starts, ends, kinds, keys, starts.searchsorted(edges.astype(np.int32)))
+    edges = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
+    edges += np.arange(len(edges))
+    if text.isascii():
+        return np.frombuffer(text.encode(), np.uint8), edges
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32), edges
+
+
+def _tokens(codes: np.ndarray, edges: np.ndarray, table: np.ndarray, symbols: bool) -> Tokens:
+    starts, ends = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
+    kinds, keys = np.empty(len(codes), np.uint8), np.empty(len(codes), np.uint64)
+    firsts = np.empty_like(edges)
+    count = _scan(codes, edges, table, symbols, starts, ends, kinds, keys, firsts)
+    return Tokens(codes, starts[:count], ends[:count], kinds[:count], keys[:count], firsts, edges)
+
+
+@loop
+def _fold(
+    written: np.ndarray, edges: np.ndarray, table: np.ndarray, codes: np.ndarray, marks: np.ndarray
+) -> int:
+    """Fold each character alone. A text's mark says if that will not do; returns those of all."""
+    every = 0
+    for text in range(len(marks)):
+        mark = np.uint32(0)
+        for place in range(np.uint64(edges[text]), np.uint64(edges[text + 1])):
+            code = np.uint32(written[place])
+            if written.itemsize == 1:
+                codes[place] = code | np.uint32(32 * (ord("A") <= code <= ord("Z")))
+            else:
+                codes[place] = table[code] & CODE
+                mark |= table[code] ^ np.uint32(SEEN)
+        marks[text] = mark & (UNKNOWN | IN_CONTEXT)
+        every |= int(marks[text])
+    codes[len(codes) - 2] = codes[len(codes) - 1] = ord("\n")
+    return every
 
 
 @loop
 def _scan(
     codes: np.ndarray,
+    edges: np.ndarray,
     table: np.ndarray,
     symbols: bool,
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
     keys: np.ndarray,
+    firsts: np.ndarray,
 ) -> int:
     """Fill in the tokens and return their number. Two line breaks end `codes`."""
-    count, place = 0, 1
-    while place < len(codes) - 2:
-        start, kind = place, table[codes[place]]
-        key = np.uint64(codes[place]) * BASE
-        place += 1
-        if kind < LETTER:
-            leads = kind == DOT and symbols and table[codes[start - 1]] == OPENER
-            if not (leads and table[codes[place]] == LETTER):
+    # Unsigned places spare the check for negative ones.
+    count, one = np.uint64(0), np.uint64(1)
+    for text in range(len(edges) - 1):
+        place, last, firsts[text] = np.uint64(edges[text] + 1), np.uint64(edges[text + 1]), count
+        while place < last:
+            start, kind = place, table[codes[place]]
+            key = np.uint64(codes[place]) * BASE
+            place += one
+            if kind < LETTER:
+                leads = kind == DOT and symbols and table[codes[start - one]] == OPENER
+                if not (leads and table[codes[place]] == LETTER):
+                    continue
+                kind = np.uint8(LETTER)
+            if kind == LETTER:
+                while True:
+                    following = table[codes[place]]
+                    if not (
+                        LETTER <= following <= MARK
+                        or (following == APOSTROPHE and table[codes[place + one]] == LETTER)
+                    ):
+                        break
+                    key, place = extended(key, codes[place]), place + one
+                if following == SUFFIX and symbols and table[codes[place + one]] != LETTER:
+                    for _ in range(2 if codes[place + one] == codes[place] else 1):
+                        key, place = extended(key, codes[place]), place + one
+            elif kind == DIGIT:
+                key = NUMBER
+                while table[codes[place]] == DIGIT:
+                    place += one
+            elif kind == SYMBOL and not symbols:
                 continue
-            kind = np.uint8(LETTER)
-        if kind == LETTER:
-            while True:
-                following = table[codes[place]]
-                if not (
-                    LETTER <= following <= MARK
-                    or (following == APOSTROPHE and table[codes[place + 1]] == LETTER)
-                ):
-                    break
-                key = (key + np.uint64(codes[place])) * BASE
-                place += 1
-            if following == SUFFIX and symbols and table[codes[place + 1]] != LETTER:
-                for _ in range(2 if codes[place + 1] == codes[place] else 1):
-                    key = (key + np.uint64(codes[place])) * BASE
-                    place += 1
-        elif kind == DIGIT:
-            key = NUMBER
-            while table[codes[place]] == DIGIT:
-                place += 1
-        elif kind == SYMBOL and not symbols:
-            continue
-        while table[codes[place]] == MARK:
-            key = (key + np.uint64(codes[place])) * BASE
-            place += 1
-        starts[count], ends[count], kinds[count], keys[count] = start, place, kind, key
-        count += 1
-    return count
+            while table[codes[place]] == MARK:
+                key, place = extended(key, codes[place]), place + one
+            starts[count], ends[count], kinds[count], keys[count] = start, place, kind, key
+            count += one
+            # Most tokens have one space after them. Passing it here saves a turn of the loop.
+            place += np.uint64(codes[place] == ord(" "))
+    firsts[len(edges) - 1] = count
+    return np.int64(count)  # type: ignore[return-value]
 
 
 # Big enough to hide the cost of each call, small enough to stay in the processor's cache.
 BATCH_CHARACTERS = 200_000
 
 
-@dataclass(frozen=True)
-class PassageBatch:
-    """Passages of text that are tokenized together. Only a very long document has several."""
+class TextBatch(NamedTuple):
+    """Texts that are tokenized together. A very long document is several."""
 
-    passages: list[str]
-    documents: np.ndarray  # the number of each passage's document
-    opening: np.ndarray  # whether each passage is its document's first
+    texts: Sequence[str]
+    documents: np.ndarray  # the number of each text's document
+    opening: np.ndarray  # whether each text is its document's first
 
 
-def passage_batches(texts: Sequence[str]) -> Iterator[PassageBatch]:
-    passages, documents = list(texts), np.arange(len(texts))
-    if max(map(len, passages), default=0) > BATCH_CHARACTERS:
-        split = [list(passages_of(text)) for text in passages]
-        passages = [passage for some in split for passage in some]
+def text_batches(texts: Sequence[str]) -> Iterator[TextBatch]:
+    texts, documents, opening = list(texts), np.arange(len(texts)), np.ones(len(texts), bool)
+    if sum(map(len, texts)) + len(texts) <= BATCH_CHARACTERS:
+        yield TextBatch(texts, documents, opening)
+        return
+    if max(map(len, texts)) > BATCH_CHARACTERS:
+        split = [list(pieces_of(text)) for text in texts]
+        texts = [piece for some in split for piece in some]
         documents = np.repeat(documents, list(map(len, split)))
-    opening = np.diff(documents, prepend=-1) > 0
-    starts = starts_of(np.fromiter(map(len, passages), np.int64, len(passages)) + 1)
+        opening = np.diff(documents, prepend=-1) > 0
+    starts = starts_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
     firsts = run_starts(starts[:-1] // BATCH_CHARACTERS).tolist()
-    for first, last in pairwise([*firsts, len(passages)]):
-        yield PassageBatch(passages[first:last], documents[first:last], opening[first:last])
+    for first, last in pairwise([*firsts, len(texts)]):
+        yield TextBatch(texts[first:last], documents[first:last], opening[first:last])
 
 
-def passages_of(text: str) -> Iterator[str]:
+def pieces_of(text: str) -> Iterator[str]:
     start = 0
     while len(text) - start > BATCH_CHARACTERS:
         end = start + BATCH_CHARACTERS

@@ -11,6 +11,7 @@ import numpy as np
 from textcat.corpus.corpus import Corpus
 from textcat.errors import CorpusError
 from textcat.evaluation.copies import copy_groups
+from textcat.evaluation.metrics import TOP_METRICS
 from textcat.features.inputs import Inputs, inputs_of, take_inputs
 from textcat.features.rows import Rows
 from textcat.jobs.workers import run_tasks
@@ -123,7 +124,8 @@ def _run_fold(datasets: Mapping[str, Dataset], task: tuple[LearnerRun, int]) -> 
     trained = perf_counter()
     with one_blas_thread():
         figures = measure(model, *test, jobs=1).overall()
-    del figures["documents"]
+    for name in ("documents", *TOP_METRICS):
+        del figures[name]
     return figures | dict(zip(TIMES, (trained - start, perf_counter() - trained), strict=True))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from textcat.categorizer import Categorizer
 from textcat.corpus.corpus import Corpus
+from textcat.corpus.topics import TopicSet
 from textcat.model.file import is_model
 
 EXAMPLE_LENGTH = 75
@@ -27,6 +28,7 @@ def describe_corpus(corpus: Corpus) -> dict[str, Any]:
         "no_label": sizes[0],
         "details": corpus.details,
         "labels": dict(Counter(chain.from_iterable(corpus.labels)).most_common()),
+        "names": _names(corpus.topics),
     }
     if corpus.texts:
         text = " ".join(corpus.texts[0][: 10 * EXAMPLE_LENGTH].split())[:EXAMPLE_LENGTH]
@@ -53,7 +55,12 @@ def describe_model(categorizer: Categorizer) -> dict[str, Any]:
         **about,
         **corpus,
         "labels": dict(Counter(corpus["labels"]).most_common()),
+        "names": _names(model.topics),
         "thresholds": dict(zip(model.labels, thresholds, strict=False)),
         "min_labels": model.limits.least,
         "max_labels": model.limits.most,
     }
+
+
+def _names(topics: TopicSet) -> dict[str, str]:
+    return {id: topics.shown(id) for id, name in topics.names.items() if name}

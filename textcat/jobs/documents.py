@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from textcat.corpus.extract.extracted import Extracted
 from textcat.features.inputs import Inputs
-from textcat.model.results import Result
+from textcat.model.results import Answers, Result
 
 
 class Documents(NamedTuple):
@@ -32,6 +34,29 @@ class Documents(NamedTuple):
         for place, one in self.unread.items():
             results.insert(place, Result(one.status, [], [], one.reason))
         for place, loss in self.losses.items():
-            reason = "; ".join(filter(None, (loss, results[place].reason)))
+            reason = _with_loss(loss, results[place].reason)
             results[place] = results[place]._replace(status="review", reason=reason)
         return results
+
+    def answers(self, given: Answers) -> Answers:
+        """The same in columns. Each of these documents has a verdict of its own."""
+        if not (self.unread or self.losses):
+            return given
+        before = np.array(list(self.unread), int) - np.arange(len(self.unread))
+        own = len(given.outcomes) + np.arange(len(self.unread) + len(self.losses))
+        verdicts = np.insert(given.verdicts, before, own[: len(before)])
+        outcomes = [(one.status, one.reason) for one in self.unread.values()]
+        for place, loss in self.losses.items():
+            outcomes.append(("review", _with_loss(loss, given.outcomes[verdicts[place], 1])))
+        verdicts[list(self.losses)] = own[len(before) :]
+        return Answers(
+            verdicts,
+            np.insert(given.starts, before, given.starts[before]),
+            np.insert(given.assigned, before, 0),
+            given.topics,
+            np.vstack([given.outcomes, np.array(outcomes, object)]),
+        )
+
+
+def _with_loss(loss: str | None, doubt: str | None) -> str:
+    return "; ".join(filter(None, (loss, doubt)))

@@ -1,5 +1,6 @@
 """What every learner is given, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -8,6 +9,20 @@ import numpy as np
 from textcat.features.rows import Rows
 from textcat.learners.ranking import Limits, Ranking, best_labels
 from textcat.progress import Progress
+
+
+class Extra(NamedTuple):
+    """Rows that no person labelled, such as labels' names or a teacher's guesses. They are learned
+    from in every fold, and never held out.
+    """
+
+    rows: Rows
+    targets: Sequence[Rows]  # one for all folds, or one for each
+
+    def then(self, more: "Extra") -> "Extra":
+        """These rows, which have one set of targets, and `more` after them."""
+        targets = [Rows.stack([self.targets[0], own]) for own in more.targets]
+        return Extra(Rows.stack([self.rows, more.rows]), targets)
 
 
 @dataclass(frozen=True)
@@ -19,6 +34,9 @@ class TrainingSet:
     name_cues: Rows | None = None  # the features that spell each label's name: see `name_cues`
     label_vectors: np.ndarray | None = None  # an encoder's vector of each label's name
     dense_width: int = 0  # how many of the last columns every row has
+    # A column for each label: the numbers of its parents, then -1. Headings come after labels.
+    parents: np.ndarray | None = None
+    extra: Extra | None = None  # only the main model learns from these
 
     def take(self, documents: np.ndarray) -> "TrainingSet":
         rows, targets = self.rows.take(documents), self.targets.take(documents)
@@ -58,10 +76,16 @@ class OutOfFold(NamedTuple):
     support: np.ndarray | None = None  # see `Ranking.support`
 
 
+class FoldModel(NamedTuple):
+    scorer: Scorer
+    trained_on: np.ndarray  # a mask of the documents
+
+
 class Trained(NamedTuple):
     scorer: Scorer
     limits: Limits
     out_of_fold: OutOfFold | None  # None if too few documents differ, or none was asked for
+    fold_models: Sequence[FoldModel] = ()  # from a learner that can be a teacher
 
 
 class Learner(Protocol):

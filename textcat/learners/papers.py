@@ -92,7 +92,7 @@ class PaperLearner:
         def answer(fold: int, documents: np.ndarray) -> tuple[np.ndarray, ...]:
             ranking = scorers[fold].rank(data.rows.take(documents), data.targets.width)
             passing = ranking.scores > ranking.thresholds
-            return ranking.take(passing_first(ranking.scores, passing, KEPT_LABELS))[:3]
+            return ranking.take(passing_first(ranking, passing, KEPT_LABELS))[:3]
 
         held = np.flatnonzero(folds.fold_of < used)
         documents, *ranking = folds.out_of_fold(answer, held, jobs, progress)

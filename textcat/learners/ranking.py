@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.loops import loop
+from textcat.loops import inlined, loop
 
 
 class Limits(NamedTuple):
@@ -26,14 +26,21 @@ class Ranking(NamedTuple):
 
     @classmethod
     def of(
-        cls, scores: np.ndarray, thresholds: np.ndarray | float, labels: np.ndarray | None = None
+        cls,
+        scores: np.ndarray,
+        thresholds: np.ndarray | float,
+        labels: np.ndarray | None = None,
+        support: np.ndarray | None = None,
     ) -> "Ranking":
         """Without `labels`, every label is a candidate. `thresholds` may be of any shape that
         broadcasts.
         """
-        labels = np.arange(scores.shape[1]) if labels is None else labels
-        thresholds = np.broadcast_to(np.asarray(thresholds, scores.dtype), scores.shape)
-        return cls(np.broadcast_to(labels, scores.shape), scores, thresholds)
+        arrays = np.arange(scores.shape[1]) if labels is None else labels
+        labels, thresholds = (
+            array if array.shape == scores.shape else np.broadcast_to(array, scores.shape)
+            for array in (arrays, np.asarray(thresholds, scores.dtype))
+        )
+        return cls(labels, scores, thresholds, support)
 
     def take(self, places: np.ndarray) -> "Ranking":
         labels, scores, thresholds = (np.take_along_axis(one, places, axis=1) for one in self[:3])
@@ -41,41 +48,102 @@ class Ranking(NamedTuple):
 
     def assign(self, limits: Limits) -> tuple[np.ndarray, np.ndarray]:
         """Which candidates are assigned, and the thresholds as the limits moved them."""
-        scores, thresholds = self.scores, np.array(self.thresholds)
-        assigned = scores > thresholds
-        counts = assigned.sum(axis=1)
-        wanted = np.clip(counts, min(limits.least, scores.shape[1]), limits.most)
-        off = np.flatnonzero(wanted != counts)
-        if len(off):
-            assigned[off], thresholds[off] = _exactly(scores[off], thresholds[off], wanted[off])
+        scores, thresholds = np.ascontiguousarray(self.scores), np.array(self.thresholds, order="C")
+        assigned, width = scores > thresholds, scores.shape[1]
+        if limits != Limits():
+            most = width if limits.most is None else limits.most
+            _limit(
+                np.ascontiguousarray(self.labels),
+                scores,
+                thresholds,
+                assigned,
+                min(limits.least, width),
+                most,
+            )
         return assigned, thresholds
 
 
-def _exactly(
-    scores: np.ndarray, thresholds: np.ndarray, wanted: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Drop the worst labels above their thresholds, or add the best below them."""
-    above = scores > thresholds
-    surplus = (above.sum(axis=1) > wanted)[:, None]
-    order = passing_first(scores, above, int(wanted.max()) + 1)
-    assigned = np.zeros_like(above)
-    np.put_along_axis(assigned, order, np.arange(order.shape[1]) < wanted[:, None], axis=1)
-    last = scores.min(axis=1, keepdims=True, where=assigned & (surplus | ~above), initial=np.inf)
-    rest = scores.max(axis=1, keepdims=True, where=~assigned & (above | ~surplus), initial=-np.inf)
-    between = (np.where(last < np.inf, last, rest) + np.where(rest > -np.inf, rest, last)) / 2
-    raised, lowered = np.maximum(thresholds, between), np.minimum(thresholds, between)
-    return assigned, np.where(surplus, raised, lowered)
+@inlined
+def is_ahead(labels: np.ndarray, scores: np.ndarray, one: int, other: int) -> bool:
+    """Ties go to the first label, so they fall one way however the candidates are ordered."""
+    return scores[one] > scores[other] or (
+        scores[one] == scores[other] and labels[one] < labels[other]
+    )
 
 
-def passing_first(scores: np.ndarray, passing: np.ndarray, count: int) -> np.ndarray:
+@loop
+def _limit(
+    labels: np.ndarray,
+    scores: np.ndarray,
+    thresholds: np.ndarray,
+    assigned: np.ndarray,
+    least: int,
+    most: int,
+) -> None:
+    """Drop the worst labels above their thresholds, or add the best below them. Thresholds then
+    move to halfway between the last label that is in and the first that is out.
+    """
+    for row in range(len(scores)):
+        own, bars, chosen, count = scores[row], thresholds[row], assigned[row], 0
+        for place in range(len(own)):
+            count += int(chosen[place])
+        surplus = count > most
+        if least <= count <= most:
+            continue
+        for _ in range(count - most if surplus else least - count):
+            pick = -1
+            for place in range(len(own)):
+                if chosen[place] == surplus and (
+                    pick < 0 or is_ahead(labels[row], own, place, pick) != surplus
+                ):
+                    pick = place
+            chosen[pick] = not surplus
+        last, rest = np.inf, -np.inf
+        for place in range(len(own)):
+            if (own[place] > bars[place]) == surplus:
+                if chosen[place]:
+                    last = min(last, float(own[place]))
+                else:
+                    rest = max(rest, float(own[place]))
+        between = ((last if last < np.inf else rest) + (rest if rest > -np.inf else last)) / 2
+        for place in range(len(own)):
+            bars[place] = (
+                max(float(bars[place]), between) if surplus else min(float(bars[place]), between)
+            )
+
+
+def passing_first(ranking: Ranking, passing: np.ndarray, count: int) -> np.ndarray:
     """Each row's first `count` columns: those that pass, then the rest, each best first."""
-    order = best_labels(scores, count)
-    passes = np.take_along_axis(passing, order, axis=1)
-    expected = np.arange(order.shape[1]) < passing.sum(axis=1, keepdims=True)
-    # Thresholds differ by label, so now and then one that passes scores below one that does not.
-    odd = np.flatnonzero((passes != expected).any(axis=1))
-    order[odd] = np.lexsort((-scores[odd], ~passing[odd]))[:, :count]
+    order = np.empty((len(passing), min(count, passing.shape[1])), np.int64)
+    if order.size:
+        _order(*map(np.ascontiguousarray, (ranking.labels, ranking.scores, passing)), order)
     return order
+
+
+@loop
+def _order(labels: np.ndarray, scores: np.ndarray, passing: np.ndarray, order: np.ndarray) -> None:
+    count = order.shape[1]
+    for row in range(len(order)):
+        passes, best = passing[row], order[row]
+        for column in range(len(passes)):
+            place = min(column, count)
+            while place > 0:
+                other = np.uint64(best[place - 1])
+                if passes[column] == passes[other]:
+                    if not is_ahead(labels[row], scores[row], column, other):
+                        break
+                elif passes[other]:
+                    break
+                if place < count:
+                    best[place] = other
+                place -= 1
+            if place < count:
+                best[place] = column
+
+
+def cells_of(columns: np.ndarray, width: int) -> np.ndarray:
+    """For `take`: the places of each row's columns in a flattened array of this width."""
+    return columns + np.arange(0, len(columns) * width, width)[:, None]
 
 
 def is_true(targets: Rows, labels: np.ndarray) -> np.ndarray:
@@ -91,24 +159,56 @@ def best_labels(scores: np.ndarray, count: int) -> np.ndarray:
     """The columns of each row's `count` highest scores, best first; ties go to the first."""
     best = np.empty((len(scores), min(count, scores.shape[1])), np.int64)
     if best.size:
-        _best(np.ascontiguousarray(scores, np.float32), best, np.empty(best.shape[1], np.float32))
+        scores, width = np.ascontiguousarray(scores, np.float32), scores.shape[1]
+        room = np.empty(width + 8, np.float32), np.empty(width + 1, np.int32)
+        _best(scores, best, *room, np.empty(width, np.float32))
     return best
 
 
 @loop
-def _best(scores: np.ndarray, best: np.ndarray, tops: np.ndarray) -> None:
-    count = len(tops)
+def _best(
+    scores: np.ndarray, best: np.ndarray, kept: np.ndarray, columns: np.ndarray, tops: np.ndarray
+) -> None:
+    """By counting, which has no branch for the processor to guess wrong.
+
+    Deal the scores into groups. At least `count` scores reach the `count`-th best of the groups'
+    tops, and few others do; so only those are ranked.
+    """
+    count, width = best.shape[1], scores.shape[1]
+    groups = min(width, -(-2 * count // 8) * 8)
     for row in range(len(scores)):
-        for column in range(scores.shape[1]):
-            score = scores[row, column]
-            if column >= count and score <= tops[count - 1]:
-                continue
-            place = min(column, count - 1)
-            while place > 0 and tops[place - 1] < score:
-                tops[place], best[row, place] = tops[place - 1], best[row, place - 1]
-                place -= 1
-            tops[place], best[row, place] = score, column
+        own = scores[row]
+        for group in range(groups):
+            tops[group] = -np.inf
+        for first in range(0, width, groups):
+            for group in range(min(groups, width - first)):
+                score = own[np.uint64(first + group)]
+                tops[group] = score if score > tops[group] else tops[group]
+        least = np.float32(np.inf)
+        for group in range(groups):
+            above = np.int32(0)
+            for other in range(groups):
+                above = np.int32(above + (tops[other] > tops[group]))
+            least = min(least, tops[group]) if above < count else least
+        size, ties = np.uint64(0), 0
+        for column in range(width):
+            kept[size], columns[size] = own[column], column
+            ties += int(own[column] == least)
+            size += np.uint64((own[column] > least) | ((own[column] == least) & (ties <= count)))
+        for place in range(count):
+            best[row, place] = place  # it stays only where scores are not numbers
+        for one in range(size):
+            above = np.int32(0)
+            for rival in range(size):
+                ahead = (kept[rival] > kept[one]) | (
+                    (kept[rival] == kept[one]) & (columns[rival] < columns[one])
+                )
+                above = np.int32(above + ahead)
+            if above < count:
+                best[row, above] = columns[one]
 
 
 def sigmoid(scores: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(scores, -30, 15)))
+    found = np.exp(-np.minimum(np.maximum(scores, -30), 15))
+    found += 1
+    return np.reciprocal(found, out=found)

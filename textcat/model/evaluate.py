@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from textcat.errors import CorpusError
 from textcat.evaluation.metrics import Metrics
 from textcat.features.inputs import Inputs, fingerprint, slice_inputs
 from textcat.features.rows import Rows, starts_of
+from textcat.model.hierarchy import Family
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.parallel import core_count, slices
@@ -33,10 +34,10 @@ class Graded(NamedTuple):
 
 class Evaluation(NamedTuple):
     overall: dict[str, float]
-    per_topic: dict[str, dict[str, float]]  # commonest first
+    per_topic: dict[str, dict[str, Any]]  # commonest first
     notes: list[str]
 
-    def topics_seen(self) -> dict[str, dict[str, float]]:
+    def topics_seen(self) -> dict[str, dict[str, Any]]:
         """Those that are true of some document, or were assigned to one."""
         return {
             name: row for name, row in self.per_topic.items() if row["support"] or row["predicted"]
@@ -76,8 +77,10 @@ def measure(
 
     `watch` is shown each block of documents as it is graded.
     """
+    labels = model.topics.resolved(labels, model.with_ancestors)
     names, numbers = label_numbers(model, labels)
-    metrics, unknown = Metrics(len(names)), ((0, 0), (0, len(names) - len(model.labels)))
+    family = Family.of(names, model.topics).matrix if model.topics.parents else None
+    metrics, unknown = Metrics(len(names), family), ((0, 0), (0, len(names) - len(model.labels)))
     for part in slices(len(inputs), 4 * core_count(jobs) * model.batch_size):
         found = model.predict_all(slice_inputs(inputs, part), policy, jobs)
         targets = targets_of(labels[part], numbers, len(names))
@@ -99,6 +102,7 @@ def evaluate(
     watch: Callable[[Graded], None] | None = None,
 ) -> Evaluation:
     """`measure`, by topic too, with checks that these documents can tell the model's quality."""
+    labels = model.topics.resolved(labels, model.with_ancestors)
     names, _ = label_numbers(model, labels)
     metrics = measure(model, inputs, labels, policy, jobs, progress, watch)
     columns = {metric: values.tolist() for metric, values in metrics.per_label().items()}
@@ -117,6 +121,8 @@ def evaluate(
         notes.append(doubt)
     order = sorted(range(len(names)), key=lambda label: -support[label])
     per_topic = {names[i]: {metric: values[i] for metric, values in columns.items()} for i in order}
+    for label, row in per_topic.items():
+        row |= {"name": name} if (name := model.topics.names.get(label)) else {}
     return Evaluation(overall, per_topic, notes)
 
 

@@ -2,20 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from textcat.errors import TextcatError
 from textcat.features.lexicon import STOPPED
 from textcat.features.rows import Rows
-from textcat.features.tokens import NUMBER, fold, passages_of, tokenize
+from textcat.features.tokens import BATCH_CHARACTERS, NUMBER, fold, pieces_of, tokenize
 from textcat.features.vectorizer import Vectorizer
-from textcat.model.evaluate import label_numbers
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Evidence, Result, Topic
+from textcat.model.results import Evidence, Passage, Result, Topic
 from textcat.parallel import slices
 
 WORDS_FOR, WORDS_AGAINST = 10, 5
@@ -23,6 +21,7 @@ WORDS_FOR, WORDS_AGAINST = 10, 5
 BUDGET = 10_000_000
 # Below this probability a label is seldom a candidate, and the network alone places it.
 UNLIKELY = 0.01
+QUOTED = 2000  # characters of a passage
 
 Spans = list[tuple[int, int]]
 
@@ -38,28 +37,52 @@ def explain(
     model: Model, text: str, policy: Policy = AS_LEARNED, why: Sequence[str] = ()
 ) -> Result:
     """The result of `classify` with evidence for each topic, and for the labels in `why`."""
-    wanted = find_labels(model, why)
+    wanted = model.numbers_of(why)
     prediction = model.predict_all([text], policy, jobs=1)
-    result = prediction.results(model.label_array, policy.top)[0]
+    result = prediction.answers(policy.top, model.label_array, model.topics.names).results()[0]
     if not result.topics:
         return result
     shown = [model.labels.index(topic.label) for topic in result.topics]
     labels = np.array(list(dict.fromkeys(shown + wanted)))
-    table = prediction.topics(model.label_array, np.zeros_like(labels), labels)
+    labels = labels[prediction.scores[0, labels] > -np.inf]  # not those that are withheld
+    count = np.array([len(labels)])
+    _, table = prediction.topics(labels[None], count, model.label_array, model.topics.names)
     topics = [Topic(**row) for row in table.rows]
     unlikely = prediction.scores[0, labels] < UNLIKELY
-    # In a very long text, each topic is explained by the passage that supports it most.
-    passages = list(passages_of(text))
-    best = np.zeros(len(labels), int)
-    if len(passages) > 1:
-        best = _strengths(model, model.features(passages).rows, labels, unlikely).argmax(axis=0)
-    for passage in np.unique(best):
-        places = np.flatnonzero(best == passage)
-        deletions = Deletions(model, passages[passage], labels[places], unlikely[places])
+    sources = _sources(model, text, labels, prediction.scores[0, labels], unlikely)
+    for start, end in dict.fromkeys(sources):
+        places = [place for place, span in enumerate(sources) if span == (start, end)]
+        deletions = Deletions(model, text[start:end], labels[places], unlikely[places])
         found = zip(places, deletions.evidence(), deletions.word_shares(), strict=True)
+        passage = Passage(start, end, text[start:end][:QUOTED]) if end - start < len(text) else None
         for place, evidence, share in found:
-            topics[place] = topics[place]._replace(evidence=evidence, word_share=share)
+            topics[place] = topics[place]._replace(
+                evidence=evidence, word_share=share, passage=passage
+            )
     return result._replace(topics=topics)
+
+
+def _sources(
+    model: Model, text: str, labels: np.ndarray, scores: np.ndarray, unlikely: np.ndarray
+) -> Spans:
+    """For each label, the passage that supports it most, if its score is from there or the text is
+    too long to explain whole; else the whole.
+    """
+    spans, whole = model.spans(text), (0, len(text))
+    local = np.full(len(labels), len(text) > BATCH_CHARACTERS)
+    if len(spans) > 1:
+        local |= model.passage_scores([text])[0][0, labels] >= scores
+    elif local.any():
+        spans = list(pairwise(accumulate(map(len, pieces_of(text)), initial=0)))
+    if not local.any():
+        return [whole] * len(labels)
+    parts = (
+        [text[slice(*span)] for span in spans[part]]
+        for part in slices(len(spans), model.batch_size)
+    )
+    strengths = [_strengths(model, model.features(part).rows, labels, unlikely) for part in parts]
+    best = np.vstack(strengths).argmax(axis=0)
+    return [spans[place] if chosen else whole for place, chosen in zip(best, local, strict=True)]
 
 
 def highlight(model: Model, text: str, topics: Iterable[Topic]) -> list[Piece]:
@@ -77,23 +100,13 @@ def highlight(model: Model, text: str, topics: Iterable[Topic]) -> list[Piece]:
     return [piece for piece in [*pieces, Piece(text[done:])] if piece.text]
 
 
-def find_labels(model: Model, asked: Sequence[str]) -> list[int]:
-    _, numbers = label_numbers(model, [asked])
-    for name in asked:
-        if numbers[name] >= len(model.labels):
-            close = get_close_matches(name, model.labels, 1)
-            advice = f"did you mean '{close[0]}'?" if close else "`textcat inspect` lists them"
-            raise TextcatError(f"the model has no topic '{name}'; {advice}")
-    return [numbers[name] for name in asked]
-
-
 def word_spans(text: str, symbols: bool = True) -> dict[str, Spans]:
     """Where each word stands in the text as written, by its folded spelling."""
     tokens = tokenize([text], symbols, as_written=True)
     spans: dict[str, Spans] = defaultdict(list)
-    for start, end in zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True):
-        # The tokenizer puts one character before the text.
-        spans[fold(tokens.text[start:end])].append((start - 1, end - 1))
+    # The tokenizer puts one character before the text.
+    for start, end in zip((tokens.starts - 1).tolist(), (tokens.ends - 1).tolist(), strict=True):
+        spans[fold(text[start:end])].append((start, end))
     return spans
 
 

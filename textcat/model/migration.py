@@ -43,11 +43,22 @@ PARTS: dict[str, tuple[str, dict[str, str]]] = {
     "Hyperplanes": ("hyperplanes", {}),
     "RoughNeighbours": ("rough_neighbours", {"topics": "clusters"}),
 }
+TOPIC_KEYS = ("names", "synonyms", "descriptions", "parents", "replaced_by")
 # Keys that format 1 lacked, with the values that leave its answers as they were.
 ADDED: dict[str, dict[str, Any]] = {
-    "model": {"domain": None},
-    "feature_config": {"codes": False},
-    "lexicon": {"endings": None},
+    "model": {
+        "domain": None,
+        "topics": {"part": "topics"} | {key: {} for key in TOPIC_KEYS},
+        "with_ancestors": False,
+        "unmeasured": None,
+        "passage_length": None,
+    },
+    "vectorizer": {"name_matcher": None},
+    "stacking": {"by_name": None},
+    "base_models": {"mentions": None, "parents": None, "centroids": None},
+    "feature_config": {"codes": False, "punctuation": False},
+    "lexicon": dict.fromkeys(("endings", "deletions", "deletion_ranks", "respelled"))
+    | {"any_ending": 0},
 }
 
 

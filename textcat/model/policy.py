@@ -15,6 +15,7 @@ class Policy:
     min_labels: int | None = None
     max_labels: int | None = None
     precision: float | None = None
+    exclude: tuple[str, ...] = ()  # labels or groups, by id or name
 
     def __post_init__(self) -> None:
         if min(self.top, self.min_labels or 0, self.max_labels or 0) < 0:

@@ -1,16 +1,17 @@
 """What a model says about documents: arrays for a batch, and a result for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from textcat.learners.ranking import passing_first
+from textcat.learners.ranking import Ranking, passing_first
+from textcat.loops import loop
 
-DECIMALS = 6
+SCALE = 1_000_000  # scores are given to six decimals
 
 Status = Literal["ok", "review", "empty", "skipped", "error"]
 
@@ -20,17 +21,27 @@ class Evidence(NamedTuple):
     weight: float
 
 
+class Passage(NamedTuple):
+    start: int  # in characters
+    end: int
+    text: str
+
+
 class Topic(NamedTuple):
     label: str
     score: float
     threshold: float
     evidence: list[Evidence] | None = None
     word_share: float | None = None  # of the score, where an encoder accounts for the rest
+    name: str | None = None  # where the label has one
+    passage: Passage | None = None  # of a long text, if the evidence is from there
 
     def as_json(self) -> dict[str, Any]:
         row = {name: value for name, value in self._asdict().items() if value is not None}
         if self.evidence is not None:
             row["evidence"] = [item._asdict() for item in self.evidence]
+        if self.passage:
+            row["passage"] = self.passage._asdict()
         return row
 
 
@@ -38,14 +49,25 @@ class Topic(NamedTuple):
 class TopicTable:
     """The topics of a batch's results, in columns."""
 
-    labels: list[str]
-    scores: np.ndarray
+    labels: np.ndarray  # their numbers among `ids`
+    scores: np.ndarray  # in millionths, as are the thresholds
     thresholds: np.ndarray
+    ids: np.ndarray
+    names: Mapping[str, str]
+
+    @cached_property
+    def label_ids(self) -> list[str]:
+        return self.ids.take(self.labels).tolist()
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
-        cells = zip(self.labels, self.scores.tolist(), self.thresholds.tolist(), strict=True)
-        return [{"label": name, "score": score, "threshold": bar} for name, score, bar in cells]
+        scores, thresholds = (self.scores / SCALE).tolist(), (self.thresholds / SCALE).tolist()
+        cells = zip(self.label_ids, scores, thresholds, strict=True)
+        rows = [{"label": label, "score": score, "threshold": bar} for label, score, bar in cells]
+        for row in rows if self.names else ():
+            if name := self.names.get(row["label"]):
+                row["name"] = name
+        return rows
 
 
 class Topics(Sequence[Topic]):
@@ -53,16 +75,16 @@ class Topics(Sequence[Topic]):
     every document would take as long as the network does.
     """
 
-    __slots__ = ("_size", "_start", "_table")
+    __slots__ = ("_end", "_start", "_table")
 
-    def __init__(self, table: TopicTable, start: int, size: int) -> None:
-        self._table, self._start, self._size = table, start, size
+    def __init__(self, table: TopicTable, start: int, end: int) -> None:
+        self._table, self._start, self._end = table, start, end
 
     def as_json(self) -> list[dict[str, Any]]:
-        return self._table.rows[self._start : self._start + self._size]
+        return self._table.rows[self._start : self._end]
 
     def __len__(self) -> int:
-        return self._size
+        return self._end - self._start
 
     def __iter__(self) -> Iterator[Topic]:
         return (Topic(**row) for row in self.as_json())
@@ -95,7 +117,7 @@ class Result(NamedTuple):
         return {"id": id, "status": status, "labels": labels, "reason": reason, "topics": rows}
 
 
-class Verdict(IntEnum):
+class Verdict:
     """Why a document has its status."""
 
     OK = 0
@@ -107,6 +129,7 @@ class Verdict(IntEnum):
     NO_TOPIC_FITS = 6
     NEAR_EMPTY = 7
     ONE_WORD = 8
+    UNMEASURED = 9
 
 
 STATUSES_AND_REASONS = np.array(
@@ -120,13 +143,35 @@ STATUSES_AND_REASONS = np.array(
         ("review", "it fits none of the model's topics well"),
         ("review", "the model knows too few of its words"),
         ("review", "its topic rests on one word, in a text unlike the training documents"),
+        ("review", "it was judged by the topics' names, which no person's answers have tested"),
     ],
     object,
 )
 
 
+class Answers(NamedTuple):
+    """A batch's results, in columns. A document's topics lie together, the assigned ones first."""
+
+    verdicts: np.ndarray
+    starts: np.ndarray  # of each document's topics, and last where they end
+    assigned: np.ndarray  # how many of its topics are
+    topics: TopicTable
+    outcomes: np.ndarray = STATUSES_AND_REASONS  # of each verdict
+
+    def results(self) -> list[Result]:
+        table, starts = self.topics, self.starts.tolist()
+        ids, ends = table.label_ids, (self.starts[:-1] + self.assigned).tolist()
+        labels = map(ids.__getitem__, map(slice, starts, ends))
+        topics = map(Topics, repeat(table), starts, starts[1:])
+        statuses, reasons = self.outcomes.take(self.verdicts, axis=0).T.tolist()
+        # Result's own constructor is Python, and would take as long as the rest.
+        return list(
+            map(tuple.__new__, repeat(Result), zip(statuses, labels, topics, reasons, strict=True))
+        )
+
+
 class Prediction(NamedTuple):
-    """A batch's answers as arrays: a row for each document, and a column for each candidate."""
+    """A batch's scores: a row for each document, and a column for each candidate."""
 
     labels: np.ndarray
     scores: np.ndarray
@@ -134,27 +179,45 @@ class Prediction(NamedTuple):
     assigned: np.ndarray
     verdicts: np.ndarray  # one for each document
 
-    def results(self, names: np.ndarray, top: int) -> list[Result]:
-        counts = self.assigned.sum(axis=1)
-        shown = np.clip(counts, min(top, len(names)), None)
+    def answers(self, top: int, ids: np.ndarray, names: Mapping[str, str]) -> Answers:
+        """The assigned topics, and the next best up to `top`."""
+        counts = np.count_nonzero(self.assigned, axis=1)
+        order = passing_first(Ranking(*self[:3]), self.assigned, max(top, counts.max(initial=0)))
+        shown = np.minimum(np.maximum(counts, top), order.shape[1])
         shown[(self.verdicts == Verdict.EMPTY) | (self.verdicts == Verdict.UNKNOWN)] = 0
-        order = passing_first(self.scores, self.assigned, int(shown.max(initial=0)))
-        documents, places = np.nonzero(np.arange(order.shape[1]) < shown[:, None])
-        table = self.topics(names, documents, order[documents, places])
+        starts, table = self.topics(order, shown, ids, names)
+        return Answers(self.verdicts, starts, counts, table)
 
-        starts = np.cumsum(shown) - shown
-        spans = zip(starts.tolist(), counts.tolist(), shown.tolist(), strict=True)
-        statuses, reasons = STATUSES_AND_REASONS[self.verdicts].T.tolist()
-        return [
-            Result(status, table.labels[start : start + count], Topics(table, start, size), reason)
-            for (start, count, size), status, reason in zip(spans, statuses, reasons, strict=True)
-        ]
+    def topics(
+        self, places: np.ndarray, shown: np.ndarray, ids: np.ndarray, names: Mapping[str, str]
+    ) -> tuple[np.ndarray, TopicTable]:
+        """The candidates in the first `shown` of each document's `places`."""
+        starts, cells = np.zeros(len(shown) + 1, np.int64), np.empty((3, shown.sum()), np.int64)
+        size = _gather(*map(np.ascontiguousarray, self[:4]), places, shown, starts, cells)
+        labels, scores, thresholds = cells[:, :size]
+        return starts, TopicTable(labels, scores, thresholds, ids, names)
 
-    def topics(self, names: np.ndarray, documents: np.ndarray, places: np.ndarray) -> TopicTable:
-        """The topics in these cells."""
-        labels, scores, thresholds, assigned = (array[documents, places] for array in self[:4])
-        scores, shown = (array.astype(np.float64).round(DECIMALS) for array in (scores, thresholds))
-        # Neither rounding nor a tie may blur the rule that a topic is assigned above its threshold.
-        just_under = (scores - 10.0**-DECIMALS).round(DECIMALS)
-        shown = np.where(assigned, np.minimum(shown, just_under), np.maximum(shown, scores))
-        return TopicTable(names.take(labels).tolist(), scores, shown)
+
+@loop
+def _gather(
+    labels: np.ndarray,
+    scores: np.ndarray,
+    thresholds: np.ndarray,
+    assigned: np.ndarray,
+    places: np.ndarray,
+    shown: np.ndarray,
+    starts: np.ndarray,
+    cells: np.ndarray,
+) -> int:
+    size = 0
+    for document in range(len(shown)):
+        for place in places[document, : shown[document]]:
+            if not scores[document, place] > -np.inf:  # withheld
+                continue
+            score = int(np.rint(min(max(float(scores[document, place]), -1e12), 1e12) * SCALE))
+            bar = int(np.rint(min(max(float(thresholds[document, place]), -1e12), 1e12) * SCALE))
+            # Neither rounding nor a tie may blur that a topic is assigned above its threshold.
+            cells[2, size] = min(bar, score - 1) if assigned[document, place] else max(bar, score)
+            cells[0, size], cells[1, size], size = labels[document, place], score, size + 1
+        starts[document + 1] = size
+    return size

@@ -12,23 +12,29 @@ they read may be left unchecked here.
 
 import re
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from textcat.corpus.topics import TopicSet
 from textcat.features.embedding import Embedding
 from textcat.features.encoder.encoder import Encoder
 from textcat.features.lexicon import Lexicon, stemmers
+from textcat.features.mentions import NameMatcher
 from textcat.features.rarity import WordRarity
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import FeatureConfig, Vectorizer
 from textcat.learners import scorers
+from textcat.learners.names_alone import NamesAlone
 from textcat.learners.ranking import Limits
-from textcat.learners.stacking.base_models import OneVsRestSVM, ReluNetwork, WeightTable
-from textcat.learners.stacking.meta_features import BaseModels, LabelNames, LabelPairs
+from textcat.learners.stacking.base_models import Centroids, OneVsRestSVM, ReluNetwork, WeightTable
+from textcat.learners.stacking.label_evidence import LabelNames, LabelPairs, MentionRecord
+from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel
 from textcat.model.model import Model
+from textcat.model.passages import SHORTEST_PASSAGE
 from textcat.model.review import DomainLimits, PrecisionCurve, PrecisionCurves
 
 Arrays = dict[str, np.ndarray]
@@ -43,7 +49,7 @@ JSON_TYPES: dict[str, Any] = {
     "json": dict,
 }
 ARRAY_TYPES = {"float": np.floating, "int": np.signedinteger, "i8": np.int8, "u64": np.uint64}
-ARRAY_TYPES |= {"f32": np.float32}
+ARRAY_TYPES |= {"f32": np.float32, "bool": np.bool_}
 
 
 class Part:
@@ -56,6 +62,12 @@ def _indices_in_range(rows: Rows) -> Any:
     return whole and (rows.lengths() >= 0).all() and _below(rows.columns, rows.width)
 
 
+def _holds_text(topics: TopicSet) -> bool:
+    links = (*topics.synonyms.values(), *topics.parents.values(), *topics.replaced_by.values())
+    texts = chain(topics.names.values(), topics.descriptions.values(), *links)
+    return set(map(type, links)) <= {list} and set(map(type, texts)) <= {str}
+
+
 def _below(indices: np.ndarray, end: Any) -> Any:
     return ((indices >= 0) & (indices < end)).all()
 
@@ -63,15 +75,29 @@ def _below(indices: np.ndarray, end: Any) -> Any:
 PARTS = {
     "model": Part(
         Model,
-        Model.parts_fit,
+        lambda it: it.parts_fit() and (it.passage_length or SHORTEST_PASSAGE) >= SHORTEST_PASSAGE,
         labels="[str labels]",
         features="vectorizer|scaler",
-        scorer="stacking|tuned|tanh_networks|rule_tree|kernel_machine|hyperplanes|rough_neighbours",
+        scorer="stacking|tuned|tanh_networks|rule_tree|kernel_machine|hyperplanes|rough_neighbours"
+        "|names_alone",
         limits="limits",
         embedding="embedding|null",
         precision_curves="precision_curves|null",
         domain="domain_limits|null",
         about="json",
+        topics="topics",
+        with_ancestors="bool",
+        unmeasured="bool[labels]|null",
+        passage_length="int|null",
+    ),
+    "topics": Part(
+        TopicSet,
+        _holds_text,
+        names="json",
+        synonyms="json",
+        descriptions="json",
+        parents="json",
+        replaced_by="json",
     ),
     "limits": Part(
         Limits, lambda it: min(it.least, it.most or 0) >= 0, least="int", most="int|null"
@@ -103,24 +129,34 @@ PARTS = {
         keys="u64[vocabulary]",
         idf="f32[vocabulary]|null",
         word_rarity="word_rarity|null",
+        name_matcher="name_matcher|null",
     ),
+    "name_matcher": Part(NameMatcher, keys="u64[m]", labels="csr[m labels]", spellings="u64[n]"),
     "feature_config": Part(
         FeatureConfig,
-        lambda it: 2 <= it.gram_lengths[0] <= it.gram_lengths[1] <= 16,
+        lambda it: 1 <= it.gram_lengths[0] <= it.gram_lengths[1] <= 16,
         symbols="bool",
         block_weights="[float 4]",
         lead_length="int",
         gram_lengths="[int 2]",
         unit_length="bool",
         codes="bool",
+        punctuation="bool",
     ),
     "lexicon": Part(
         Lexicon,
-        lambda it: it.stemmer is None or it.stemmer in stemmers(),
+        lambda it: (
+            (it.stemmer is None or it.stemmer in stemmers())
+            and (it.deletions is None or _below(it.deletion_ranks, len(it.respelled)))
+        ),
         words="u64[n]",
         terms="u64[n]",
         endings="u64[m]|null",
         stemmer="str|null",
+        deletions="u64[k]|null",
+        deletion_ranks="int[k]|null",
+        respelled="u64[r]|null",
+        any_ending="int",
     ),
     "word_rarity": Part(
         WordRarity,
@@ -153,10 +189,18 @@ PARTS = {
         reranker="reranker",
         corrections="label_corrections",
         thresholds="float[labels]",
+        by_name="bool[labels]|null",
     ),
+    "names_alone": Part(NamesAlone, label_count="int"),
     "base_models": Part(
         BaseModels,
-        lambda it: 0 < it.candidate_count <= len(it.label_counts),
+        lambda it: (
+            0 < it.candidate_count <= len(it.label_counts)
+            and (
+                it.parents is None
+                or (len(it.parents) and _below(it.parents + 1, 5 * it.parents.size))
+            )
+        ),
         network="relu_network",
         svm="one_vs_rest_svm|null",
         label_pairs="label_pairs|null",
@@ -164,7 +208,11 @@ PARTS = {
         label_vectors="float[labels n]|null",
         label_counts="float[labels]",
         candidate_count="int",
+        mentions="mention_record|null",
+        parents="int[m labels]|null",
+        centroids="centroids|null",
     ),
+    "mention_record": Part(MentionRecord, precision="float[2 labels]", recall="float[labels]"),
     "relu_network": Part(
         ReluNetwork,
         inputs="quantized[features units]",
@@ -172,6 +220,7 @@ PARTS = {
         outputs="float[units labels]",
         biases="float[labels]",
     ),
+    "centroids": Part(Centroids, weights="csr[features labels]", bias="float"),
     "one_vs_rest_svm": Part(
         OneVsRestSVM,
         weights="quantized[features labels]|csr[features labels]",
@@ -286,7 +335,9 @@ def decode(stored: dict[str, Any], arrays: Arrays, lazily: bool) -> Model:
         for choice in types.split("|"):
             name, *axes = re.findall(r"\w+", choice)
             if choice.startswith("[") and isinstance(value, list):
-                built: Any = tuple(build(key, item, name, sizes) for item in value)
+                if not all(isinstance(item, JSON_TYPES[name]) for item in value):
+                    continue
+                built: Any = tuple(value)
             elif name in PARTS and isinstance(value, dict) and value.get("part") == name:
                 built = build_part(name, value)
             elif axes and name in ARRAY_TYPES and isinstance(value, dict) and "array" in value:

@@ -1,21 +1,19 @@
 """A seeded search for better settings, judged on training folds."""
 
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from textcat.features.inputs import Inputs, take_inputs
 from textcat.features.rows import Rows
 from textcat.features.vectorizer import GRAMS, LEAD, Vectorizer
 from textcat.learners.interface import OutOfFold
 from textcat.learners.ranking import is_true
 from textcat.learners.stacking.hyperparameters import NetworkSettings
 from textcat.learners.stacking.learner import StackingLearner
-from textcat.progress import Progress, no_progress
-from textcat.training.prepare import Encoded, Prepared, prepare
+from textcat.progress import no_progress
+from textcat.training.prepare import Examples, Prepared, Preparer
 from textcat.training.settings import Settings
 
 MOST_DOCUMENTS = 8000
@@ -43,28 +41,19 @@ FACTORS = {
 MOST_REPEATS = 3
 
 
-def search(
-    inputs: Inputs,
-    targets: Rows,
-    names: Sequence[str],
-    settings: Settings,
-    encoded: Encoded | None,
-    jobs: int | None,
-    progress: Progress,
-) -> Settings:
+def search(examples: Examples, settings: Settings, preparer: Preparer) -> Settings:
     """Change one hyperparameter a trial, and keep what lowers the out-of-fold log loss."""
-    random = np.random.default_rng([settings.seed, 1])
-    if len(inputs) > MOST_DOCUMENTS:
-        some = np.sort(random.permutation(len(inputs))[:MOST_DOCUMENTS])
-        inputs, targets = take_inputs(inputs, some), targets.take(some)
-        encoded = encoded._replace(documents=encoded.documents[some]) if encoded else None
+    random, progress = np.random.default_rng([settings.seed, 1]), preparer.progress
+    if len(examples.inputs) > MOST_DOCUMENTS:
+        examples = examples.take(np.sort(random.permutation(len(examples.inputs))[:MOST_DOCUMENTS]))
 
     def run(trial: Settings) -> tuple[np.ndarray, Prepared]:
-        prepared = prepare(inputs, targets, names, trial, jobs, no_progress, encoded)
+        prepared = preparer.quiet().prepare(examples, trial)
         # With another seed, these are not the folds from which the estimate will come.
-        trained = _cheap(trial.learner).fit(prepared.data, trial.seed + 1, 0, jobs, no_progress)
-        assert trained.out_of_fold
-        return _log_losses(trained.out_of_fold, targets), prepared
+        learner, seed = _cheap(trial.learner), trial.seed + 1
+        answers = learner.fit(prepared.data, seed, 0, preparer.jobs, no_progress).out_of_fold
+        assert answers
+        return _log_losses(answers, examples.targets), prepared
 
     progress("Trying settings", 0, settings.trials)
     best, prepared = run(settings)

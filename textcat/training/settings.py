@@ -15,7 +15,7 @@ from textcat.learners.stacking.learner import StackingLearner
 
 CHOICES = {"optimize": ("micro", "macro"), "weighting": ("counts", "tfidf")}
 WHOLE_NUMBERS = {"seed": 0, "trials": 0, "ensemble": 1, "min_df": 1}
-FEATURE_OPTIONS = ("stoplist", "weighting", "min_df", "keep_top", "encoder", "label_descriptions")
+FEATURE_OPTIONS = ("stoplist", "weighting", "min_df", "keep_top", "encoder", "teacher")
 # The weight of macro-F1 beside micro-F1 under `--optimize macro`.
 MACRO_FIRST = 3.0
 
@@ -52,7 +52,6 @@ PRESETS = {
     "best": Settings(
         "best",
         features=FeatureSettings(most_features=50_000),
-        trials=40,
         learner=StackingLearner(
             folds=8,
             small_folds=16,
@@ -79,6 +78,8 @@ PRESETS = {
             symbols=False,
             stems=False,
             codes=False,
+            respell=False,
+            names=False,
             pairs=0,
             lead=0,
             grams=0,
@@ -95,12 +96,10 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
     _check_values({"preset": preset, **given})
     settings = PRESETS[preset]
     features = {name: given.pop(name) for name in FEATURE_OPTIONS if name in given}
-    for name in features.keys() & {"stoplist", "encoder"}:
+    for name in features.keys() & {"stoplist", "encoder", "teacher"}:
         features[name] = os.fspath(features[name])
     if "keep_top" in features:
         features["least_features"] = 1
-    if "label_descriptions" in features and not features.get("encoder"):
-        raise OptionError("--label-descriptions are read by an encoder; add --encoder NAME")
 
     # The name `bpmll` is for the preset's own network: the published one, or the main model.
     check_learner(name := given.pop("learner", "bpmll"))
@@ -114,6 +113,9 @@ def choose_settings(preset: str = "default", **options: Any) -> Settings:
             )
         if given.setdefault("trials", 0):
             raise OptionError("--trials tunes the default learner; leave it out, or --learner")
+        if features.get("teacher"):
+            raise OptionError("--teacher teaches the default learner; leave it out, or --learner")
+        features["names"] = False
         learner = replace(learner, options=given.pop("learner_options", {}))
     elif given.get("optimize") == "macro":
         learner = replace(learner, reranker=replace(learner.reranker, macro_weight=MACRO_FIRST))
@@ -133,5 +135,3 @@ def _check_values(given: dict[str, Any]) -> None:
             raise OptionError(f"--{name.replace('_', '-')} must be a whole number from {least}")
     if not 0 < given.get("keep_top", 1) < float("inf"):
         raise OptionError("--keep-top must be above 0")
-    if not isinstance(given.get("label_descriptions", {}), dict):
-        raise OptionError("label_descriptions must be a dict from label to description")

@@ -3,25 +3,35 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
+import numpy as np
+
+from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.errors import CorpusError
 from textcat.evaluation.metrics import out_of_fold_metrics
 from textcat.features.inputs import Inputs, fingerprint
+from textcat.features.rows import Rows
 from textcat.features.vectorizer import Vectorizer
 from textcat.installation import __version__
-from textcat.learners.interface import OutOfFold, TrainingSet
+from textcat.learners.interface import OutOfFold, Scorer, TrainingSet
+from textcat.learners.ranking import Limits
 from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
+from textcat.model.passages import passage_length
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.parallel import one_blas_thread
 from textcat.progress import Progress, no_progress
-from textcat.training.prepare import encode, prepare
+from textcat.training.prepare import Examples, Prepared, Preparer
 from textcat.training.search import search
+from textcat.training.self_training import Lesson, choose_pool, is_worth_using, self_trained
 from textcat.training.settings import Settings
+from textcat.training.zero_shot import learn_from_names
 
 # More held-out documents than this would not change the estimate.
 HELD_OUT_DOCUMENTS = 50_000
+# Fewer labelled documents than this can neither check guessed labels nor measure a model of them.
+MEASURABLE = 20
 
 
 class Fitted(NamedTuple):
@@ -36,32 +46,33 @@ def fit(
     settings: Settings,
     *,
     names: Sequence[str] | None = None,
+    topics: TopicSet = NO_TOPICS,
+    pool: Sequence[str] = (),
     held_out: int = 0,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Fitted:
     """Fit on exactly these documents, and answer at least `held_out` of them out of fold.
 
-    `names` fixes the labels and their order.
+    `names` fixes the labels and their order. `pool` is unlabelled texts.
     """
     names = names or label_names(labels)
     if len(inputs) < 2:
         raise CorpusError("training needs at least two labelled documents")
-    targets = targets_of(labels, {name: number for number, name in enumerate(names)}, len(names))
+    examples, preparer = _examples(inputs, labels, names, topics), Preparer(jobs, progress, {})
+    about: dict[str, Any] = {}
     with one_blas_thread():
-        encoded = encode(inputs, names, settings.features, jobs, progress)
         if settings.trials:
-            settings = search(inputs, targets, names, settings, encoded, jobs, progress)
-        prepared = prepare(inputs, targets, names, settings, jobs, progress, encoded)
-        featurizer, embedding, data, features = prepared
-        scorer, limits, answers = settings.learner.fit(
-            data, settings.seed, held_out, jobs, progress
-        )
-    about = {"settings": settings.as_json(), "features": features}
-    # The name of a user's stop-list says enough; its path may be private.
-    about["settings"]["features"]["stoplist"] = features.get("stoplist")
-    model = Model(tuple(names), featurizer, scorer, limits, embedding, about=about)
-    return Fitted(model, answers, data)
+            settings = search(examples, settings, preparer)
+        prepared = preparer.prepare(examples, settings)
+        trained = settings.learner.fit(prepared.data, settings.seed, held_out, jobs, progress)
+        if pool and trained.fold_models:
+            lesson = Lesson(prepared, trained)
+            (prepared, trained), about["pool"] = self_trained(
+                lesson, examples, pool, settings, preparer
+            )
+    model = _model(examples, prepared, trained.scorer, trained.limits, settings)
+    return Fitted(replace(model, about=model.about | about), trained.out_of_fold, prepared.data)
 
 
 def train_model(
@@ -69,34 +80,100 @@ def train_model(
     labels: Labels,
     settings: Settings,
     *,
+    topics: TopicSet = NO_TOPICS,
+    unlabelled: Sequence[str] = (),
     test: tuple[Inputs, Labels] | None = None,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Model:
     """Train on all of `inputs`. Quality is measured on `test`, or else by cross-validation."""
-    # With a test set to report on, a third is enough for the precision curves.
-    held_out = min(max(len(inputs) // 3, 1) if test else len(inputs), HELD_OUT_DOCUMENTS)
-    model, answers, data = fit(
-        inputs, labels, settings, held_out=held_out, jobs=jobs, progress=progress
-    )
-    quality: dict[str, object] = {}
+    labels = topics.resolved(labels)
+    if with_ancestors := topics.carry_ancestors(labels):
+        labels = topics.resolved(labels, with_ancestors)
+    learns_names = settings.features.names and not isinstance(inputs, Rows)
+    used = set(chain.from_iterable(labels))
+    names = label_names([topics.assignable(used)] if learns_names else labels)
+    pool: Sequence[str] = ()
+    if learns_names and is_worth_using(len(unlabelled), len(inputs), bool(topics)):
+        known = [text for part in (inputs, test[0] if test else ()) for text in cast(list, part)]
+        pool = choose_pool(unlabelled, known, settings.seed)
+
+    examples, quality = _examples(inputs, labels, names, topics), dict[str, object]()
+    if learns_names and topics and len(inputs) < (MEASURABLE if pool else 2):
+        model = _from_names(examples, pool, settings, Preparer(jobs, progress, {}))
+    else:
+        model, answers, data = fit(
+            inputs,
+            labels,
+            settings,
+            names=names,
+            topics=topics,
+            pool=pool,
+            # With a test set to report on, a third is enough for the precision curves.
+            held_out=min(max(len(inputs) // 3, 1) if test else len(inputs), HELD_OUT_DOCUMENTS),
+            jobs=jobs,
+            progress=progress,
+        )
+        if answers:
+            model = _with_review(model, answers, data)
+            quality = {"method": "cross-validation", **out_of_fold_metrics(answers, data.targets)}
+    model = replace(model, with_ancestors=with_ancestors)
     if test:
         quality = {"method": "test", **measure(model, *test, jobs=jobs).overall()}
-    elif answers:
-        quality = {"method": "cross-validation", **out_of_fold_metrics(answers, data.targets)}
     corpus = {
         "documents": len(inputs),
         "fingerprint": fingerprint(inputs, labels),
-        "labels": dict(zip(model.labels, data.targets.column_counts().tolist(), strict=True)),
+        "labels": dict(zip(names, examples.targets.column_counts().tolist(), strict=True)),
     }
     about = {"textcat": __version__, **model.about, "corpus": corpus, "held_out": quality}
-    if not answers:
-        return replace(model, about=about)
+    return replace(model, about=about)
+
+
+def _examples(inputs: Inputs, labels: Labels, names: Sequence[str], topics: TopicSet) -> Examples:
+    numbers = {name: number for number, name in enumerate(names)}
+    return Examples(inputs, targets_of(labels, numbers, len(names)), names, topics)
+
+
+def _model(
+    examples: Examples, prepared: Prepared, scorer: Scorer, limits: Limits, settings: Settings
+) -> Model:
+    about = {"settings": settings.as_json(), "features": prepared.about}
+    # The name of a user's stop-list says enough; its path may be private.
+    about["settings"]["features"]["stoplist"] = prepared.about.get("stoplist")
+    untaught = examples.targets.column_counts() == 0
+    # One label each cannot be several, and only probabilities can be pooled.
+    texts, pools = examples.inputs, scorer.calibrated and limits.most != 1
+    return Model(
+        tuple(examples.labels),
+        prepared.featurizer,
+        scorer,
+        limits,
+        prepared.embedding,
+        about=about,
+        topics=replace(examples.topics, descriptions={}),
+        unmeasured=untaught if untaught.any() else None,
+        passage_length=passage_length(texts)
+        if pools and texts and not isinstance(texts, Rows)
+        else None,
+    )
+
+
+def _with_review(model: Model, answers: OutOfFold, data: TrainingSet) -> Model:
     words, some = None, data.rows.part(slice(0, HELD_OUT_DOCUMENTS))
     if isinstance(model.featurizer, Vectorizer):
         words = model.featurizer.words_of(some).lengths()
     curves, domain = PrecisionCurves.fit(answers, data), DomainLimits.fit(answers, data, words)
-    return replace(model, about=about, precision_curves=curves, domain=domain)
+    return replace(model, precision_curves=curves, domain=domain)
+
+
+def _from_names(
+    examples: Examples, pool: Sequence[str], settings: Settings, preparer: Preparer
+) -> Model:
+    with one_blas_thread():
+        prepared, scorer = learn_from_names(examples, pool, settings, preparer)
+    model = _model(examples, prepared, scorer, Limits(), settings)
+    about = model.about | {"pool": {"documents": len(pool), "used": True}}
+    return replace(model, about=about, unmeasured=np.ones(len(examples.labels), bool))
 
 
 def label_names(labels: Labels) -> list[str]:

@@ -33,7 +33,7 @@ QUESTION = {
 }
 
 
-def create_app(categorizer: Categorizer) -> FastAPI:
+def create_app(categorizer: Categorizer, ocr: str | None = None) -> FastAPI:
     categorizer.warm_up()
     # An upload is read whole anyway, so it need never touch a disk, which may be full.
     MultiPartParser.spool_max_size = MAX_UPLOAD
@@ -46,7 +46,7 @@ def create_app(categorizer: Categorizer) -> FastAPI:
         exception_handlers={RequestValidationError: _malformed, TextcatError: _impossible},
         generate_unique_id_function=lambda route: route.name,
     )
-    service, facts = Service(categorizer), describe_model(categorizer)
+    service, facts = Service(categorizer, ocr), describe_model(categorizer)
 
     # The body is read here, not by FastAPI: one pass parses and checks it, whatever its type says.
     @app.post("/classify", response_model=list[Answer], openapi_extra={"requestBody": QUESTION})

@@ -20,6 +20,7 @@ class Options(BaseModel):
     precision: float | None = Field(
         None, ge=0, le=1, description="Mark for review what is not expected right at this rate."
     )
+    exclude: list[LabelName] = Field([], max_length=100, description="Withhold these topics.")
     explain: bool = Field(False, description="Give each topic its evidence.")
     why: list[LabelName] = Field([], max_length=100, description="Explain these topics too.")
     highlight: bool = Field(False, description="Explain, and cut the text at its evidence.")
@@ -30,7 +31,8 @@ class Options(BaseModel):
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.top, self.threshold, self.min_labels, self.max_labels, self.precision)
+        limits = self.min_labels, self.max_labels
+        return Policy(self.top, self.threshold, *limits, self.precision, tuple(self.exclude))
 
 
 class Question(Options):
@@ -42,12 +44,20 @@ class Evidence(BaseModel):
     weight: float
 
 
+class Passage(BaseModel):
+    start: int
+    end: int
+    text: str
+
+
 class Topic(BaseModel):
     label: str
     score: float
     threshold: float
     evidence: list[Evidence] | None = None
     word_share: float | None = Field(None, description="An encoder accounts for the rest.")
+    name: str | None = None
+    passage: Passage | None = Field(None, description="Of a long text: where the evidence is from.")
 
 
 class Piece(BaseModel):
@@ -66,7 +76,7 @@ class Answer(BaseModel):
 
 class Document(BaseModel):
     id: str
-    status: Literal["ok", "empty", "skipped", "error"]
+    status: Literal["ok", "review", "empty", "skipped", "error"]
     reason: str | None
     text: str
 

@@ -18,12 +18,14 @@ from textcat.web.guard import Guard
 class Server:
     """Making one opens the port. Clients that connect before `run` wait for it."""
 
-    def __init__(self, categorizer: Categorizer, host: str, port: int) -> None:
+    def __init__(
+        self, categorizer: Categorizer, host: str, port: int, ocr: str | None = None
+    ) -> None:
         self._listener = listen(host, port)
         address, port = self._listener.getsockname()[:2]
         self.is_local = ip_address(address).is_loopback
         self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        self._app = Guard(create_app(categorizer), host if self.is_local else None)
+        self._app = Guard(create_app(categorizer, ocr), host if self.is_local else None)
 
     def run(self) -> None:
         run_app(self._app, self._listener)

@@ -27,8 +27,8 @@ Waiting = list[tuple[Sequence[str], asyncio.Future[list[Result]]]]
 class Service:
     """Quick requests, slow ones and parsers each have their own threads, and their own queue."""
 
-    def __init__(self, categorizer: Categorizer) -> None:
-        self._categorizer = categorizer
+    def __init__(self, categorizer: Categorizer, ocr: str | None = None) -> None:
+        self._categorizer, self._ocr = categorizer, ocr
         self._quick = Batcher(categorizer)
         self._slow = ThreadPoolExecutor(core_count())
         self._parsers = ThreadPoolExecutor(core_count())
@@ -46,7 +46,7 @@ class Service:
         return list(map(Result.as_json, documents.results(results), ids))
 
     async def extract(self, data: bytes, name: str) -> list[Extracted]:
-        return await asyncio.wrap_future(self._parsers.submit(_read_upload, data, name))
+        return await asyncio.wrap_future(self._parsers.submit(_read_upload, data, name, self._ocr))
 
     async def classify_file(self, data: bytes, name: str, options: Options) -> Answers:
         found = await self.extract(data, name)
@@ -67,10 +67,10 @@ class Service:
         return answers
 
 
-def _read_upload(data: bytes, name: str) -> list[Extracted]:
+def _read_upload(data: bytes, name: str, ocr: str | None) -> list[Extracted]:
     """A small archive can hold far more than one request may."""
     found, length = [], 0
-    for document in documents_from_bytes(data, name):
+    for document in documents_from_bytes(data, name, ocr):
         found.append(document)
         length += len(document.text)
         if len(found) > MAX_TEXTS or length > MAX_TEXT:

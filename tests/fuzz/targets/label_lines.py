@@ -1,8 +1,8 @@
-"""The first byte chooses among fastText's lines, NLTK's cats.txt and label descriptions."""
+"""The first byte chooses among fastText's lines, NLTK's cats.txt and files of topics."""
 
 from oracles import read, saved
 
-from textcat.corpus.descriptions import read_descriptions
+from textcat.corpus.topic_files import read_topics
 from textcat.errors import CorpusError
 
 SEEDS = [
@@ -28,9 +28,9 @@ def check(data):
     else:
         path = saved("meanings.csv" if mode == 2 else "meanings.json", data)
         try:
-            described = read_descriptions(path, ["grain", "crude"])
+            topics = read_topics(path, ["grain", "crude"])
         except CorpusError as error:
             assert path.name in str(error)
             raise
-        assert set(described) <= {"grain", "crude"}
-        assert all(text.encode() for text in described.values())
+        assert all(topics.find(topics.shown(id)) == id for id in topics.names)
+        assert all(text.encode() for text in topics.descriptions.values())

@@ -8,7 +8,8 @@ for batch in table.batches():           # cheap, so one process can cut them all
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, filterfalse, islice, repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -115,6 +116,27 @@ class TableLayout:
                 continue
             rows.append(TableRow(number if own in (None, "") else own, text, cells, number, place))
         return rows
+
+    def plain_columns(self, batch: RecordBatch) -> tuple[list[Any], list[str], list[Cells]] | None:
+        """The ids, texts and cells that `parse` would give, several times sooner; or None if any
+        row is out of the ordinary.
+        """
+        try:
+            cells = list(map(self.parse_record, map(itemgetter(1), batch.records)))
+            late = self.keys_seen is not None and not self.keys_seen.issuperset(chain(*cells))
+            columns = [map(str.strip, map(itemgetter(name), cells)) for name in self.text_columns]
+            if late or not columns:
+                return None
+            rows = map(filter, repeat(None), zip(*columns, strict=True))
+            texts = list(map("\n".join, rows) if columns[1:] else columns[0])
+            ids: list[Any] = list(range(batch.first_number, batch.first_number + len(cells)))
+            if self.id_column is not None:
+                ids = list(map(itemgetter(self.id_column), cells))
+            for text in filterfalse(str.isascii, chain(texts, filter(str.__instancecheck__, ids))):
+                text.encode()  # fails on bytes that were not decoded
+        except (ValueError, KeyError, TypeError):
+            return None
+        return None if None in ids or "" in ids else (ids, texts, cells)
 
     def text(self, cells: Cells) -> str:
         columns = self.text_columns

@@ -58,7 +58,7 @@ class Encoder:
         name, revision, folder, files = sources.resolve(name_or_folder)
         graph = Graph(folder / files[1])
         pooling, pools_prefix = layout.pooling(folder, graph, name)
-        prefix, max_length = layout.prefix(folder), layout.max_length(folder, files[0])
+        prefix, max_length = layout.prefix(folder, name), layout.max_length(folder, files[0])
         lowercase = layout.lowercases(folder)
         splitter = Splitter(folder / files[0], prefix, lowercase, max_length)
         width, batches = graph.try_out(splitter.samples(), pooling)

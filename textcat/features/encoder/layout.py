@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from textcat.errors import TextcatError
@@ -15,13 +15,17 @@ SENTENCE_CONFIG = "sentence_bert_config.json"
 PROMPTS = "config_sentence_transformers.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
 MODEL_CONFIG = "config.json"
-SETTINGS_FILES = (MODULES, POOLING, SENTENCE_CONFIG, PROMPTS, TOKENIZER_CONFIG, MODEL_CONFIG)
+CARD = "README.md"
+SETTINGS_FILES = (MODULES, POOLING, SENTENCE_CONFIG, PROMPTS, TOKENIZER_CONFIG, MODEL_CONFIG, CARD)
 GRAPH_FOLDERS = (".", "onnx")
 
 # Attention costs the square of a window's length, so a longer limit is not taken up.
 LONGEST_WINDOW = 512
 REDUCED_PRECISION = re.compile(r"quant|int8|q\d|bnb|fp?16|_o4", re.IGNORECASE)
 PROMPT_NAMES = ("classification", "document", "passage")
+# The E5 family needs a prefix that only its model cards state. "query: " is the one for features.
+E5_NAME = re.compile(r"(?i)(?<![a-z\d])e5[-_](small|base|large)(?!.*instruct)")
+E5_RULE = b'should start with "query: " or "passage: "'
 POOLING_ALIASES = {
     "cls_token": "cls",
     "mean_tokens": "mean",
@@ -93,14 +97,18 @@ def _pooling_modes(config: dict[str, Any]) -> list[str]:
     return [POOLING_ALIASES.get(name, name) for name in names]
 
 
-def prefix(folder: Path) -> str:
+def prefix(folder: Path, name: str) -> str:
     config = _read(folder / PROMPTS)
     prompts = config.get("prompts") or {}
     if not isinstance(prompts, dict) or not all(isinstance(p, str) for p in prompts.values()):
         raise _damaged(folder / PROMPTS, "its prompts are not named texts")
-    by_name = {name.lower(): prompt for name, prompt in prompts.items()}
-    names = (str(config.get("default_prompt_name")).lower(), *PROMPT_NAMES)
-    return next((by_name[name] for name in names if name in by_name), "")
+    by_use = {use.lower(): prompt for use, prompt in prompts.items()}
+    uses = (str(config.get("default_prompt_name")).lower(), *PROMPT_NAMES)
+    stated = next((by_use[use] for use in uses if by_use.get(use)), "")
+    names = (PurePath(name).name, str(_read(folder / MODEL_CONFIG).get("_name_or_path")))
+    card = (folder / CARD).read_bytes() if (folder / CARD).is_file() else b""
+    is_e5 = any(map(E5_NAME.search, names)) or E5_RULE in card
+    return stated or ("query: " if is_e5 else "")
 
 
 def lowercases(folder: Path) -> bool:

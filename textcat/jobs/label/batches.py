@@ -17,7 +17,7 @@ from textcat.corpus.extract.containers import Member
 from textcat.corpus.extract.documents import members_of, read_members
 from textcat.corpus.extract.extracted import Extracted, failed
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.review_table import row_source
+from textcat.corpus.review_table import row_sources
 from textcat.corpus.tables.formats import is_table
 from textcat.corpus.tables.infer import open_table
 from textcat.corpus.tables.table import RecordBatch, Table, TableLayout
@@ -114,23 +114,27 @@ class RowBatch:
     def read(self, ocr: str | None) -> Iterator[BatchContent]:
         layout, path = self.layout, printable_name(self.path)
         name = printable_name(Path(self.path).name)
-        rows = layout.parse(self.raw)
-        good = [row for row in rows if row.problem is None]
-        numeric = bool(layout.feature_columns)
-        inputs = Rows.from_matrix(layout.matrix(good)) if numeric else [row.text for row in good]
-        unread = {
-            place: failed(f"{name}, {layout.where(row.place)}: {row.problem}")
-            for place, row in enumerate(rows)
-            if row.problem is not None
-        }
-        yield BatchContent(
-            ids=[row.id for row in rows],
-            texts=[row.text for row in rows],
-            cells=[row.cells for row in rows],
-            file_types=[TABLE_ROW] * len(rows),
-            documents=Documents(inputs, unread),
-            sources=(row_source(path, row.number, layout.text_columns) for row in rows),
-        )
+        numbers = range(self.raw.first_number, self.raw.first_number + len(self))
+        if plain := layout.plain_columns(self.raw):
+            ids, texts, cells = plain
+            documents = Documents(texts, {})
+        else:
+            rows = layout.parse(self.raw)
+            ids, texts = [row.id for row in rows], [row.text for row in rows]
+            cells = [row.cells for row in rows]
+            good = [row for row in rows if row.problem is None]
+            numeric = bool(layout.feature_columns)
+            inputs = (
+                Rows.from_matrix(layout.matrix(good)) if numeric else [row.text for row in good]
+            )
+            unread = {
+                place: failed(f"{name}, {layout.where(row.place)}: {row.problem}")
+                for place, row in enumerate(rows)
+                if row.problem is not None
+            }
+            documents = Documents(inputs, unread)
+        sources = row_sources(path, numbers, layout.text_columns)
+        yield BatchContent(ids, texts, cells, [TABLE_ROW] * len(ids), documents, sources)
 
 
 Batch = FileBatch | RowBatch

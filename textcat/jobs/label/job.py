@@ -47,10 +47,11 @@ class LabelJob:
         self.inputs = [open_input(path, reading, alone) for path in request.inputs]
         for path, given in zip(request.inputs, self.inputs, strict=True):
             _check_fit(model, path, given)
+        categorizer.check(request.policy)
         if model.embedding:
             # Its session starts no threads, so forked workers can use it as it is.
             model.embedding.encoder.check()
-        self.output = output_for(request.target, self.inputs)
+        self.output = output_for(request.target, self.inputs, model.labels, model.topics)
         self.labeller = Labeller(
             categorizer, request.policy, self.output, request.reading.ocr_languages
         )

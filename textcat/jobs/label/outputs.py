@@ -5,19 +5,24 @@ import gc
 import json
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
+from itertools import chain, compress, count, repeat
+from operator import is_not
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 
 from textcat.corpus import review_table
-from textcat.corpus.review_table import CELL_LIMIT, cell_text, csv_lines
+from textcat.corpus.review_table import CELL_LIMIT, cell_text, csv_columns, csv_lines
 from textcat.corpus.tables.table import Table
+from textcat.corpus.topics import TopicSet
 from textcat.errors import OutputError
 from textcat.jobs.label.batches import BatchContent, Input
-from textcat.model.results import Result
+from textcat.jobs.label.topic_cells import TopicFormat
+from textcat.model.results import Answers
 
 STANDARD_OUTPUT = Path("-")
 JSON_FIELDS = ("status", "labels", "reason", "topics")
@@ -27,49 +32,86 @@ WIDTHS = {"id": 24, "predicted": 24, "labels": 24, "scores": 40, "reason": 30, "
 
 
 class Output(ABC):
-    """A format. It goes to the workers, so it holds only small values that pickle."""
+    """A format. It goes to the workers, so it must pickle."""
 
     max_rows: int | None = None
 
     @abstractmethod
-    def __init__(self, inputs: Sequence[Input]) -> None: ...
+    def __init__(
+        self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet
+    ) -> None: ...
 
     def header(self) -> bytes:
         return b""
 
     @abstractmethod
-    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
-        """The bytes to add to the draft."""
+    def render(self, content: BatchContent, answers: Answers) -> bytes:
+        """The bytes to add to the draft. It is quickest to make them a column at a time."""
 
 
 class JsonLines(Output):
-    """textcat's fields, then the user's."""
+    """The fields of `Result.as_json`, then the user's."""
 
-    def __init__(self, inputs: Sequence[Input]) -> None:
+    def __init__(self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet) -> None:
         # Ids from different inputs may be the same.
         self.with_source = len(inputs) > 1
         self.fields = frozenset([*JSON_FIELDS, "source"] if self.with_source else JSON_FIELDS)
+        ids, names = _dumped(labels), [topics.names.get(label) for label in labels]
+        openings = [b'{"label":%s,"score":' % id for id in ids]
+        closings = [b',"name":%s}' % _dumped([name])[0] if name else b"}" for name in names]
+        self.labels = TopicFormat.of(zip(ids, repeat(b"")), b",")
+        self.topics = TopicFormat.of(
+            zip(openings, closings, strict=True), b",", b',"threshold":', -6
+        )
 
-    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
-        lines, sources = [], iter(content.sources)
-        for id, cells, result in zip(content.ids, content.cells, results, strict=True):
-            row = result.as_json(id)
-            if self.with_source:
-                row["source"] = next(sources)
-            if cells.get("id", id) is not id or not self.fields.isdisjoint(cells):
-                cells = self._renamed(cells, id)
-            row.update(cells)
-            lines.append(json_line(row))
-        return b"".join(lines)
+    def render(self, content: BatchContent, answers: Answers) -> bytes:
+        table, firsts, verdicts = answers.topics, answers.starts[:-1], answers.verdicts.tolist()
+        statuses, reasons = (_dumped(column) for column in answers.outcomes.T.tolist())
+        statuses = [b',"status":%s,"labels":[' % status for status in statuses]
+        reasons = [b"]" + (b',"reason":' + it) * (it != b"null") + b',"topics":[' for it in reasons]
+        numbers, shown = (table.scores, table.thresholds), np.diff(answers.starts)
+        columns = (
+            repeat(b'{"id":'),
+            _dumped(content.ids),
+            map(statuses.__getitem__, verdicts),
+            self.labels.cells(firsts, answers.assigned, table.labels),
+            map(reasons.__getitem__, verdicts),
+            self.topics.cells(firsts, shown, table.labels, *numbers),
+            *self._the_rest(content),
+        )
+        return b"".join(chain.from_iterable(zip(*columns, strict=False)))
 
-    def _renamed(self, cells: dict[str, Any], id: Any) -> dict[str, Any]:
-        renamed = {}
+    def _the_rest(self, content: BatchContent) -> tuple[Iterable[bytes], ...]:
+        rows = content.cells
+        keys = set(chain.from_iterable(rows))
+        if self.with_source or not self.fields.isdisjoint(keys):
+            rows = list(map(self._renamed, rows, content.ids, content.sources))
+        elif "id" in keys:
+            own = list(map(dict.pop, rows, repeat("id"), content.ids))
+            for place in compress(count(), map(is_not, own, content.ids)):
+                rows[place] = self._renamed({"id": own[place], **rows[place]}, None, "")
+        elif not keys:
+            return (repeat(b"]}\n"),)
+        ends = [b"]," if row else b"]" for row in rows]
+        return ends, [fields[1:] for fields in _dumped(rows)], repeat(b"\n")
+
+    def _renamed(self, cells: dict[str, Any], id: Any, source: str) -> dict[str, Any]:
+        renamed = {"source": source} if self.with_source else {}
         for name, value in cells.items():
-            if name in self.fields or (name == "id" and value is not id):
+            if name == "id" and value is id is not None:
+                continue
+            if name in self.fields or name == "id":
                 while name in cells:
                     name = f"input_{name}"
             renamed[name] = value
         return renamed
+
+
+def _dumped(values: Sequence[Any]) -> list[bytes]:
+    try:
+        return list(map(orjson.dumps, values))
+    except orjson.JSONEncodeError:
+        return [json_line(value)[:-1] for value in values]
 
 
 def json_line(value: Any) -> bytes:
@@ -82,7 +124,7 @@ def json_line(value: Any) -> bytes:
 class ReviewTable(Output):
     """The user's columns, then textcat's. `corpus.review_table` defines them."""
 
-    def __init__(self, inputs: Sequence[Input]) -> None:
+    def __init__(self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet) -> None:
         tables = [given for given in inputs if isinstance(given, Table)]
         self.theirs = list(dict.fromkeys(name for t in tables for name in t.raw.all_columns()))
         self.ours = review_table.our_columns(self.theirs)
@@ -90,25 +132,38 @@ class ReviewTable(Output):
         if len(tables) == len(inputs) and [name.casefold() for name in id_columns] == ["id"]:
             del self.ours["id"]
         self.columns = [*self.theirs, *self.ours.values()]
+        shown = list(map(topics.shown, labels))
+        self.check_ending = review_table.check_ending(self.ours, shown != list(labels))
+        in_cells = (review_table.labels_to_cell([name]) for name in shown)
+        self.labels = TopicFormat.of(((_encoded(name), b"") for name in in_cells), b"; ")
+        self.scores = TopicFormat.of(((_encoded(f"{it} "), b"") for it in shown), b"; ", decimals=3)
 
-    def rows(self, content: BatchContent, results: Sequence[Result]) -> Iterator[list[Any]]:
-        prefixed = review_table.prefixed_columns(self.ours)
-        for id, text, cells, source, result in zip(
-            content.ids, content.texts, content.cells, content.sources, results, strict=True
-        ):
-            labels = review_table.labels_to_cell(result.labels)
-            ours = {
-                "id": id,
-                "status": result.status,
-                "predicted": labels,
-                "labels": labels,
-                "scores": "; ".join([f"{top.label} {top.score:.3f}" for top in result.topics]),
-                "reason": result.reason,
-                "source": source,
-                "hash": review_table.text_hash(text) if text else None,
-                "check": review_table.labels_check(labels) + prefixed,
-            }
-            yield [*map(cells.get, self.theirs), *map(ours.get, self.ours)]
+    def cells(self, content: BatchContent, answers: Answers) -> list[list[Any]]:
+        """Column by column."""
+        table, firsts = answers.topics, answers.starts[:-1]
+        labels = list(map(bytes.decode, self.labels.cells(firsts, answers.assigned, table.labels)))
+        checks = {cell: review_table.labels_check(cell) + self.check_ending for cell in set(labels)}
+        thousandths = np.rint(table.scores / 1000)
+        scores = self.scores.cells(firsts, np.diff(answers.starts), table.labels, thousandths)
+        statuses, reasons = answers.outcomes.take(answers.verdicts, axis=0).T.tolist()
+        ours = {
+            "id": content.ids,
+            "status": statuses,
+            "predicted": labels,
+            "labels": labels,
+            "confirmed": [None] * len(labels),
+            "scores": list(map(bytes.decode, scores)),
+            "reason": reasons,
+            "source": list(content.sources),
+            "hash": [review_table.text_hash(text) if text else None for text in content.texts],
+            "check": list(map(checks.__getitem__, labels)),
+        }
+        theirs = (list(map(dict.get, content.cells, repeat(name))) for name in self.theirs)
+        return [*theirs, *map(ours.__getitem__, self.ours)]
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
 
 
 class Csv(ReviewTable):
@@ -117,8 +172,8 @@ class Csv(ReviewTable):
     def header(self) -> bytes:
         return codecs.BOM_UTF8 + csv_lines([self.columns])
 
-    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
-        return csv_lines(self.rows(content, results))
+    def render(self, content: BatchContent, answers: Answers) -> bytes:
+        return csv_columns(self.cells(content, answers))
 
 
 class Xlsx(ReviewTable):
@@ -131,8 +186,8 @@ class Xlsx(ReviewTable):
             raise OutputError(f"a worksheet holds {EXCEL_COLUMNS:,} columns; write .csv or .jsonl")
         return _draft_line(self.columns)
 
-    def render(self, content: BatchContent, results: Sequence[Result]) -> bytes:
-        return b"".join(map(_draft_line, self.rows(content, results)))
+    def render(self, content: BatchContent, answers: Answers) -> bytes:
+        return b"".join(map(_draft_line, zip(*self.cells(content, answers), strict=True)))
 
     def convert(self, draft: Path, workbook: Path, scratch: Path) -> list[str]:
         """Write the workbook, with its unpacked parts in `scratch`. Returns notes for the user."""
@@ -162,7 +217,7 @@ class Xlsx(ReviewTable):
         cut = 0
         with draft.open("rb") as lines:
             for row, line in enumerate(lines):
-                for column, cell in enumerate(json.loads(line)):
+                for column, cell in enumerate(orjson.loads(line)):
                     if isinstance(cell, list):
                         when = datetime.fromisoformat(cell[0])
                         sheet.write_datetime(row, column, when, moment if "T" in cell[0] else day)
@@ -208,7 +263,8 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
 
 
 def _draft_line(row: Sequence[Any]) -> bytes:
-    return json.dumps(list(map(_typed, row))).encode() + b"\n"
+    cells = [cell if type(cell) is str and cell.isascii() else _typed(cell) for cell in row]
+    return orjson.dumps(cells, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def _typed(value: Any) -> Any:
@@ -223,11 +279,13 @@ def _typed(value: Any) -> Any:
 OUTPUTS: dict[str, type[Output]] = {".jsonl": JsonLines, ".csv": Csv, ".xlsx": Xlsx}
 
 
-def output_for(target: Path, inputs: Sequence[Input]) -> Output:
+def output_for(
+    target: Path, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet
+) -> Output:
     extension = ".jsonl" if target == STANDARD_OUTPUT else target.suffix.lower()
     if extension not in OUTPUTS:
         *others, last = OUTPUTS
         raise OutputError(
             f"cannot tell what to write to {target}; end its name in {', '.join(others)} or {last}"
         )
-    return OUTPUTS[extension](inputs)
+    return OUTPUTS[extension](inputs, labels, topics)

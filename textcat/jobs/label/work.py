@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from textcat.categorizer import Categorizer, Policy, Result
-from textcat.jobs.label.batches import TABLE_ROW, Batch
+import numpy as np
+
+from textcat.categorizer import Answers, Categorizer, Policy
+from textcat.features.keys import run_starts
+from textcat.features.rows import ranges
+from textcat.jobs.label.batches import TABLE_ROW, Batch, BatchContent
 from textcat.jobs.label.outputs import Output
+from textcat.model.hierarchy import Family
 
 ERRORS_KEPT = 5
 
@@ -25,28 +28,29 @@ class RowCounts:
     causes: dict[str, int] = field(default_factory=dict)  # by status and cause: "empty:it is..."
 
     @classmethod
-    def of(cls, ids: Sequence[Any], types: Sequence[str], results: Sequence[Result]) -> Self:
+    def of(cls, content: BatchContent, answers: Answers, family: Family) -> Self:
         statuses: Counter[str] = Counter()
         file_types: Counter[str] = Counter()
         causes: Counter[str] = Counter()
-        kinds = Counter(zip(types, [(one.status, one.reason) for one in results], strict=True))
-        for (file_type, (status, reason)), count in kinds.items():
+        verdicts = answers.verdicts.tolist()
+        for (file_type, verdict), count in Counter(
+            zip(content.file_types, verdicts, strict=True)
+        ).items():
+            status, reason = answers.outcomes[verdict]
             statuses[status] += count
             file_types[f"{file_type}:{status}"] += count
             if reason:
                 is_row = (file_type, status) == (TABLE_ROW, "error")
                 causes[f"{status}:{'the row is malformed' if is_row else cause(reason)}"] += count
-        topics = Counter(chain.from_iterable([result.labels for result in results]))
-        pairs = zip(ids, results, strict=True) if statuses["error"] else ()
+        ids, unread = content.ids, content.documents.unread
         errors = [
             # A malformed row's id is just its number, and its reason names the place.
-            f"{id}: {result.reason}" if isinstance(id, str) else str(result.reason)
-            for id, result in pairs
-            if result.status == "error"
+            f"{ids[place]}: {one.reason}" if isinstance(ids[place], str) else str(one.reason)
+            for place, one in unread.items()
+            if one.status == "error"
         ]
-        return cls(
-            dict(statuses), dict(topics), errors[:ERRORS_KEPT], dict(file_types), dict(causes)
-        )
+        topics = _topic_counts(answers, family)
+        return cls(dict(statuses), topics, errors[:ERRORS_KEPT], dict(file_types), dict(causes))
 
     @property
     def rows(self) -> int:
@@ -58,6 +62,15 @@ class RowCounts:
             for key, count in getattr(other, name).items():
                 counts[key] = counts.get(key, 0) + count
         self.errors = (self.errors + other.errors)[:ERRORS_KEPT]
+
+
+def _topic_counts(answers: Answers, family: Family) -> dict[str, int]:
+    """The rows that have each topic, or one below it."""
+    found = family.matrix.take(answers.topics.labels[ranges(answers.starts[:-1], answers.assigned)])
+    rows = np.arange(len(answers.assigned)).repeat(answers.assigned)[found.owners()]
+    cells = np.sort(rows * found.width + found.columns)
+    counts = np.bincount(cells[run_starts(cells)] % found.width)
+    return {family.ids[topic]: int(counts[topic]) for topic in np.flatnonzero(counts).tolist()}
 
 
 def cause(reason: str) -> str:
@@ -81,10 +94,10 @@ class LabelledBatch(NamedTuple):
 
 
 def label_batch(labeller: Labeller, batch: Batch) -> LabelledBatch:
-    data, counts = [], RowCounts()
+    data, counts, categorizer = [], RowCounts(), labeller.categorizer
     for content in batch.read(labeller.ocr):
-        classified = labeller.categorizer.answer(content.documents.inputs, labeller.policy, jobs=1)
-        results = content.documents.results(classified)
-        data.append(labeller.output.render(content, results))
-        counts.add(RowCounts.of(content.ids, content.file_types, results))
+        with categorizer.answering(content.documents.inputs, labeller.policy) as given:
+            answers = content.documents.answers(given)
+            data.append(labeller.output.render(content, answers))
+        counts.add(RowCounts.of(content, answers, categorizer.model.family))
     return LabelledBatch(batch.fingerprint(), b"".join(data), counts)

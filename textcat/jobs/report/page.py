@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Mapping
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -39,6 +40,7 @@ class Report:
     ) -> Evaluation:
         """Evaluate, and write the page from the same pass over the documents."""
         model = categorizer.model
+        corpus = replace(corpus, labels=model.topics.resolved(corpus.labels, model.with_ancestors))
         names, _ = label_numbers(model, corpus.labels)
         analysis = ErrorAnalysis(names)
         evaluation = categorizer.evaluate_corpus(corpus, policy, jobs, progress, analysis.add)
@@ -66,6 +68,7 @@ class Report:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        templates.globals["shown_as"] = model.topics.shown
         return templates.get_template("report.html").render(
             title=self._title,
             version=__version__,

@@ -17,7 +17,7 @@ from textcat.model.evaluate import targets_of
 from textcat.model.model import Model
 from textcat.parallel import one_blas_thread
 from textcat.progress import Progress, no_progress
-from textcat.training.prepare import prepare
+from textcat.training.prepare import Examples, Preparer
 from textcat.training.settings import Settings
 
 HIDDEN_RATIOS = (0.2, 0.4, 0.6, 0.8, 1.0)
@@ -47,7 +47,8 @@ class TrainTestSplit(NamedTuple):
         targets, test_targets = (
             targets_of(x, numbers, len(numbers)) for x in (labels, test_labels)
         )
-        featurizer, _, data, _ = prepare(inputs, targets, dataset.names, settings, 1, no_progress)
+        examples = Examples(inputs, targets, dataset.names)
+        featurizer, _, data, _ = Preparer(1, no_progress, {}).prepare(examples, settings)
         assert isinstance(settings.learner, PaperLearner)
         estimator = BPMLL(**settings.learner.options, random_state=settings.seed)
         model = Model(dataset.names, featurizer, DenseScorer(), Limits())

@@ -36,7 +36,9 @@ class WeightTable:
             weights = np.hstack([block[part] for block in blocks])
             scales[part] = np.maximum(np.abs(weights).max(axis=1) / 127, 1e-20)
             codes[part, :width] = np.rint(weights / scales[part, None])
-        return cls(codes, scales, _checksums(codes), width)
+        table = cls(codes, scales, _checksums(codes), width)
+        table._checked[:] = True
+        return table
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -44,7 +46,8 @@ class WeightTable:
 
     @cached_property
     def _checked(self) -> np.ndarray:
-        return np.zeros(len(self.codes), bool)
+        """Which rows are; and last, whether all are."""
+        return np.zeros(len(self.codes) + 1, bool)
 
     def product(self, rows: Rows) -> np.ndarray:
         self.check(rows.columns)
@@ -58,7 +61,7 @@ class WeightTable:
 
     def check(self, needed: np.ndarray | None = None) -> None:
         """Compare these rows, or all, with their checksums."""
-        if self._checked.all():
+        if self._checked[-1]:
             return
         if needed is None or len(needed) > len(self.codes):
             needed = np.arange(len(self.codes))
@@ -67,6 +70,7 @@ class WeightTable:
             if (_checksums(self.codes.take(rows, axis=0)) != self.checksums.take(rows)).any():
                 raise DamagedWeightsError("a checksum of its weights is wrong")
             self._checked[rows] = True
+        self._checked[-1] = self._checked[:-1].all()
 
 
 def _product_in_numpy(
@@ -124,9 +128,35 @@ class ReluNetwork(DenseScorer):
     biases: np.ndarray
 
     def scores(self, rows: Rows) -> np.ndarray:
-        hidden = self.inputs.product(rows) + self.hidden_biases
-        scores = np.maximum(hidden, 0, out=hidden) @ self.outputs
+        scores = self._hidden(rows) @ self.outputs
         scores += self.biases
+        return scores
+
+    def scores_at(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
+        """Of each row's own few labels."""
+        scores = self._by_label.take(labels, axis=0) @ self._hidden(rows)[:, :, None]
+        return scores[:, :, 0] + self.biases.take(labels)
+
+    def _hidden(self, rows: Rows) -> np.ndarray:
+        hidden = self.inputs.product(rows)
+        hidden += self.hidden_biases
+        return np.maximum(hidden, 0, out=hidden)
+
+    @cached_property
+    def _by_label(self) -> np.ndarray:
+        return np.ascontiguousarray(self.outputs.T)
+
+
+@dataclass(frozen=True)
+class Centroids(DenseScorer):
+    """A row's likeness to each label's mean row. Only labels that share a feature cost anything."""
+
+    weights: Rows  # features by labels
+    bias: float
+
+    def scores(self, rows: Rows) -> np.ndarray:
+        scores = rows.dot(self.weights)
+        scores += np.float32(self.bias)
         return scores
 
 
@@ -139,9 +169,11 @@ class OneVsRestSVM:
     share: float = 0.5  # its weight in `blend`
 
     def scores(self, rows: Rows) -> np.ndarray:
-        if isinstance(self.weights, Rows):
-            return rows.dot(self.weights) + self.biases
-        return self.weights.product(rows) + self.biases
+        if isinstance(self.weights, WeightTable):
+            return self.weights.product(rows) + self.biases
+        scores = rows.dot(self.weights)
+        scores += self.biases
+        return scores
 
     def weights_at(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if isinstance(self.weights, WeightTable):
@@ -153,4 +185,6 @@ class OneVsRestSVM:
 
 def blend(network: np.ndarray, svm: np.ndarray, share: float) -> np.ndarray:
     # The network's scores spread about three times as wide as the SVM's.
-    return (1 - share) * network + 3 * share * svm
+    blended = svm * np.float32(3 * share)
+    blended += np.float32(1 - share) * network
+    return blended

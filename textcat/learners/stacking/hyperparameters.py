@@ -38,8 +38,10 @@ class RerankerSettings:
     candidates: int = 12
     co_occurrence: bool = True
     label_names: bool = True
+    hierarchy: bool = True
     hidden: int = 24  # units; with 0 it is a logistic regression
     updates: int = 600  # of its weights
+    examples: int = 80_000  # the most candidates that it learns from
     ensemble: int = 1  # rerankers for each half of the documents
     corrections: bool = True  # each label's own, to the shared log-odds
     context_labels: int = 0  # how many of the commonest labels those depend on

@@ -2,149 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from textcat.features.keys import KeyIndex, mixed
 from textcat.features.rows import Rows
-from textcat.learners.ranking import best_labels, sigmoid
-from textcat.learners.stacking.base_models import OneVsRestSVM, ReluNetwork, blend
-from textcat.parallel import slices
+from textcat.learners.ranking import best_labels, cells_of, sigmoid
+from textcat.learners.stacking.base_models import Centroids, OneVsRestSVM, ReluNetwork, blend
+from textcat.learners.stacking.label_evidence import (
+    FAMILY_SIZE,
+    LabelNames,
+    LabelPairs,
+    MentionRecord,
+    write_family,
+)
+from textcat.loops import loop
 
-# Co-occurrence is looked up with this many of a document's best labels.
-LEADERS = 4
-
-
-@dataclass(frozen=True)
-class LabelPairs:
-    """How many training documents carry each pair of labels."""
-
-    keys: np.ndarray  # sorted `_pair_keys`
-    counts: np.ndarray  # for each key, and a last 0 for any other pair
-    companions: np.ndarray  # for each label, the other labels that its documents have on average
-    documents: int
-
-    @classmethod
-    def fit(cls, targets: Rows) -> Self:
-        matrix = targets.to_scipy()
-        both = (matrix.T @ matrix).tocoo()
-        others = both.row != both.col
-        firsts, seconds, counts = both.row[others], both.col[others], both.data[others]
-        keys = _pair_keys(firsts, seconds)
-        order = keys.argsort()
-        usual = counts.sum() / max(len(targets.columns), 1)
-        companions = np.bincount(firsts, counts, targets.width) + usual
-        companions /= targets.column_counts() + 1
-        padded = np.append(counts[order], 0).astype(np.float32)
-        return cls(keys[order], padded, companions.astype(np.float32), len(targets))
-
-    @cached_property
-    def _index(self) -> KeyIndex:
-        return KeyIndex(self.keys)
-
-    def meta_features(
-        self, labels: np.ndarray, counts: np.ndarray, probabilities: np.ndarray
-    ) -> list[np.ndarray]:
-        # Each array below is leaders by documents by candidates.
-        leaders, leader_counts, likely = (
-            array.T[:LEADERS, :, None] for array in (labels, counts, probabilities)
-        )
-        keys = _pair_keys(np.ascontiguousarray(leaders), labels)
-        together = self.counts.take(self._index.find(keys.ravel())).reshape(keys.shape)
-        expected = leader_counts * counts / self.documents
-        lift = np.log((together + 0.5) / (expected + 0.5)) * (leaders != labels)
-        implies = together / (counts + 2)
-        return [
-            (together / (leader_counts + 2) * likely).max(axis=0),
-            (implies * likely).max(axis=0),
-            (implies * (1 - likely)).max(axis=0),
-            (lift * likely).sum(axis=0),
-            self.companions.take(labels),
-        ]
-
-
-def _pair_keys(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    return mixed((firsts.astype(np.int64) << 32 | seconds).view(np.uint64))
-
-
-class NameMatches(NamedTuple):
-    """One entry for each document and label whose name shows in it."""
-
-    documents: np.ndarray
-    labels: np.ndarray
-    own: np.ndarray  # the share of the name's words that occur
-    completed: np.ndarray  # the same, counting longer words that begin with them
-    lead: np.ndarray  # the same, in the document's lead
-    weight: np.ndarray  # of those words in the document's row
-
-    @classmethod
-    def find(cls, rows: Rows, cues: Rows) -> "NameMatches":
-        label_count, lengths = cues.width // 3, cues.lengths()
-        # An encoder's columns lie past the last cue.
-        places = np.flatnonzero(np.append(lengths > 0, False).take(rows.columns, mode="clip"))
-        found = cues.take(rows.columns[places])
-        places = np.repeat(places, found.lengths())
-        runs, labels = np.divmod(found.columns, label_count)
-        documents = rows.starts.searchsorted(places, "right") - 1
-        cells, entry = np.unique(documents * label_count + labels, return_inverse=True)
-        own, longer, lead = (np.bincount(entry, found.values * (runs == run)) for run in range(3))
-        weight = np.bincount(entry, found.values * rows.values[places] * (runs < 2))
-        own, completed, lead = np.minimum([own, own + longer, lead], 1)
-        return cls(cells // label_count, cells % label_count, own, completed, lead, weight)
-
-    def kinds(self) -> np.ndarray:
-        """Two rows: whether the whole name occurs, and whether any part or completion does."""
-        return np.stack([self.own > 0.99, self.completed > 0])
-
-
-@dataclass(frozen=True)
-class LabelNames:
-    """Where labels' names show, and how well each kind of match found its label in training."""
-
-    cues: Rows
-    precision: np.ndarray  # `NameMatches.kinds` by labels
-    recall: np.ndarray
-
-    @classmethod
-    def fit(
-        cls, rows: Rows, targets: Rows, cues: Rows, masks: list[np.ndarray]
-    ) -> list["LabelNames"]:
-        """One for each mask of documents."""
-        width, found = targets.width, []
-        for part in slices(len(rows), 10_000):
-            some, true = NameMatches.find(rows.part(part), cues), targets.part(part)
-            cells = some.documents * width + some.labels
-            right = np.isin(cells, true.owners() * width + true.columns, assume_unique=True)
-            found.append((some.documents + part.start, some.labels, right, some.kinds().T))
-        documents, labels, right, kinds = map(np.concatenate, zip(*found, strict=True))
-
-        def among(mask: np.ndarray) -> LabelNames:
-            shown, hits = (
-                np.array([np.bincount(labels, kind & chosen, width) for kind in kinds.T])
-                for chosen in (mask[documents], mask[documents] & right)
-            )
-            counts = targets.take(np.flatnonzero(mask)).column_counts()
-            precision, recall = (hits + 0.5) / (shown + 1.5), (hits + 0.5) / (counts + 1)
-            return cls(cues, precision.astype(np.float32), recall.astype(np.float32))
-
-        return list(map(among, masks))
-
-    def meta_features(self, labels: np.ndarray, rows: Rows) -> list[np.ndarray]:
-        found = NameMatches.find(rows, self.cues)
-        entries, places = np.nonzero(labels[found.documents] == found.labels[:, None])
-
-        def by_candidate(values: np.ndarray) -> np.ndarray:
-            spread = np.zeros((len(values), *labels.shape), np.float32)
-            spread[:, found.documents[entries], places] = values[:, entries]
-            return spread
-
-        amounts = by_candidate(np.stack([found.own, found.completed, found.lead, found.weight]))
-        kinds = by_candidate(found.kinds())
-        present = self.precision.take(labels, axis=1) * kinds
-        absent = self.recall.take(labels, axis=1) * (1 - kinds)
-        rivals = present[0].sum(axis=1, keepdims=True) - present[0]
-        return [*amounts, *present, *absent, rivals]
+FIRST_SIZE = 7  # the meta-features of the blend
 
 
 class Candidates(NamedTuple):
@@ -164,38 +39,134 @@ class BaseModels:
     label_vectors: np.ndarray | None  # in the encoder's space
     label_counts: np.ndarray  # in training
     candidate_count: int
+    mentions: MentionRecord | None = None
+    parents: np.ndarray | None = None  # see `TrainingSet.parents`
+    centroids: Centroids | None = None  # if there are any, they alone choose the candidates
+
+    @cached_property
+    def _log_counts(self) -> np.ndarray:
+        return np.log1p(self.label_counts)
+
+    @cached_property
+    def _topic_count(self) -> int:
+        """Of labels and headings."""
+        return max(len(self.label_counts), 0 if self.parents is None else self.parents.max() + 1)
+
+    def all_scores(self, rows: Rows) -> np.ndarray:
+        """Of every label, roughly."""
+        return (self.centroids or self.network).scores(rows)
 
     def candidates(self, rows: Rows, count: int | None = None) -> Candidates:
         """Saved rerankers take these meta-features in this order."""
-        outputs = [self.network.scores(rows)]
-        blended = outputs[0]
-        if self.svm:
-            outputs.append(self.svm.scores(rows))
-            blended = blend(outputs[0], outputs[1], self.svm.share)
-        labels = best_labels(blended, count or self.candidate_count)
-        cells = labels + np.arange(len(rows))[:, None] * blended.shape[1]
-        score, counts = blended.take(cells), self.label_counts.take(labels)
-        likely = sigmoid(score + 0.5)
-
-        found = [score, np.log1p(counts), likely.sum(axis=1, keepdims=True) - likely]
-        found += [np.log1p(np.arange(labels.shape[1])), np.log1p(rows.lengths())[:, None]]
-        found += [np.diff(score, append=score[:, -1:]), np.diff(score, prepend=score[:, :1])]
-        support = np.zeros(len(rows), np.float32)
-        for output in outputs:
-            own = output.take(cells)
-            best = own.max(axis=1, keepdims=True)
-            found += [own, own - best]
-            support += best[:, 0]
+        labels, score, outputs = self._scored(rows, count or self.candidate_count)
+        likely, vectors = sigmoid(score + 0.5), self.label_vectors
+        sizes = [
+            FIRST_SIZE + 2 * len(outputs),
+            *(part.size if part else 0 for part in (self.pairs, self.names)),
+            0 if vectors is None else 2,
+            self.mentions.size if self.mentions else 0,
+            0 if self.parents is None else FAMILY_SIZE,
+        ]
+        found = np.empty((sum(sizes), *labels.shape), np.float32)
+        spans = pairwise(accumulate(sizes, initial=0))
+        first, pairs, names, similar, mentions, family = [found[slice(*span)] for span in spans]
+        support, ranks = np.zeros(len(rows), np.float32), np.log1p(np.arange(labels.shape[1]))
+        lengths = np.log1p(rows.lengths())
+        _write_scores(
+            labels, score, likely, outputs, self._log_counts, ranks, lengths, support, first
+        )
         if self.pairs:
-            found += self.pairs.meta_features(labels, counts, likely)
+            self.pairs.write(labels, likely, self.label_counts, pairs)
         if self.names:
-            found += self.names.meta_features(labels, rows)
-        if self.label_vectors is not None:
-            tails = rows.starts[1:, None] + np.arange(-self.label_vectors.shape[1], 0)
-            similarities = rows.values[tails] @ self.label_vectors.T
-            own = similarities.take(cells)
-            found += [own, own - similarities.max(axis=1, keepdims=True)]
-        stacked = np.empty((len(found), *labels.shape), np.float32)
-        for place, values in enumerate(found):
-            stacked[place] = values
-        return Candidates(labels, stacked, support)
+            self.names.write(labels, rows, names)
+        if vectors is not None:
+            tails = rows.starts[1:, None] + np.arange(-vectors.shape[1], 0)
+            similarities = rows.values[tails] @ vectors.T
+            similar[:] = similarities.take(cells_of(labels, len(vectors)))
+            similar[1] -= similarities.max(axis=1, keepdims=True)
+        if self.mentions:
+            self.mentions.write(labels, rows.mentions, mentions)
+        if self.parents is not None:
+            sums = np.zeros((2, self._topic_count), np.float32)
+            write_family(self.parents, labels, likely, sums, family)
+        return Candidates(labels, found, support)
+
+    def _scored(self, rows: Rows, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The candidates and their blend, best first; and base models by documents by those."""
+        width, svm = len(self.label_counts), self.svm
+        if self.centroids is None:
+            outputs = [self.network.scores(rows), *([svm.scores(rows)] if svm else [])]
+            blended = blend(outputs[0], outputs[1], svm.share) if svm else outputs[0]
+            labels = self._choose(blended, rows.mentions, count)
+            cells = cells_of(labels, width)
+        else:
+            likeness = self.centroids.scores(rows)
+            chosen = self._choose(likeness, rows.mentions, count)
+            own = likeness.take(cells_of(chosen, width))
+            others = [svm.scores(rows).take(cells_of(chosen, width))] if svm else []
+            outputs = [self.network.scores_at(rows, chosen), *others, own]
+            blended = ((blend(outputs[0], outputs[1], svm.share) if svm else outputs[0]) + own) / 2
+            cells = cells_of(np.argsort(-blended, axis=1, kind="stable"), chosen.shape[1])
+            labels = chosen.take(cells)
+        return labels, blended.take(cells), np.array([output.take(cells) for output in outputs])
+
+    def _choose(self, scores: np.ndarray, mentions: Rows | None, count: int) -> np.ndarray:
+        """The best labels, best first. Up to a third are there for being mentioned."""
+        labels = best_labels(scores, count)
+        room = count // 3
+        if self.mentions is None or mentions is None or not room or count >= scores.shape[1]:
+            return labels
+        documents = mentions.owners()
+        new = np.flatnonzero((labels[documents, :-room] != mentions.columns[:, None]).all(axis=1))
+        new = new[np.lexsort((-self.mentions.promise(mentions)[new], documents[new]))]
+        turns = np.arange(len(new)) - documents[new].searchsorted(documents[new])
+        new = new[turns < room]
+        # The mentioned come first; then the best of the rest fill what is left.
+        wanted = np.full((len(labels), room), -1)
+        wanted[documents[new], turns[turns < room]] = mentions.columns[new]
+        labels[(labels[:, :, None] == wanted[:, None, :]).any(axis=2)] = -1
+        both = np.hstack([wanted, labels])
+        labels = both.take(
+            cells_of(np.argsort(both < 0, axis=1, kind="stable")[:, :count], count + room)
+        )
+        order = np.argsort(-scores.take(cells_of(labels, scores.shape[1])), axis=1, kind="stable")
+        return labels.take(cells_of(order, count))
+
+
+@loop
+def _write_scores(
+    labels: np.ndarray,
+    scores: np.ndarray,
+    likely: np.ndarray,
+    outputs: np.ndarray,
+    log_counts: np.ndarray,
+    ranks: np.ndarray,
+    lengths: np.ndarray,
+    support: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """The blend, the label's frequency, its rivals' likelihood, its rank, the text's length, the
+    gaps to the next and the last; then each base model's score, and its gap to that model's best.
+    """
+    count = labels.shape[1]
+    for document in range(len(labels)):
+        own, total = scores[document], np.float32(0)
+        for place in range(count):
+            total += likely[document, place]
+        for place in range(count):
+            out[0, document, place] = own[place]
+            out[1, document, place] = log_counts[np.uint64(labels[document, place])]
+            out[2, document, place] = total - likely[document, place]
+            out[3, document, place], out[4, document, place] = ranks[place], lengths[document]
+            out[5, document, place] = own[min(place + 1, count - 1)] - own[place]
+            out[6, document, place] = own[place] - own[max(place - 1, 0)]
+        for model in range(len(outputs)):
+            best = outputs[model, document, 0]
+            for place in range(count):
+                best = max(best, outputs[model, document, place])
+            for place in range(count):
+                out[FIRST_SIZE + 2 * model, document, place] = outputs[model, document, place]
+                out[FIRST_SIZE + 2 * model + 1, document, place] = (
+                    outputs[model, document, place] - best
+                )
+            support[document] += best

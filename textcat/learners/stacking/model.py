@@ -1,13 +1,17 @@
 """The fitted main model: a calibrated probability for each of a document's candidate labels."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 
+from textcat.features.mentions import plausibility
 from textcat.features.rows import Rows
-from textcat.learners.ranking import Ranking, sigmoid
+from textcat.learners.ranking import Ranking, cells_of, sigmoid
+from textcat.learners.stacking.label_evidence import by_candidate
 from textcat.learners.stacking.meta_features import BaseModels
+from textcat.loops import loop
 from textcat.parallel import slices
 
 # A label that is no candidate scores at most this, and at most half of the worst candidate.
@@ -32,13 +36,24 @@ class Reranker:
 
     def log_odds(self, meta_features: np.ndarray) -> np.ndarray:
         flat = meta_features.reshape(len(meta_features), -1)
-        odds = self.direct @ flat + np.float32(self.bias)
+        odds = self.direct @ flat if self._is_direct else np.zeros(flat.shape[1], np.float32)
         # In pieces that stay in the processor's cache.
-        for part in slices(flat.shape[1], 2048):
-            hidden = flat[:, part].T @ self.hidden
-            hidden += self.hidden_biases
-            odds[part] += np.maximum(hidden, 0, out=hidden) @ self.outputs
+        for part in slices(flat.shape[1], 1024):
+            _add_units(self.hidden.T @ flat[:, part], self.hidden_biases, self.outputs, odds[part])
+        odds += np.float32(self.bias)
         return odds.reshape(meta_features.shape[1:])
+
+    @cached_property
+    def _is_direct(self) -> bool:
+        return bool(self.direct.any())
+
+
+@loop
+def _add_units(sums: np.ndarray, biases: np.ndarray, outputs: np.ndarray, odds: np.ndarray) -> None:
+    for unit in range(len(sums)):
+        bias, weight = biases[unit], outputs[unit]
+        for candidate in range(len(odds)):
+            odds[candidate] += max(sums[unit, candidate] + bias, np.float32(0)) * weight
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,10 @@ class LabelCorrections:
     biases: np.ndarray
     context_labels: np.ndarray  # those labels; there may be none
     weights: np.ndarray  # context labels by labels
+
+    @classmethod
+    def of_biases(cls, biases: np.ndarray) -> Self:
+        return cls(biases, np.zeros(0, int), np.zeros((0, len(biases)), np.float32))
 
     def applied(self, labels: np.ndarray, odds: np.ndarray) -> np.ndarray:
         corrected = odds + self.biases.take(labels)
@@ -74,6 +93,8 @@ class StackedModel:
     reranker: Reranker
     corrections: LabelCorrections
     label_thresholds: np.ndarray
+    # The labels that a mention is enough for, since nothing could teach the reranker better.
+    by_name: np.ndarray | None = None
 
     def rank(self, rows: Rows, count: int, threshold: float | None = None) -> Ranking:
         return self._rank(rows, count, threshold, self.base.candidate_count)
@@ -81,19 +102,25 @@ class StackedModel:
     def _rank(self, rows: Rows, count: int, threshold: float | None, candidates: int) -> Ranking:
         labels, meta_features, support = self.base.candidates(rows, candidates)
         scores = sigmoid(self.corrections.applied(labels, self.reranker.log_odds(meta_features)))
-        # In label order, so that ties fall the same way however many labels are asked for.
-        order = labels.argsort(axis=1)
-        labels, scores = (np.take_along_axis(array, order, axis=1) for array in (labels, scores))
-        if candidates < (every := len(self.label_thresholds)):
-            passing = (scores > self.label_thresholds.take(labels)).sum(axis=1)
-            crowded = np.flatnonzero(passing > CROWDED * candidates)
-            low = threshold is not None and threshold < OUTSIDER
-            if len(crowded) or count > candidates or low:
-                scores, labels = self._with_outsiders(rows, labels, scores), np.arange(every)
+        if self.by_name is not None:
+            named = plausibility(by_candidate(labels, rows.mentions)) * self.by_name[labels]
+            scores = np.maximum(scores, named)
+        thresholds, every = self.label_thresholds.take(labels), len(self.label_thresholds)
+        crowded = np.flatnonzero(
+            np.count_nonzero(scores > thresholds, axis=1) > CROWDED * candidates
+        )
+        low = threshold is not None and threshold < OUTSIDER
+        if candidates >= every:
+            cells = cells_of(labels.argsort(axis=1), every)
+            labels, scores, thresholds = (
+                array.take(cells) for array in (labels, scores, thresholds)
+            )
+        elif len(crowded) or count > candidates or low:
+            scores, labels = self._with_outsiders(rows, labels, scores), np.arange(every)
+            thresholds = self.label_thresholds
             if len(crowded):
                 scores[crowded] = self._rank(rows.take(crowded), every, None, 2 * candidates).scores
-        thresholds = self.label_thresholds.take(labels) if threshold is None else threshold
-        return Ranking.of(scores, thresholds, labels)._replace(support=support)
+        return Ranking.of(scores, thresholds if threshold is None else threshold, labels, support)
 
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
         return self.base.network.raw_scores(rows, labels)
@@ -104,7 +131,7 @@ class StackedModel:
 
     def _with_outsiders(self, rows: Rows, labels: np.ndarray, inside: np.ndarray) -> np.ndarray:
         """Every label's score. The others come after the candidates, in the network's order."""
-        scores = self.base.network.scores(rows)
+        scores = self.base.all_scores(rows)
         np.put_along_axis(scores, labels, -np.inf, axis=1)
         scores -= scores.max(axis=1, keepdims=True)
         np.exp(np.maximum(scores, -50, out=scores), out=scores)

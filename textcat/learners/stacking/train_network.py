@@ -29,9 +29,13 @@ def train_network(
     members: np.ndarray,
     settings: NetworkSettings,
     random: np.random.Generator,
+    rivals: np.ndarray | None = None,
     advance: Callable[[int], None] = lambda steps: None,
 ) -> Weights:
-    """Train on the rows numbered in `members`, telling `advance` of the steps as they are taken."""
+    """Train on the rows numbered in `members`, telling `advance` of the steps as they are taken.
+
+    `rivals` has some labels for each row that are scored whenever the others are sampled.
+    """
     counts = targets.take(members).column_counts()
     seen, width = np.maximum(counts, 1), settings.hidden
     margins = (settings.margin * np.log(seen.max() / seen)).astype(np.float32)
@@ -57,6 +61,7 @@ def train_network(
             targets.columns,
             order[part],
             paces[part],
+            np.zeros((len(rows), 0), np.int32) if rivals is None else rivals,
             by_frequency,
             margins,
             inputs,
@@ -96,6 +101,8 @@ def fold_shares(label_counts: Sequence[np.ndarray]) -> np.ndarray:
 NEGLIGIBLE = np.float32(-12)
 # An output row with a smaller gradient than this is not updated.
 LEAST_GRADIENT = np.float32(1e-3)
+# This many steps in a row sample the same false labels, whose weights then stay in the cache.
+SAME_SAMPLE = 8
 # The hidden bias is one more input, always of this size.
 BIAS_INPUT = np.float32(0.1)
 
@@ -142,6 +149,7 @@ def train_steps(
     labels: np.ndarray,
     order: np.ndarray,
     paces: np.ndarray,
+    rivals: np.ndarray,
     by_frequency: np.ndarray,
     margins: np.ndarray,
     inputs: np.ndarray,
@@ -170,8 +178,11 @@ def train_steps(
     rows, amounts = np.empty(len(inputs), np.uint32), np.empty(len(inputs), np.float32)
     cut, boost = np.uint64(dropout * 2**24), np.float32(1 / (1 - dropout))
 
+    offset = 0
     for step in range(len(order)):
         document = order[step]
+        if step % SAME_SAMPLE == 0:
+            offset = int(np.int64(state >> np.uint64(40)))
         rows[0], amounts[0], used = bias_row, BIAS_INPUT, 1
         for place in range(starts[document], starts[document + 1]):
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -193,7 +204,12 @@ def train_steps(
         for place in range(label_starts[document], label_starts[document + 1]):
             active[count], is_true[labels[place]] = labels[place], 1
             count += 1
-        true_count = exact_count = count
+        true_count = count
+        for label in rivals[document]:
+            if not is_true[label]:
+                active[count], is_true[label] = label, 1
+                count += 1
+        exact_count = count
         rank = 0
         while rank < label_count:
             label = by_frequency[rank]
@@ -204,7 +220,7 @@ def train_steps(
                 exact_count = count
             rank += 1 if rank < head else stride
             if rank == head:
-                rank += int(np.int64(state >> np.uint64(40))) % stride
+                rank += offset % stride
         for k in range(count):
             label = active[k]
             score = biases[label] - margins[label]

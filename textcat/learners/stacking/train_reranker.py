@@ -15,13 +15,15 @@ from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel, context_of
 
 # The constants were set on the same training folds as the hyperparameters.
-MOST_CANDIDATES = 80_000  # that one reranker learns from
 NEVER = -20  # the log-odds of a label with no example
 # Where held-out scores are mostly noise, they even run against the truth: a fold model has seen
 # fewer examples of a held-out document's own label. A reranker would learn to prefer low scores,
 # and swap the labels of all that the model does know. So it also learns from this many documents
 # as the whole model scores them.
 ANCHORS = 30
+# A label with one document has none in that document's fold. This many such labels teach the
+# reranker what a label with no document is worth.
+LEAST_SINGLES = 30
 
 # With fewer true or false candidates than this, hidden units learn only noise.
 LEAST_FOR_HIDDEN = 250
@@ -66,7 +68,7 @@ def stack(
         # Copies are one piece of evidence, however many there are.
         some = random.permutation(half)
         some = some[np.sort(np.unique(groups[documents[some]], return_index=True)[1])]
-        some = some[: MOST_CANDIDATES // labels.shape[1]]
+        some = some[: settings.examples // labels.shape[1]]
         # A label with one example is true only where it was not learned. That teaches nothing.
         fair, seed = learned[some], int(random.integers(2**31))
         anchors = documents[some[:ANCHORS]]
@@ -90,7 +92,6 @@ def stack(
         taught = some if settings.corrections else some[:0]
         fair = true[taught] & learned[taught]
         corrections = fit_corrections(labels[taught], odds[taught], fair, targets.width, common)
-        corrections.biases[base.label_counts == 0] = NEVER
         scores = sigmoid(corrections.applied(labels[some], odds[some]))
         weight = settings.macro_weight
         return corrections, choose_thresholds(labels[some], scores, targets.take(some), weight)
@@ -101,7 +102,13 @@ def stack(
         ranking.scores[other] = sigmoid(corrections.applied(labels[other], odds[other]))
         ranking.thresholds[other] = thresholds[labels[other]]
     limits = choose_limits(ranking, targets, data.targets.lengths())
-    model = StackedModel(base, _mean(rerankers), *calibrate(np.arange(len(labels))))
+    corrections, thresholds = calibrate(np.arange(len(labels)))
+    unseen, by_name = base.label_counts == 0, None
+    if base.mentions is None and data.extra is None:
+        corrections.biases[unseen] = NEVER
+    elif base.mentions and unseen.any() and (base.label_counts == 1).sum() < LEAST_SINGLES:
+        by_name, thresholds[unseen] = unseen, HIGHEST_THRESHOLD
+    model = StackedModel(base, _mean(rerankers), corrections, thresholds, by_name)
     answers = OutOfFold(documents, labels, ranking.scores, ranking.assign(limits)[0], held.support)
     return Trained(model, limits, answers)
 
@@ -187,11 +194,28 @@ def fit_corrections(
     cells = cells[labels.ravel()[cells].argsort(kind="stable")]
     ends = np.bincount(labels.ravel()[cells], minlength=width).cumsum()
     weights = np.zeros((width, len(penalties)), np.float32)
+    if not len(common):
+        return LabelCorrections.of_biases(
+            _fit_biases(labels.take(cells), odds.take(cells), true.take(cells), width)
+        )
     for label, own in enumerate(np.split(cells, ends[:-1])):
         if len(own):
             design = context[own // labels.shape[1]]
             weights[label] = fit_logistic(design, true.take(own), odds.take(own), penalties)
     return LabelCorrections(weights[:, -1].copy(), common, weights[:, :-1].T.copy())
+
+
+def _fit_biases(labels: np.ndarray, odds: np.ndarray, true: np.ndarray, width: int) -> np.ndarray:
+    """`fit_logistic` with only a bias, for all labels at once."""
+    biases = np.zeros(width, np.float32)
+    for _ in range(25):
+        likely = sigmoid(odds + biases[labels])
+        gradient = np.bincount(labels, likely - true, width) + BIAS_PENALTY * biases
+        steps = gradient / (np.bincount(labels, likely * (1 - likely), width) + BIAS_PENALTY)
+        biases -= steps.clip(-1, 1)
+        if np.abs(steps).max() < 0.05:
+            break
+    return biases
 
 
 def fit_logistic(

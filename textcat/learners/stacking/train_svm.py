@@ -1,24 +1,26 @@
-"""Training the one-vs-rest SVM: for each label, on the documents where it is in question."""
+"""Training the one-vs-rest SVM: for each label, on the documents where it is in question.
+
+A label costs only as much as its own documents and their features do.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from textcat.compiling import kernel
+from textcat.compiling import inner_kernel, kernel
 from textcat.features.keys import run_starts
 from textcat.features.rows import Rows, starts_of
-from textcat.learners.interface import TrainingSet
 from textcat.learners.stacking.base_models import OneVsRestSVM, WeightTable
 from textcat.learners.stacking.hyperparameters import SVMSettings
-from textcat.learners.stacking.train_network import fold_shares
-from textcat.parallel import thread_map
+from textcat.parallel import slices, thread_map
 from textcat.progress import Progress, counting
 
 # These were set on the training folds of four public corpora.
 PASSES = 4
 LEAST_WEIGHT = 0.01
-MOST_WEIGHTS = 10_000  # for one label
+# Only the largest weights are kept: so many for one label, and for all labels together.
+MOST_WEIGHTS, ALL_WEIGHTS = 10_000, 5_000_000
 # A label that the network seldom names still needs to see some documents that lack it.
 LEAST_DOCUMENTS = 50
 # A label's use of a feature is taken as that of this many ordinary documents and its own.
@@ -29,90 +31,91 @@ BIAS_COST = 0.2
 DENSE_WEIGHTS = 12_000_000
 
 
+class FoldView(NamedTuple):
+    """What one fold's base models learn from."""
+
+    targets: Rows
+    weights: np.ndarray  # for each row; 0 leaves it out
+
+
 class Hyperplane(NamedTuple):
     columns: np.ndarray
     weights: np.ndarray
     bias: float
 
-    @classmethod
-    def pruned(cls, weights: np.ndarray) -> "Hyperplane":
-        sizes = np.abs(weights[:-1])
-        columns = np.flatnonzero(sizes > LEAST_WEIGHT)
-        if len(columns) > MOST_WEIGHTS:
-            columns = columns[np.argpartition(sizes[columns], -MOST_WEIGHTS)[-MOST_WEIGHTS:]]
-        return cls(columns.astype(np.int32), weights[columns], weights[-1])
-
 
 def train_svms(
-    data: TrainingSet,
+    rows: Rows,
+    views: Sequence[FoldView],
     shortlists: np.ndarray,
-    trained_on: Sequence[np.ndarray],
+    dense_width: int,
     settings: SVMSettings,
     random: np.random.Generator,
     jobs: int | None,
     progress: Progress,
 ) -> list[OneVsRestSVM]:
-    """One SVM for each mask of documents in `trained_on`, and last their mean."""
-    rows, targets = data.rows, data.targets
-    flat = shortlists.ravel()
-    listed = Rows(np.arange(len(rows) + 1) * shortlists.shape[1], flat, flat >= 0, targets.width)
-    labelled, shortlisted = targets.transposed(), listed.transposed()
-    shares = data.weights
-    frequencies = [_frequencies(rows, np.flatnonzero(mask), shares) for mask in trained_on]
-    totals = [float(shares[mask].sum()) for mask in trained_on]
-    randoms = random.spawn(targets.width)
-    advance = counting(progress, "Training SVMs", targets.width)
+    """One SVM for each view, and last their mean. `shortlists` has each row's likeliest labels."""
+    width, flat = views[0].targets.width, shortlists.ravel()
+    near = Rows(np.arange(len(rows) + 1) * shortlists.shape[1], flat, flat >= 0, width).transposed()
+    labelled = [view.targets.transposed() for view in views]
+    shares = np.array([view.weights for view in views], np.float32)
+    presence = Rows(rows.starts, rows.columns, np.ones_like(rows.values), rows.width)
+    overall = np.ascontiguousarray(shares @ presence.to_scipy())
+    costs = np.full(rows.width, settings.cost, np.float32)
+    costs[rows.width - dense_width :] = settings.dense_cost
+    sizes = np.sqrt(views[0].targets.column_counts() + 1)
+    most = np.minimum(ALL_WEIGHTS * sizes / sizes.sum(), MOST_WEIGHTS).astype(int)
+    advance, documents = counting(progress, "Training SVMs", width), shares.sum(axis=1)
 
-    def solve(label: int) -> list[Hyperplane]:
-        true, near = (
-            by_label.part(slice(label, label + 1)).columns for by_label in (labelled, shortlisted)
-        )
-        extra = randoms[label].integers(len(rows), size=max(LEAST_DOCUMENTS - len(near), 0))
-        members = np.sort(np.concatenate([true, near, extra], dtype=np.int64))
-        members = randoms[label].permutation(members[run_starts(members)])
-        signs = np.where(np.isin(members, true), np.float32(1), np.float32(-1))
-        found = np.zeros((len(trained_on), rows.width + 1), np.float32)
-        for mask, overall, total, weights in zip(
-            trained_on, frequencies, totals, found, strict=True
-        ):
-            positives = true[mask[true]]
-            own = _frequencies(rows, positives, shares)
-            costs = _costs(own, float(shares[positives].sum()), overall, total, settings)
-            costs[-1 - data.dense_width : -1] = settings.dense_cost
-            kept = mask[members]
-            arrays = (rows.starts, rows.columns, rows.values, members[kept], signs[kept])
-            solve_margin(*arrays, shares, costs, PASSES, weights)
-        mean = fold_shares([mask[true].sum(keepdims=True) for mask in trained_on])
-        advance(1)
-        return [Hyperplane.pruned(weights) for weights in (*found, mean[:, 0] @ found)]
+    def solve(task: tuple[slice, np.random.Generator]) -> list[list[Hyperplane]]:
+        (labels, random), found, places = task, [], np.full(rows.width, -1, np.int32)
+        for label in range(labels.start, labels.stop):
+            trues, others = [_row(one, label) for one in labelled], _row(near, label)
+            extra = random.integers(len(rows), size=max(LEAST_DOCUMENTS - len(others), 0))
+            ordered = np.sort(np.concatenate([*trues, others, extra], dtype=np.int64))
+            ordered = ordered[run_starts(ordered)]
+            signs, order = (
+                np.full((len(views), len(ordered)), -1, np.float32),
+                random.permutation(len(ordered)),
+            )
+            for own, true in zip(signs, trues, strict=True):
+                own[ordered.searchsorted(true)] = 1
+            members, signs = ordered[order], signs.take(order, axis=1)
+            features, *local = _gather(rows.starts, rows.columns, rows.values, members, places)
+            solved = _solve(
+                *local,
+                signs,
+                shares.take(members, axis=1),
+                overall.take(features, axis=1),
+                documents,
+                costs.take(features),
+                (features < rows.width - dense_width) * np.float32(settings.term_weights),
+            )
+            kept = _largest(solved[:, :-1], most[label])
+            found.append(
+                [
+                    Hyperplane(features[own], it[:-1][own], it[-1])
+                    for it, own in zip(solved, kept, strict=True)
+                ]
+            )
+        advance(len(found))
+        return found
 
-    by_fold = zip(*thread_map(solve, range(targets.width), jobs), strict=True)
+    parts = slices(width, width // 64 + 1)
+    solved = thread_map(solve, zip(parts, random.spawn(len(parts)), strict=True), jobs)
+    by_fold = zip(*(planes for part in solved for planes in part), strict=True)
     return thread_map(lambda planes: _joined(planes, rows.width), by_fold, jobs)
 
 
-def _frequencies(rows: Rows, documents: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    counts = np.zeros(rows.width, np.float32)
-    count_columns(rows.starts, rows.columns, documents.astype(np.int64), shares, counts)
-    return counts
+def _row(rows: Rows, number: int) -> np.ndarray:
+    return rows.columns[rows.starts[number] : rows.starts[number + 1]]
 
 
-def _costs(
-    counts: np.ndarray,
-    positives: float,
-    overall: np.ndarray,
-    documents: float,
-    settings: SVMSettings,
-) -> np.ndarray:
-    """Supervised term weights: the more a feature goes with the label, the less it is penalised."""
-    used = np.flatnonzero(counts > 0)
-    own, anywhere = counts[used], overall[used]
-    inside = (own + SMOOTHING * (anywhere + 0.5) / documents) / (positives + SMOOTHING)
-    outside = (np.maximum(anywhere - own, 0) + 0.5) / (documents - positives + 1)
-    log_ratio = np.log(np.maximum(inside / outside, 1))
-    costs = np.full(len(counts) + 1, settings.cost, np.float32)
-    costs[used] *= (1 + settings.term_weights * log_ratio) ** RATIO_POWER
-    costs[-1] = BIAS_COST
-    return costs
+def _largest(weights: np.ndarray, most: int) -> np.ndarray:
+    sizes = np.abs(weights)
+    if most >= sizes.shape[1]:
+        return sizes > LEAST_WEIGHT
+    return sizes > np.maximum(np.partition(sizes, -most - 1)[:, -most - 1, None], LEAST_WEIGHT)
 
 
 def _joined(planes: Sequence[Hyperplane], width: int) -> OneVsRestSVM:
@@ -125,60 +128,128 @@ def _joined(planes: Sequence[Hyperplane], width: int) -> OneVsRestSVM:
 
 
 @kernel
-def solve_margin(
+def _gather(
     starts: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
     members: np.ndarray,
+    places: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The features that the `members` rows have, and those rows with their features so numbered.
+
+    `places` is all -1, before and after.
+    """
+    own_starts = np.zeros(len(members) + 1, np.uint64)
+    for i in range(len(members)):
+        own_starts[i + 1] = own_starts[i] + np.uint64(starts[members[i] + 1] - starts[members[i]])
+    own_columns, own_values = (
+        np.empty(own_starts[-1], np.uint32),
+        np.empty(own_starts[-1], np.float32),
+    )
+    features, count, size = np.empty(len(places) + 1, np.int32), 0, 0
+    for row in members:
+        # Unsigned places spare the check for negative ones.
+        for place in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column = np.uint32(columns[place])
+            is_new, features[count] = places[column] < 0, column
+            places[column] = count if is_new else places[column]
+            own_columns[size], own_values[size] = places[column], values[place]
+            count, size = count + is_new, size + 1
+    for i in range(count):
+        places[features[i]] = -1
+    return features[:count], own_starts, own_columns, own_values
+
+
+@kernel
+def _solve(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    signs: np.ndarray,
+    shares: np.ndarray,
+    overall: np.ndarray,
+    documents: np.ndarray,
+    least_costs: np.ndarray,
+    term_weights: np.ndarray,
+) -> np.ndarray:
+    """A row of weights for each fold, and last their mean; the bias ends each.
+
+    `signs` and `shares` are folds by rows, and `overall` counts each feature's `documents`.
+    """
+    folds, width = overall.shape
+    weights, seen = np.zeros((folds + 1, width + 1), np.float32), np.float32(0)
+    for fold in range(folds):
+        # Supervised term weights: the more a feature goes with the label, the less it is penalised.
+        costs, positives = np.zeros(width + 1, np.float32), np.float32(0)
+        for row in range(signs.shape[1]):
+            if signs[fold, row] > 0:
+                positives += shares[fold, row]
+                for place in range(starts[row], starts[row + 1]):
+                    costs[columns[place]] += shares[fold, row]
+        for feature in range(width):
+            own, anywhere, costs[feature] = (
+                costs[feature],
+                overall[fold, feature],
+                least_costs[feature],
+            )
+            if own > 0:
+                inside = (own + SMOOTHING * (anywhere + 0.5) / documents[fold]) / (
+                    positives + SMOOTHING
+                )
+                outside = (max(anywhere - own, 0) + 0.5) / (documents[fold] - positives + 1)
+                if inside > outside:
+                    raised = 1 + term_weights[feature] * np.log(np.float32(inside / outside))
+                    costs[feature] *= np.float32(raised) ** np.float32(RATIO_POWER)
+        costs[width] = BIAS_COST
+        solve_margin(starts, columns, values, signs[fold], shares[fold], costs, weights[fold])
+        # A fold that never saw the label must not vote it down.
+        seen += positives + np.float32(1e-3)
+        for feature in range(width + 1):
+            weights[folds, feature] += (positives + np.float32(1e-3)) * weights[fold, feature]
+    for feature in range(width + 1):
+        weights[folds, feature] /= seen
+    return weights
+
+
+@inner_kernel
+def solve_margin(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
     signs: np.ndarray,
     shares: np.ndarray,
     costs: np.ndarray,
-    passes: int,
     weights: np.ndarray,
+    passes: int = PASSES,
 ) -> None:
-    """A squared-hinge linear SVM on the `members` rows, by dual coordinate descent.
+    """A squared-hinge linear SVM, by dual coordinate descent over rows that come shuffled.
 
     Each feature has its own cost C: the higher, the freer its weight. `weights` comes in as zeros.
-    Both have the bias last. `members` comes shuffled, and `shares` weighs each row.
+    Both have the bias last. `shares` weighs each row.
     """
-    duals = np.zeros(len(members), np.float32)
-    resting = np.zeros(len(members), np.uint8)
+    duals, curves = np.zeros(len(signs), np.float32), np.zeros(len(signs), np.float32)
+    resting = np.zeros(len(signs), np.uint8)
     for sweep in range(passes):
-        for i in range(len(members)):
-            if resting[i]:
+        for i in range(len(signs)):
+            if resting[i] or shares[i] == 0:
                 continue
-            # Unsigned places spare the check for negative ones.
-            first, last = np.uint64(starts[members[i]]), np.uint64(starts[members[i] + 1])
             score = weights[-1]
-            for place in range(first, last):
-                score += values[place] * weights[np.uint32(columns[place])]
-            diagonal = np.float32(0.5) / shares[members[i]]
+            for place in range(starts[i], starts[i + 1]):
+                score += values[place] * weights[columns[place]]
+            diagonal = np.float32(0.5) / shares[i]
             slope = signs[i] * score - np.float32(1) + diagonal * duals[i]
             if slope >= 0 and duals[i] == 0:
                 # A row well outside the margin stays there.
                 resting[i] = slope > (0.1 if sweep else 0.4)
                 continue
-            curve = diagonal + costs[-1]
-            for place in range(first, last):
-                curve += values[place] * values[place] * costs[np.uint32(columns[place])]
-            dual = max(duals[i] - slope / curve, np.float32(0))
+            if curves[i] == 0:
+                curve = diagonal + costs[-1]
+                for place in range(starts[i], starts[i + 1]):
+                    curve += values[place] * values[place] * costs[columns[place]]
+                curves[i] = curve
+            dual = max(duals[i] - slope / curves[i], np.float32(0))
             change = (dual - duals[i]) * signs[i]
             duals[i] = dual
             weights[-1] += change * costs[-1]
-            for place in range(first, last):
-                column = np.uint32(columns[place])
-                weights[column] += change * values[place] * costs[column]
-
-
-@kernel
-def count_columns(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    members: np.ndarray,
-    shares: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    """Add each member's share to the counts of its columns, without the copy that NumPy makes."""
-    for row in members:
-        for place in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            counts[np.uint32(columns[place])] += shares[row]
+            for place in range(starts[i], starts[i + 1]):
+                weights[columns[place]] += change * values[place] * costs[columns[place]]

@@ -35,6 +35,11 @@ async function attempt(work) {
 async function classify(post, source, why = []) {
   const question = { texts: [source.text.toWellFormed()], highlight: true, why };
   const [answer] = await post("classify", JSON.stringify(question));
+  if (source.status === "review") {
+    // Only part of the file was read.
+    answer.reason = [source.reason, answer.reason].filter(Boolean).join("; ");
+    answer.status = "review";
+  }
   shown = source;
   showResult(answer, source, why[0]);
 }
@@ -42,7 +47,7 @@ async function classify(post, source, why = []) {
 async function open(post, source) {
   const editable = source.text.length <= LONGEST_EDITABLE;
   $("text").value = editable ? source.text : "";
-  if (source.status === "ok") await classify(post, source);
+  if (source.text) await classify(post, source);
   else showResult({ ...source, labels: [], topics: [] }, source);
 }
 
@@ -96,4 +101,4 @@ const model = await call("model");
 const labels = Object.keys(model.labels);
 const count = (number) => number.toLocaleString("en");
 $("about").textContent = `${count(labels.length)} topics, learned from ${count(model.documents)} documents`;
-for (const label of labels) $("labels").append(new Option("", label));
+for (const label of labels) $("labels").append(new Option("", model.names[label] ?? label));

@@ -31,7 +31,9 @@ export function showResult(answer, source, wanted) {
   }
   if (labels.length) {
     $("verdict").append(status === "review" ? "Suggested" : "Assigned");
-    for (const label of labels) $("verdict").append(" ", element("bdi", `label ${status}`, label));
+    for (const topic of topics.slice(0, labels.length)) {
+      $("verdict").append(" ", element("bdi", `label ${status}`, topic.name ?? topic.label));
+    }
   } else {
     $("verdict").append(WITHOUT_TOPICS[status]);
   }
@@ -47,7 +49,7 @@ export function showResult(answer, source, wanted) {
   $("results").hidden = false;
 
   // A topic that was asked for comes last, unless it was listed anyway.
-  const same = ({ label }) => label.toLowerCase() === wanted.trim().toLowerCase();
+  const same = ({ label, name }) => [label, name].some((one) => one?.toLowerCase() === wanted.trim().toLowerCase());
   rows.at(wanted ? topics.findIndex(same) : 0).querySelector("input").click();
   if (!wanted && $("results").getBoundingClientRect().top > innerHeight * 0.7) {
     $("summary").scrollIntoView();
@@ -58,7 +60,7 @@ function topicRow(topic, { status, labels, pieces }, place) {
   const assigned = labels.includes(topic.label);
   const row = $("topic").content.firstElementChild.cloneNode(true);
   row.classList.toggle("assigned", assigned);
-  row.querySelector("bdi").textContent = topic.label;
+  row.querySelector("bdi").textContent = topic.name ?? topic.label;
   if (assigned) row.querySelector(".badge").append(status === "review" ? "suggested" : "assigned");
   row.querySelector(".score").textContent = topic.score.toFixed(3);
   row.querySelector(".threshold").textContent = `threshold ${topic.threshold.toFixed(3)}`;
@@ -68,7 +70,7 @@ function topicRow(topic, { status, labels, pieces }, place) {
   return row;
 }
 
-function showEvidence({ label, evidence, word_share: share }, pieces) {
+function showEvidence({ label, name, evidence, word_share: share }, pieces) {
   const weights = new Map(evidence.map(({ text, weight }) => [text, weight]));
   const strongest = Math.max(...evidence.map(({ weight }) => Math.abs(weight)));
   const signed = (weight) => (weight > 0 ? "+" : "−") + Math.abs(weight).toFixed(Math.abs(weight) < 0.01 ? 3 : 2);
@@ -85,7 +87,7 @@ function showEvidence({ label, evidence, word_share: share }, pieces) {
     $(id).replaceChildren(...(chips.length ? chips : [element("span", "quiet", "no word")]));
   };
 
-  $("picked").textContent = label;
+  $("picked").textContent = name ?? label;
   $("share").hidden = share === undefined;
   $("share").textContent = `Words account for ${Math.round(100 * share)}% of this score, the encoder for the rest.`;
   list("for", evidence.filter(({ weight }) => weight > 0));

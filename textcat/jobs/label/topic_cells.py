@@ -1,0 +1,95 @@
+"""Each row's topics as text, written for a whole batch in one compiled pass."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.features.rows import starts_of
+from textcat.loops import inlined, loop
+
+END = 0xFF  # of a row's cell. It is no byte of UTF-8
+LONGEST_NUMBER = 22
+
+
+class TopicFormat(NamedTuple):
+    """A topic is its opening, its numbers with `between` between them, and its closing."""
+
+    text: np.ndarray  # the separator, `between`, then each label's opening and closing
+    starts: np.ndarray
+    decimals: int  # a negative number drops zeros from the end, down to one decimal
+
+    @classmethod
+    def of(
+        cls,
+        labels: Iterable[tuple[bytes, bytes]],
+        separator: bytes,
+        between: bytes = b"",
+        decimals: int = 0,
+    ) -> "TopicFormat":
+        pieces = [separator, between, *(piece for pair in labels for piece in pair)]
+        text = np.frombuffer(bytearray().join(pieces), np.uint8)
+        return cls(text, starts_of(np.array(list(map(len, pieces)))), decimals)
+
+    def cells(
+        self, firsts: np.ndarray, counts: np.ndarray, labels: np.ndarray, *numbers: np.ndarray
+    ) -> list[bytes]:
+        """For each row, `counts` topics from `firsts` on. Numbers count the last decimal."""
+        sizes = self.starts.take(2 * labels + 4) - self.starts.take(2 * labels + 2)
+        room = sizes.sum() + len(labels) * (self.starts[2] + len(numbers) * LONGEST_NUMBER)
+        out, table = np.empty(room + len(counts), np.uint8), np.array(numbers, np.int64)
+        size = _write(*self, firsts, counts, labels, table.reshape(len(numbers), len(labels)), out)
+        return out[:size].tobytes().split(bytes([END]))[:-1]
+
+
+@inlined
+def _copy(
+    text: np.ndarray, starts: np.ndarray, piece: int, out: np.ndarray, size: np.uint64
+) -> np.uint64:
+    for place in range(np.uint64(starts[piece]), np.uint64(starts[piece + 1])):
+        out[size], size = text[place], size + np.uint64(1)
+    return size
+
+
+@loop
+def _write(
+    text: np.ndarray,
+    starts: np.ndarray,
+    decimals: int,
+    firsts: np.ndarray,
+    counts: np.ndarray,
+    labels: np.ndarray,
+    numbers: np.ndarray,
+    out: np.ndarray,
+) -> int:
+    size, one, ten = np.uint64(0), np.uint64(1), np.uint64(10)
+    places, unit = np.uint64(abs(decimals)), np.uint64(1)
+    for _ in range(places):
+        unit *= ten
+    for row in range(len(counts)):
+        for topic in range(firsts[row], firsts[row] + counts[row]):
+            if topic > firsts[row]:
+                size = _copy(text, starts, 0, out, size)
+            size = _copy(text, starts, 2 * labels[topic] + 2, out, size)
+            for column in range(len(numbers)):
+                if column:
+                    size = _copy(text, starts, 1, out, size)
+                out[size], value = ord("-"), np.uint64(abs(numbers[column, topic]))
+                size += np.uint64(numbers[column, topic] < 0)
+                digits, bound = places + one, unit * ten
+                while value >= bound:
+                    digits, bound = digits + one, bound * ten
+                out[size + digits - places] = ord(".")
+                for digit in range(digits):
+                    place = size + digits - np.uint64(digit) - np.uint64(digit >= places)
+                    out[place], value = value % ten + np.uint64(ord("0")), value // ten
+                size += digits + one
+                while (
+                    decimals < 0
+                    and out[size - one] == ord("0")
+                    and out[size - one - one] != ord(".")
+                ):
+                    size -= one
+            size = _copy(text, starts, 2 * labels[topic] + 3, out, size)
+        out[size], size = END, size + one
+    return np.int64(size)  # type: ignore[return-value]

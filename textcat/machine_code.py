@@ -1,0 +1,140 @@
+"""Running a loop from cached machine code with llvmlite alone, which loads far sooner than numba.
+
+numba compiles the loop behind an entry point that takes one tuple of arrays. Its object file is
+kept, and later processes link that and call it through ctypes, which releases the GIL.
+"""
+
+import ctypes
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from textcat.atomic import replacing
+from textcat.errors import TextcatError
+from textcat.installation import __version__
+
+# numba's calling convention: where to put the result, and an exception; then the argument.
+ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.py_object)
+Words = ctypes.c_int64 * 2
+
+REFUSED = -1  # what an entry point returns for arguments of other kinds than its own
+
+Kind = tuple[np.dtype, int]
+"""An argument's type and dimensions. A number has none."""
+
+
+class NativeLoop:
+    def __init__(self, function: Callable[..., Any], steps: list[Callable[..., Any]]) -> None:
+        self._function, self._steps = function, steps
+        self._entries: list[tuple[Any, list[int], Any]] = []
+
+    def __call__(self, *arguments: Any) -> int:
+        # The entry point checks its arguments itself, far sooner than Python could.
+        for entry, numbers, _ in self._entries:
+            arrays, result = [*arguments, np.ndarray], Words()
+            for place in numbers:
+                arrays[place] = np.array(arrays[place])
+            if entry(result, result, tuple(arrays)) > 0:
+                raise RuntimeError(f"{self._function.__name__} failed")
+            if result[0] != REFUSED:
+                return result[0]
+        arrays = [it for it in arguments if isinstance(it, np.ndarray)]
+        if any(
+            type(it) is not np.ndarray or not it.flags.c_contiguous or not it.dtype.isnative
+            for it in arrays
+        ):
+            return self._in_numba(*arguments)
+        self._entries.append(
+            self._link(tuple((np.asarray(it).dtype, np.ndim(it)) for it in arguments))
+        )
+        return self(*arguments)
+
+    @cached_property
+    def _in_numba(self) -> Any:
+        from textcat.compiling import compiled_loop
+
+        return compiled_loop(self._function, self._steps)
+
+    def _link(self, kinds: tuple[Kind, ...]) -> tuple[Any, list[int], Any]:
+        """The entry point, which arguments are numbers, and what keeps the code alive."""
+        import llvmlite.binding as llvm
+
+        name, code = self._object_file(kinds).split(b"\n", 1)
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        numbers = [place for place, (_, rank) in enumerate(kinds) if not rank]
+        return ENTRY(engine.get_function_address(name.decode())), numbers, engine
+
+    def _object_file(self, kinds: tuple[Kind, ...]) -> bytes:
+        """Its entry point's name, a line break, and the file. A damaged copy is made anew."""
+        facts = [
+            __version__,
+            _processor(),
+            [(dtype.num, rank) for dtype, rank in kinds],
+            *map(_definition, (self._function, *self._steps)),
+        ]
+        digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
+        paths = [folder / f"{self._function.__name__}-{digest}.o" for folder in self._folders()]
+        for path in paths:
+            with suppress(OSError):
+                stored = path.read_bytes()
+                if stored[:32] == hashlib.sha256(stored[32:]).digest():
+                    return stored[32:]
+        from textcat.compiling import object_file
+
+        made = object_file(self._function, self._steps, kinds, REFUSED, target_machine())
+        for path in paths:
+            with suppress(OSError, TextcatError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(path) as draft:
+                    draft.write_bytes(hashlib.sha256(made).digest() + made)
+                break
+        return made
+
+    def _folders(self) -> list[Path]:
+        """Where numba would cache it."""
+        if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+            return [Path(chosen, "textcat")]
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+        beside = Path(self._function.__code__.co_filename).with_name("__pycache__")
+        return [beside, *[Path(home, "numba", "textcat")] * Path(home).is_absolute()]
+
+
+def _definition(function: Any) -> list[Any]:
+    """All that its machine code depends on: its own code, and the constants that it names."""
+    code = function.__code__
+    named = (function.__globals__.get(name) for name in code.co_names)
+    constants = [it for it in named if isinstance(it, int | float | np.generic | np.ndarray)]
+    return [
+        code.co_code,
+        code.co_consts,
+        code.co_names,
+        [np.array(it).tobytes() for it in constants],
+    ]
+
+
+@cache
+def _processor() -> tuple[str, ...]:
+    import llvmlite
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    features = llvm.get_host_cpu_features().flatten()
+    return llvm.get_host_cpu_name(), features, llvmlite.__version__, sys.implementation.cache_tag
+
+
+def target_machine() -> Any:
+    import llvmlite.binding as llvm
+
+    name, features, *_ = _processor()
+    target = llvm.Target.from_default_triple()
+    return target.create_target_machine(name, features, opt=3, codemodel="jitdefault", jit=True)

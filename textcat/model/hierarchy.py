@@ -1,0 +1,49 @@
+"""A model's labels in the tree of their topics."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from textcat.corpus.topics import TopicSet
+from textcat.features.rows import Rows, starts_of
+from textcat.learners.ranking import Ranking
+
+# A child scores at least this much below its parent, so that --max-labels drops it first.
+STEP = np.float32(2e-6)
+
+
+class Family(NamedTuple):
+    ids: list[str]  # the labels, and then the other topics above them
+    matrix: Rows  # labels by those: 1 for the label itself and for each of its ancestors
+
+    @classmethod
+    def of(cls, labels: Sequence[str], topics: TopicSet) -> "Family":
+        numbers = {label: number for number, label in enumerate(labels)}
+        lists = [[label, *topics.ancestors(label)] for label in labels]
+        columns = [numbers.setdefault(id, len(numbers)) for some in lists for id in some]
+        starts, ones = starts_of(np.array(list(map(len, lists)))), np.ones(len(columns), np.float32)
+        return cls(list(numbers), Rows(starts, np.array(columns, np.int32), ones, len(numbers)))
+
+
+def under_ancestors(ranking: Ranking, ancestors: Rows) -> Ranking:
+    """No label scores above an ancestor, or has a lower threshold. So none is assigned without."""
+    count, width = ranking.labels.shape
+    links = ancestors.take(ranking.labels.ravel())
+    children = links.owners()
+    cells = (np.arange(count)[:, None] * ancestors.width + ranking.labels).ravel()
+    wanted, order = children // width * ancestors.width + links.columns, cells.argsort()
+    found = order.take(cells.searchsorted(wanted, sorter=order), mode="clip")
+    scores, thresholds = ranking.scores.flatten(), ranking.thresholds.flatten()
+
+    depths = ancestors.lengths()
+    below = depths[ranking.labels.ravel()[children]] - depths.take(links.columns, mode="clip")
+    # An ancestor that is no candidate is as unlikely as can be.
+    lowest = np.minimum(ranking.scores.min(axis=1), ranking.thresholds.min(axis=1))
+    caps = np.where(cells[found] == wanted, scores[found], lowest[children // width])
+    np.minimum.at(scores, children, caps - below * STEP * np.abs(caps))
+    np.maximum.at(
+        thresholds, children, np.where(cells[found] == wanted, thresholds[found], -np.inf)
+    )
+    shape = count, width
+    return ranking._replace(scores=scores.reshape(shape), thresholds=thresholds.reshape(shape))
