@@ -20,7 +20,7 @@ from textcat.progress import Progress, counting
 PASSES = 4
 LEAST_WEIGHT = 0.01
 # Only the largest weights are kept: so many for one label, and for all labels together.
-MOST_WEIGHTS, ALL_WEIGHTS = 10_000, 5_000_000
+MOST_WEIGHTS, ALL_WEIGHTS = 10_000, 4_400_000
 # A label that the network seldom names still needs to see some documents that lack it.
 LEAST_DOCUMENTS = 50
 # A label's use of a feature is taken as that of this many ordinary documents and its own.
