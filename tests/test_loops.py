@@ -119,3 +119,12 @@ def test_a_whole_models_answers(sample_model, stories):
     texts = [*ODD, *(path.read_text() for path in sorted(stories.glob("*.txt")))]
     _, scores, _, assigned, _ = same_both_ways(lambda: model.predict_all(texts, jobs=1))
     assert np.isfinite(scores).all() and assigned.any()
+
+
+def test_a_loop_takes_arrays_of_any_kind_and_layout():
+    from textcat.features.keys import _find
+
+    index, wanted = KeyIndex.of(np.arange(0, 20, 2, dtype=np.uint64)), np.arange(6, dtype=np.uint64)
+    for places in (np.zeros(6, np.int32), np.zeros(6, np.int64), np.zeros(12, np.int32)[::2]):
+        _find(wanted, *index, places)
+        assert places.tolist() == [0, -1, 1, -1, 2, -1]

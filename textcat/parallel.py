@@ -52,6 +52,18 @@ def thread_map(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def started(work: Callable[[], Outcome], jobs: int | None = None) -> Callable[[], Outcome]:
+    """Begin on another thread, if there is a core for it. Calling the result waits for the end."""
+    if core_count(jobs) == 1:
+        return work
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future.result
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """BLAS's own threads would fight ours for the cores, and round differently. And a fork

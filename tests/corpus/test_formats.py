@@ -181,3 +181,14 @@ def test_first_accent_after_a_megabyte(name, encoding, write, documents):
 
 def test_a_sheet_that_repeats_its_header(write, documents):
     assert documents(write("a.xlsx", workbook(joined=grid() * 2))) == EXPECTED * 2
+
+
+def test_a_code_page_is_found_however_late_it_shows(tmp_path):
+    late = "Экспорт пшеницы резко вырос после хорошего урожая на юге страны"
+    rows = [
+        "text,label",
+        *["wheat exports rose sharply this year,grain"] * 60_000,
+        *[f"{late},зерно"] * 5,
+    ]
+    (tmp_path / "late.csv").write_bytes("\n".join(rows).encode("cp1251"))
+    assert read_corpus(tmp_path / "late.csv").label_names == ("grain", "зерно")

@@ -301,3 +301,16 @@ def test_the_text_is_in_the_columns_that_the_model_was_trained_on(
     [row] = label(table, to=tmp_path / "out.jsonl")
     usual, trained_on = model.classify([texts[0], texts[-1]])
     assert row["labels"] == trained_on.labels != usual.labels
+
+
+@pytest.mark.parametrize("options", [{}, {"threshold": -0.5, "top": 0}, {"min_labels": 3}])
+def test_rows_are_the_results_of_the_library(
+    textcat, sample_model, model, texts, tmp_path, options
+):
+    given = [*texts[:40], "", "zzzz"]
+    source = write_rows(tmp_path / "in.jsonl", [{"text": text} for text in given])
+    words = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    printed = textcat("label", source, "-m", sample_model, "-o", "-", *words).stdout
+    results = enumerate(zip(model.classify(given, **options), given, strict=True), 1)
+    expected = [result.as_json(id) | {"text": text} for id, (result, text) in results]
+    assert list(map(json.loads, printed.splitlines())) == expected

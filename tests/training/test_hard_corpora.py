@@ -55,3 +55,16 @@ def test_a_document_can_get_more_labels_than_any_in_training_had(invent):
     assert set(many.labels) <= set(wide[0]) and len(many.labels) >= 18
     assert many.status == "review" or len(many.labels) == 20
     assert one.labels == wide[1]
+
+
+def test_thousands_of_rare_labels_are_ranked_by_centroids_and_names(invent, tmp_path):
+    labels = [[f"K{number}"] for number in range(2100)]
+    rows = "".join(f"K{number},\n" for number in range(2100))
+    (tmp_path / "t.csv").write_text(f"id,name\n{rows}new,Kraftwerk\n")
+    Categorizer.train(
+        invent(labels * 2), labels * 2, topics=tmp_path / "t.csv", preset="fast"
+    ).save(tmp_path / "m")
+    trained = Categorizer.load(tmp_path / "m")
+    assert trained.model.scorer.base.centroids
+    assert trained.evaluate(invent(labels[:300], 1), labels[:300])["one_error"] < 0.25
+    assert trained.classify(["Wasserkraftwerke"])[0].labels == ["new"]

@@ -1,5 +1,6 @@
 """`textcat audit`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,6 +39,7 @@ def audit(
     corpora: Corpora,
     *,
     output: Output = None,
+    topics: options.Topics = None,
     top: Top = None,
     as_json: options.AsJson = False,
     seed: options.Seed = 0,
@@ -53,11 +55,18 @@ def audit(
       textcat audit train.csv test.csv -o findings.csv
     """
     from textcat.compiling import announced
+    from textcat.corpus.topic_files import read_topics
+    from textcat.corpus.topics import NO_TOPICS
     from textcat.jobs.audit import report
     from textcat.jobs.audit.job import audit_corpus
 
     destination = report.check_destination(output, corpora) if output else None
-    corpus = read_aloud(corpora, reading)
+    corpus = read_aloud(
+        corpora, reading, topics=lambda: read_topics(topics) if topics else NO_TOPICS
+    )
+    if topics:
+        named = read_topics(topics, corpus.label_names, corpus.texts)
+        corpus = replace(corpus, topics=named, labels=named.resolved(corpus.labels))
     with progress_bar() as progress, announced(note):
         found = audit_corpus(corpus, seed, jobs, progress)
     for line in found.notes:
@@ -104,5 +113,6 @@ def _lines(found: "Audit", finding: "Finding") -> list[str]:
     lines = [finding.reason]
     for about in documents:
         part = " (test)" if about["part"] == "test" else ""
-        lines.append(f"{about['id']}{part}: {', '.join(about['labels']) or 'no topic'}")
+        names = ", ".join(map(found.corpus.topics.shown, about["labels"]))
+        lines.append(f"{about['id']}{part}: {names or 'no topic'}")
     return [*lines, f"| {text}"] if (text := documents[0]["text"]) else lines

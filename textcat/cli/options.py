@@ -24,6 +24,15 @@ ModelPath = Annotated[
         show_default=f"$TEXTCAT_MODEL, else {DEFAULT_MODEL}",
     ),
 ]
+Topics = Annotated[
+    Path | None,
+    Option(
+        "--topics",
+        "--label-descriptions",
+        metavar="FILE",
+        help="What the labels are: a list of names, a table, Annif's TSV, or SKOS.",
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsMarkdown = Annotated[bool, Option("--markdown", help="Print Markdown tables.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="Fixes every random choice.")]

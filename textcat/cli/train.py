@@ -29,15 +29,6 @@ Optimize = Annotated[
         show_default="micro",
     ),
 ]
-Topics = Annotated[
-    Path | None,
-    Option(
-        "--topics",
-        "--label-descriptions",
-        metavar="FILE",
-        help="What the labels are: a list of names, a table, Annif's TSV, or SKOS.",
-    ),
-]
 Language = Annotated[
     str | None, Option(metavar="CODE", help="The language in which to show topics' names, as de.")
 ]
@@ -82,7 +73,7 @@ def train(
     corpora: Corpora = None,
     *,
     model: options.ModelPath = options.DEFAULT_MODEL,
-    topics: Topics = None,
+    topics: options.Topics = None,
     language: Language = None,
     unlabelled: Unlabelled = None,
     teacher: Teacher = None,

@@ -144,3 +144,10 @@ def pick(texts: Sequence[str], indices: Iterable[int]) -> Sequence[str]:
     if isinstance(texts, Texts):
         return Texts(texts._spool, map(texts._numbers.__getitem__, indices))
     return [texts[index] for index in indices]
+
+
+def chained(first: Sequence[str], second: Sequence[str]) -> Sequence[str]:
+    """Both, likewise."""
+    if isinstance(first, Texts) and isinstance(second, Texts) and first._spool is second._spool:
+        return Texts(first._spool, first._numbers + second._numbers)
+    return [*first, *second]

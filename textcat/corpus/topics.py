@@ -4,9 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import cache, cached_property
-from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
 from textcat.corpus.labels import label_key
@@ -34,6 +32,8 @@ class TopicSet:
         return bool(self.names)
 
     def check(self, source: object) -> None:
+        from graphlib import CycleError, TopologicalSorter
+
         for id, parents in self.parents.items():
             if unknown := [parent for parent in parents if parent not in self.names]:
                 raise CorpusError(
@@ -83,6 +83,8 @@ class TopicSet:
 
     def nearest(self, written: str, others: Iterable[str] = (), likeness: float = 0.7) -> list[str]:
         """The topics, or other labels, that are spelled most like this."""
+        from difflib import get_close_matches
+
         spellings = {label_key(label): [label] for label in others} | self._spellings
         close = get_close_matches(label_key(written), spellings, 3, likeness)
         return list(dict.fromkeys(self.shown(id) for key in close for id in spellings[key]))[:3]

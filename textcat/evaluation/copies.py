@@ -7,10 +7,11 @@ two others, which keeps the work linear.
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
-from textcat.corpus.corpus import Corpus
+from textcat.corpus.corpus import Corpus, chained
 from textcat.features.inputs import Inputs, inputs_of
 from textcat.features.keys import SPREAD, KeyIndex, mixed, run_starts
 from textcat.features.rows import Rows
@@ -64,11 +65,19 @@ def copy_weights(groups: np.ndarray, targets: Rows) -> np.ndarray:
 
 def fair_test_part(corpus: Corpus, jobs: int | None = None) -> tuple[Corpus | None, int]:
     """The test documents that have no copy in the training part, if any; and how many have one."""
-    if not any(corpus.in_test):
+    if (test := corpus.test_part()) is None:
         return None, 0
-    groups, in_test = copy_groups(inputs_of(corpus), jobs), np.array(corpus.in_test, bool)
-    fresh = np.flatnonzero(in_test & ~np.isin(groups, groups[~in_test]))
-    return corpus.take(fresh) if len(fresh) else None, int(in_test.sum()) - len(fresh)
+    fresh = without_copies(inputs_of(corpus.training_part()), inputs_of(test), jobs)
+    return test.take(fresh) if len(fresh) else None, len(test) - len(fresh)
+
+
+def without_copies(training: Inputs, test: Inputs, jobs: int | None = None) -> np.ndarray:
+    """The numbers of the test documents that have no copy among the training ones."""
+    if isinstance(training, Rows):
+        groups = copy_groups(Rows.stack([training, cast(Rows, test)]), jobs)
+    else:
+        groups = copy_groups(chained(training, cast(Sequence[str], test)), jobs)
+    return np.flatnonzero(~np.isin(groups[len(training) :], groups[: len(training)]))
 
 
 def duplicate_groups(inputs: Inputs) -> np.ndarray:

@@ -16,7 +16,7 @@ from textcat.loops import loop
 # are tried; and either most of its documents have the label, or the two are well correlated.
 FALSE_FINDS = 0.05
 LEAST_PRECISION, LEAST_CORRELATION = 0.8, 0.3
-LEAST_LEAD = 0.1  # in correlation, over the best word
+LEAST_LEAD = 0.15  # in correlation, over the best word
 
 
 def code_keys(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:

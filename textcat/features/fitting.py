@@ -73,7 +73,6 @@ class FeatureSettings:
     encoder_weight: float = 1.0
     teacher: str | None = None  # an encoder for training only
     names: bool = True  # learn from what the labels are called
-    few: int = 20
 
 
 class TextFit(NamedTuple):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from time import perf_counter
 from typing import NamedTuple
 
@@ -140,5 +139,4 @@ def _warm_up(run: LearnerRun, dataset: Dataset) -> None:
     inputs = Rows.from_dense(np.tile(np.eye(2), (4, 1))) if numeric else ["xa xb", "xc xd"] * 4
     labels = [["a"], ["b"]] * 4
     measure(fit(inputs, labels, run.settings, jobs=1).model, inputs, labels, jobs=1)
-    import_module("sklearn.neural_network")  # the reranker of a larger corpus
     _warm.add((run.name, numeric))

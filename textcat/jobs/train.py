@@ -20,7 +20,6 @@ from textcat.corpus.topic_files import read_topics
 from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.corpus.wording import counted, quoted, some
 from textcat.errors import CorpusError, OptionError
-from textcat.evaluation.copies import fair_test_part
 from textcat.features.inputs import inputs_of
 from textcat.model.file import check_destination
 from textcat.progress import Progress, no_progress
@@ -68,7 +67,7 @@ class TrainJob:
                 ocr_language=options.ocr_language,
             )
             self._read_unlabelled(self.unlabelled, like_corpus)
-        training, (test, copies) = corpus.training_part(), fair_test_part(corpus, jobs)
+        training, test = corpus.training_part(), corpus.test_part()
         blank = random.Random(0).sample(
             corpus.unlabelled, min(len(corpus.unlabelled), POOL_DOCUMENTS)
         )
@@ -88,8 +87,6 @@ class TrainJob:
         if not topics:  # names that come with a corpus are only shown
             model = replace(model, topics=corpus.topics)
         model.about["corpus"]["text_columns"] = corpus.text_columns
-        if copies:
-            model.about["held_out"]["copies_left_out"] = copies
         categorizer = Categorizer(model)
         categorizer.save(self.model)
         return categorizer

@@ -243,8 +243,11 @@ class Model:
         thresholds = np.broadcast_to(
             np.float32(own if threshold is None else threshold), found.shape[1]
         )
-        passing = int((found > thresholds).sum(axis=1).max())
-        ranking = self.scorer.rank(rows, max(count, 2 * passing), threshold)
+        ranking, passing = self.scorer.rank(rows, count, threshold), found > thresholds
+        documents, places = np.nonzero(ranking.scores[long] > ranking.thresholds[long])
+        passing[documents, ranking.labels[long][documents, places]] = True
+        if passing.sum(axis=1).max() >= ranking.labels.shape[1]:
+            ranking = self.scorer.rank(rows, len(self.labels), threshold)
         return raised(ranking, np.array(long), found, support, thresholds)
 
     def spans(self, text: str) -> list[Span]:

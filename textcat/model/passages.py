@@ -76,7 +76,8 @@ def raised(
     labels, scores, bars = (np.array(array) for array in ranking[:3])
     higher = np.maximum(np.take_along_axis(found, labels[long], axis=1), scores[long])
     np.put_along_axis(found, labels[long], higher, axis=1)
-    labels[long] = np.sort(np.argpartition(-found, labels.shape[1] - 1)[:, : labels.shape[1]])
+    merits = -found - (found > thresholds)  # whatever passes must stay
+    labels[long] = np.sort(np.argpartition(merits, labels.shape[1] - 1)[:, : labels.shape[1]])
     scores[long], bars[long] = np.take_along_axis(found, labels[long], 1), thresholds[labels[long]]
     if ranking.support is not None:
         ranking.support[long] = np.maximum(ranking.support[long], support)

@@ -12,6 +12,7 @@ they read may be left unchecked here.
 
 import re
 from collections.abc import Callable
+from importlib import import_module
 from itertools import chain
 from typing import Any
 
@@ -19,14 +20,12 @@ import numpy as np
 
 from textcat.corpus.topics import TopicSet
 from textcat.features.embedding import Embedding
-from textcat.features.encoder.encoder import Encoder
 from textcat.features.lexicon import Lexicon, stemmers
 from textcat.features.mentions import NameMatcher
 from textcat.features.rarity import WordRarity
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import FeatureConfig, Vectorizer
-from textcat.learners import scorers
 from textcat.learners.names_alone import NamesAlone
 from textcat.learners.ranking import Limits
 from textcat.learners.stacking.base_models import Centroids, OneVsRestSVM, ReluNetwork, WeightTable
@@ -53,8 +52,20 @@ ARRAY_TYPES |= {"f32": np.float32, "bool": np.bool_}
 
 
 class Part:
-    def __init__(self, kind: type, valid: Callable[[Any], Any] = id, /, **keys: str) -> None:
-        self.kind, self.valid, self.keys = kind, valid, keys
+    """`kind` is a class; or its path in the package, where most models need not import it."""
+
+    def __init__(self, kind: type | str, valid: Callable[[Any], Any] = id, /, **keys: str) -> None:
+        self.path = f"textcat.{kind}" if isinstance(kind, str) else _path(kind)
+        self.valid, self.keys = valid, keys
+
+    @property
+    def kind(self) -> type:
+        module, _, name = self.path.rpartition(".")
+        return getattr(import_module(module), name)
+
+
+def _path(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__name__}"
 
 
 def _indices_in_range(rows: Rows) -> Any:
@@ -168,7 +179,7 @@ PARTS = {
     "scaler": Part(Scaler, scales="float[vocabulary]", centres="float[vocabulary]|null"),
     "embedding": Part(Embedding, encoder="encoder", centre="float[n]", scale="float"),
     "encoder": Part(
-        Encoder,
+        "features.encoder.encoder.Encoder",
         name="str",
         revision="str",
         files="[str n]",
@@ -255,13 +266,15 @@ PARTS = {
     ),
     # The papers' learners
     "tuned": Part(
-        scorers.TunedThreshold,
+        "learners.scorers.TunedThreshold",
         scorer="tanh_networks|rule_tree|kernel_machine|rough_neighbours",
         thresholds="float[labels]",
     ),
-    "threshold_function": Part(scorers.ThresholdFunction, weights="float[labels]", bias="float"),
+    "threshold_function": Part(
+        "learners.scorers.ThresholdFunction", weights="float[labels]", bias="float"
+    ),
     "tanh_networks": Part(
-        scorers.TanhNetworks,
+        "learners.scorers.TanhNetworks",
         lambda it: len(it.input_weights),
         input_weights="float[networks features units]",
         hidden_bias="float[networks units]",
@@ -270,7 +283,7 @@ PARTS = {
         threshold="threshold_function",
     ),
     "rule_tree": Part(
-        scorers.RuleTree,
+        "learners.scorers.RuleTree",
         lambda it: (
             len(it.votes) == 2 * len(it.parents) + 1
             and _below(it.parents, 2 * np.arange(len(it.parents)) + 1)
@@ -282,7 +295,7 @@ PARTS = {
         votes="float[nodes labels]",
     ),
     "kernel_machine": Part(
-        scorers.KernelMachine,
+        "learners.scorers.KernelMachine",
         vectors="float[features n]|csr[features n]",
         weights="float[n labels]",
         gamma="float",
@@ -290,12 +303,12 @@ PARTS = {
         threshold="threshold_function",
     ),
     "hyperplanes": Part(
-        scorers.Hyperplanes,
+        "learners.scorers.Hyperplanes",
         weights="float[features labels]|csr[features labels]",
         bias="float[labels]",
     ),
     "rough_neighbours": Part(
-        scorers.RoughNeighbours,
+        "learners.scorers.RoughNeighbours",
         lambda it: (
             len(it.pair_counts) == it.label_counts.size
             and _below(it.topics, len(it.label_counts))
@@ -311,7 +324,7 @@ PARTS = {
         correlation="float",
     ),
 }
-NAMES = {part.kind: name for name, part in PARTS.items()}
+NAMES = {part.path: name for name, part in PARTS.items()}
 
 
 def encode(value: Any, place: str, arrays: Arrays) -> Any:
@@ -320,7 +333,7 @@ def encode(value: Any, place: str, arrays: Arrays) -> Any:
         # safetensors saves an array that is not contiguous without complaint, and wrongly.
         arrays[place] = np.asarray(value, order="C")
         return {"array": place}
-    if name := NAMES.get(type(value)):
+    if name := NAMES.get(_path(type(value))):
         pairs = zip(PARTS[name].keys, value.__match_args__, strict=False)
         stored = {key: encode(getattr(value, at), f"{place}.{key}", arrays) for key, at in pairs}
         return {"part": name, **stored}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,9 @@ from textcat.features.fitting import fit_vectorizer
 from textcat.features.inputs import Inputs, take_inputs
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
-from textcat.features.vectorizer import BLOCK_NAMES, Vectorizer
+from textcat.features.vectorizer import BLOCK_NAMES, LEAD, Vectorizer
 from textcat.learners.interface import Extra, TrainingSet
-from textcat.parallel import slices, thread_map
+from textcat.parallel import slices, started, thread_map
 from textcat.progress import Progress, counting, no_progress
 from textcat.training.settings import Settings
 
@@ -88,6 +89,7 @@ class Preparer:
         if isinstance(texts, Rows):
             return _prepare_numbers(texts, targets, settings)
         self.progress("Choosing features", 0, None)
+        copies = started(partial(copy_groups, texts, 1), self.jobs)
         named, named_labels = self._name_documents(examples, settings)
         names = examples.names()
         matching = settings.features.names and (
@@ -103,9 +105,10 @@ class Preparer:
         about |= {"stoplist": stoplist, "stemmer": stemmer}  # type: ignore[dict-item]
         rows = self.rows(vectorizer, None, texts)
         self.progress("Looking for copies", 0, None)
-        groups = joined(copy_groups(texts, self.jobs), duplicate_groups(rows))
+        groups = joined(copies(), duplicate_groups(rows))
         data = TrainingSet(rows, targets, groups, copy_weights(groups, targets), cues)
-        data = replace(data, parents=_parents(examples))
+        long_texts = vectorizer.config.weights[LEAD] > 0
+        data = replace(data, parents=_parents(examples), long_texts=long_texts)
         if named:
             own = Rows.one_each(named_labels, targets.width)
             data = replace(data, extra=Extra(self.rows(vectorizer, None, named), [own]))
@@ -154,7 +157,7 @@ class Preparer:
         self, examples: Examples, settings: Settings
     ) -> tuple[list[str], np.ndarray]:
         wanted = settings.features.names and len(examples.labels) <= MANY_LABELS
-        return examples.name_documents(settings.features.few * wanted)
+        return examples.name_documents(FEW_DOCUMENTS * wanted)
 
 
 def _prepare_numbers(inputs: Rows, targets: Rows, settings: Settings) -> Prepared:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, cast
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.errors import CorpusError
+from textcat.evaluation.copies import without_copies
 from textcat.evaluation.metrics import out_of_fold_metrics
-from textcat.features.inputs import Inputs, fingerprint
+from textcat.features.inputs import Inputs, fingerprint, take_inputs
 from textcat.features.rows import Rows
 from textcat.features.vectorizer import Vectorizer
 from textcat.installation import __version__
@@ -20,7 +22,7 @@ from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
 from textcat.model.passages import passage_length
 from textcat.model.review import DomainLimits, PrecisionCurves
-from textcat.parallel import one_blas_thread
+from textcat.parallel import one_blas_thread, started
 from textcat.progress import Progress, no_progress
 from textcat.training.prepare import Examples, Prepared, Preparer
 from textcat.training.search import search
@@ -87,6 +89,7 @@ def train_model(
     progress: Progress = no_progress,
 ) -> Model:
     """Train on all of `inputs`. Quality is measured on `test`, or else by cross-validation."""
+    fresh = started(partial(without_copies, inputs, test[0], 1), jobs) if test else None
     labels = topics.resolved(labels)
     if with_ancestors := topics.carry_ancestors(labels):
         labels = topics.resolved(labels, with_ancestors)
@@ -118,8 +121,12 @@ def train_model(
             model = _with_review(model, answers, data)
             quality = {"method": "cross-validation", **out_of_fold_metrics(answers, data.targets)}
     model = replace(model, with_ancestors=with_ancestors)
-    if test:
-        quality = {"method": "test", **measure(model, *test, jobs=jobs).overall()}
+    if test and fresh:
+        if len(kept := fresh()):
+            fair = take_inputs(test[0], kept), [test[1][document] for document in kept.tolist()]
+            quality = {"method": "test", **measure(model, *fair, jobs=jobs).overall()}
+        if copies := len(test[1]) - len(kept):
+            quality["copies_left_out"] = copies
     corpus = {
         "documents": len(inputs),
         "fingerprint": fingerprint(inputs, labels),

@@ -1,9 +1,8 @@
 """Bytes to text. chardet names the encoding."""
 
-import chardet
-
 from textcat.errors import CorpusError
 
+PLAIN, LONG = bytes(range(32, 127)) + b"\t\r\n", 100_000
 ISO_2022 = b"\x1b$"
 COLOUR = b"\x1b["  # starts a terminal's codes, which chardet counts as binary data
 
@@ -27,7 +26,15 @@ def encoding_of(data: bytes) -> str:
     # Plain ASCII leaves nothing to choose, and chardet would take longer than all the reading.
     if data.isascii() and b"\0" not in data and not (coded and ISO_2022 in data):
         return "utf-8"
+    import chardet
+
     shown = data.replace(COLOUR, b"  ") if coded else data
+    # chardet weighs only so much, and a long opening in plain ASCII would use it up.
+    shown = (
+        shown[shown.rfind(b"\n", 0, len(shown) - len(shown.lstrip(PLAIN))) + 1 :]
+        if len(shown) > LONG
+        else shown
+    )
     encoding = chardet.detect(shown, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise NotTextError("it holds binary data, not text")

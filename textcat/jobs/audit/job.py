@@ -31,7 +31,7 @@ def audit_corpus(
         notes.append(f"Wrong and missing labels were not looked for: {error}")
     else:
         assert answers is not None
-        mislabels = find_mislabels(answers, data.targets, model.labels)
+        mislabels = find_mislabels(answers, data.targets, model.labels, corpus.topics.shown)
         if isinstance(model.featurizer, Vectorizer):
             words = model.featurizer.words_of(data.rows)
             # Of a text with no known word, the model says only which labels are common.

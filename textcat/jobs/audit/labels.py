@@ -1,7 +1,7 @@
 """Doubtful labels: those that a model disputes out of fold, and those too rare to learn."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from itertools import chain
 
@@ -24,7 +24,9 @@ PLAUSIBLE, DOUBTFUL = 0.3, 0.15
 GROUNDLESS, USUALLY_FOUND = 0.02, 0.75
 
 
-def find_mislabels(answers: OutOfFold, targets: Rows, names: Sequence[str]) -> list[Finding]:
+def find_mislabels(
+    answers: OutOfFold, targets: Rows, names: Sequence[str], shown: Callable[[str], str]
+) -> list[Finding]:
     """Ranked by the log-odds of the likeliest absent label less those of the least likely given."""
     targets = targets.take(answers.documents)
     rows = np.arange(len(targets))
@@ -45,8 +47,8 @@ def find_mislabels(answers: OutOfFold, targets: Rows, names: Sequence[str]) -> l
         chance, rival_score = weakest_scores[row], rival_scores[row]
         label = names[weakest[row]] if chance < DOUBTFUL else None
         rival = names[rivals[row]] if rival_score > PLAUSIBLE else None
-        reasons = [f"'{label}' is unlikely ({chance:.2f})"] if label else []
-        reasons += [f"'{rival}' may apply ({rival_score:.2f})"] if rival else []
+        reasons = [f"'{shown(label)}' is unlikely ({chance:.2f})"] if label else []
+        reasons += [f"'{shown(rival)}' may apply ({rival_score:.2f})"] if rival else []
         return Finding(
             "wrong" if label else "missing",
             [int(answers.documents[row])],
@@ -103,8 +105,8 @@ def find_rare_labels(corpus: Corpus) -> list[Finding]:
     ]
     found = []
     for label in sorted(carriers, key=lambda label: (counts[label], label)):
-        reason = f"'{label}' has {counted(counts[label], 'training document')}"
+        reason = f"'{corpus.topics.shown(label)}' has {counted(counts[label], 'training document')}"
         meant = next(iter(get_close_matches(label, common, 1, LIKENESS)), None)
-        reason += f", and is spelled like '{meant}'" if meant else ""
+        reason += f", and is spelled like '{corpus.topics.shown(meant)}'" if meant else ""
         found.append(Finding("rare", carriers[label], reason, label, meant))
     return sorted(found, key=lambda finding: finding.suggestion is None)

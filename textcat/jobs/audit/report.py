@@ -59,19 +59,20 @@ def _finding_json(audit: Audit, finding: Finding) -> dict[str, Any]:
 
 
 def _rows(audit: Audit) -> Iterator[list[Any]]:
-    texts = audit.corpus.texts
+    texts, shown = audit.corpus.texts, audit.corpus.topics.shown
     for number, finding in enumerate(audit.findings(), 1):
         for document in finding.documents:
             about = audit.describe(document)
-            mended = labels_to_cell(finding.mended(about["labels"]))
+            mended = labels_to_cell(map(shown, finding.mended(about["labels"])))
             row = {
                 **finding._asdict(),
                 **about,
                 "finding": number,
-                "current": labels_to_cell(about["labels"]),
+                "current": labels_to_cell(map(shown, about["labels"])),
                 "predicted": mended,
                 "labels": mended,
                 "hash": text_hash(texts[document]) if texts else None,
-                "check": labels_check(mended),
+                "check": labels_check(mended)
+                + " by name" * any(audit.corpus.topics.names.values()),
             }
             yield list(map(row.get, COLUMNS))

@@ -56,7 +56,7 @@ class StackingLearner:
         chosen = np.sort(random.permutation(count)[:most])
         held = HeldOutCandidates(*folds.out_of_fold(answer, chosen, jobs, progress))
         progress("Fitting the reranker", 0, None)
-        trained = stack(base, held, data, folds.groups, self.reranker, seed, random)
+        trained = stack(base, held, data, folds.groups, self.reranker, seed, random, jobs)
         model = trained.scorer
         assert isinstance(model, StackedModel)
         # The reranker is the same for all labels, so it can tell a fold no document's label.

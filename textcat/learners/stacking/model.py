@@ -8,7 +8,7 @@ import numpy as np
 
 from textcat.features.mentions import plausibility
 from textcat.features.rows import Rows
-from textcat.learners.ranking import Ranking, cells_of, sigmoid
+from textcat.learners.ranking import Ranking, best_labels, cells_of, sigmoid
 from textcat.learners.stacking.label_evidence import by_candidate
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.loops import loop
@@ -115,11 +115,21 @@ class StackedModel:
             labels, scores, thresholds = (
                 array.take(cells) for array in (labels, scores, thresholds)
             )
-        elif len(crowded) or count > candidates or low:
-            scores, labels = self._with_outsiders(rows, labels, scores), np.arange(every)
-            thresholds = self.label_thresholds
-            if len(crowded):
-                scores[crowded] = self._rank(rows.take(crowded), every, None, 2 * candidates).scores
+        elif count > candidates or low or len(crowded):
+            wider = (
+                self._rank(rows.take(crowded), every, None, 2 * candidates)
+                if len(crowded)
+                else None
+            )
+            # So that one crowded document need not make its whole batch wide.
+            if wider and count <= candidates and threshold is None and _fits(wider, candidates):
+                narrow = wider.take(best_labels(wider.scores, candidates))
+                labels[crowded], scores[crowded], thresholds[crowded] = narrow[:3]
+            else:
+                scores, labels = self._with_outsiders(rows, labels, scores), np.arange(every)
+                thresholds = self.label_thresholds
+                if wider:
+                    scores[crowded] = wider.scores
         return Ranking.of(scores, thresholds if threshold is None else threshold, labels, support)
 
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
@@ -138,3 +148,11 @@ class StackedModel:
         scores *= np.minimum(inside.min(axis=1, keepdims=True) / 2, OUTSIDER)
         np.put_along_axis(scores, labels, inside, axis=1)
         return scores
+
+
+def _fits(ranking: Ranking, width: int) -> bool:
+    """Whether every label that passes is among its row's `width` best."""
+    best = ranking.take(best_labels(ranking.scores, width))
+    return np.count_nonzero(best.scores > best.thresholds) == np.count_nonzero(
+        ranking.scores > ranking.thresholds
+    )

@@ -16,7 +16,7 @@ from textcat.learners.stacking.base_models import Centroids, OneVsRestSVM, ReluN
 from textcat.learners.stacking.label_evidence import LabelNames, LabelPairs, MentionRecord
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.train_centroids import rescaled, train_centroids
-from textcat.learners.stacking.train_network import Weights, side_by_side, train_network
+from textcat.learners.stacking.train_network import Weights, averaged, side_by_side, train_network
 from textcat.learners.stacking.train_svm import FoldView, train_svms
 from textcat.parallel import slices, slices_of_matrix, thread_map
 from textcat.progress import Progress, counting
@@ -98,16 +98,24 @@ class BaseTrainer:
         steps = sum(size * settings.epochs(size, self.data.targets.width) for size in sizes)
         advance = counting(self.progress, "Training networks", steps)
 
-        def train(task: tuple[FoldView, np.random.Generator]) -> Weights:
-            (targets, weights), random = task
+        # On long texts, averaged weights do as well as networks side by side, and cost a quarter.
+        # On short ones they lose half a point of micro-F1.
+        kept = copies if self.data.long_texts and not self.learner.centroids else len(views)
+        starts = self.random.integers(2**63, size=kept).tolist()
+
+        def train(task: tuple[FoldView, np.random.Generator, int]) -> Weights:
+            (targets, weights), random, start = task
             members = np.flatnonzero(weights)
-            return train_network(self.rows, targets, members, settings, random, rivals, advance)
+            return train_network(
+                self.rows, targets, members, settings, random, start, rivals, advance
+            )
 
         trained = thread_map(
-            train, zip(views, self.random.spawn(len(views)), strict=True), self.jobs
+            train, zip(views, self.random.spawn(len(views)), cycle(starts)), self.jobs
         )
         by_fold = [trained[part] for part in slices(len(trained), copies)]
-        return thread_map(side_by_side, [*by_fold, trained], self.jobs)
+        final = [averaged(trained[first::kept]) for first in range(kept)]
+        return thread_map(side_by_side, [*by_fold, final], self.jobs)
 
     def _shortlists(self, models: Sequence[DenseScorer]) -> np.ndarray:
         """Each row's likeliest labels, out of fold if people labelled it."""

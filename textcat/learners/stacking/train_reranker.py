@@ -1,7 +1,7 @@
 """Fitting the reranker, each label's correction to it, and the thresholds, on held-out scores."""
 
-import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from textcat.learners.ranking import Limits, Ranking, is_true, sigmoid
 from textcat.learners.stacking.hyperparameters import RerankerSettings
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel, context_of
+from textcat.parallel import slices, thread_map
 
 # The constants were set on the same training folds as the hyperparameters.
 NEVER = -20  # the log-odds of a label with no example
@@ -30,7 +31,7 @@ LEAST_FOR_HIDDEN = 250
 # And with fewer than this, the base models' score has to serve as the log-odds as it is.
 LEAST_FOR_FITTING = 5
 BATCH, L2_PENALTY = 512, 20
-SCHEDULE = ((0.015, 0.7), (0.002, 0.3))  # Adam's rates, and their shares of the updates
+RATES, FIRST_RATE_SHARE, MOST_EPOCHS = (0.015, 0.002), 0.7, 200
 BIAS_PENALTY, CONTEXT_PENALTY = 5.0, 10.0  # L2, on a label's correction
 
 # A label's own F1 counts for half, against that of rare labels as a whole, at this many cases.
@@ -56,6 +57,7 @@ def stack(
     settings: RerankerSettings,
     seed: int,
     random: np.random.Generator,
+    jobs: int | None,
 ) -> Trained:
     """Cross-fit on two halves, so that each is scored and thresholded by what the other taught."""
     documents, labels, learned = held[:3]
@@ -64,7 +66,8 @@ def stack(
     sides = assign_folds(len(documents), 2, seed + 1, groups[documents])
     halves = [np.flatnonzero(sides == side) for side in (0, 1)]
 
-    def taught_by(half: np.ndarray) -> Reranker:
+    def taught_by(task: tuple[np.ndarray, np.random.Generator]) -> Reranker:
+        half, random = task
         # Copies are one piece of evidence, however many there are.
         some = random.permutation(half)
         some = some[np.sort(np.unique(groups[documents[some]], return_index=True)[1])]
@@ -80,7 +83,9 @@ def stack(
         right = np.append(true[some][fair], is_true(data.targets.take(anchors), seen.labels))
         return fit_reranker(np.hstack(found), right, settings, seed)
 
-    rerankers = [_mean([taught_by(half) for _ in range(settings.ensemble)]) for half in halves]
+    tasks = zip(halves * settings.ensemble, random.spawn(2 * settings.ensemble), strict=True)
+    fitted = thread_map(taught_by, tasks, jobs)
+    rerankers = [_mean(fitted[side::2]) for side in (0, 1)]
     odds = np.empty(labels.shape, np.float32)
     for reranker, other in zip(rerankers, halves[::-1], strict=True):
         odds[other] = reranker.log_odds(meta_features[:, other])
@@ -140,22 +145,49 @@ def fit_reranker(
 def _network(
     design: np.ndarray, true: np.ndarray, settings: RerankerSettings, seed: int
 ) -> Reranker:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
+    """By Adam. Importing scikit-learn's network would take longer than all of this."""
+    random, (count, width), units = np.random.default_rng(seed), design.shape, settings.hidden
+    bound, batch = (6 / (width + units)) ** 0.5, min(BATCH, count)
+    weights = random.uniform(-bound, bound, (width + 2) * units + 1).astype(np.float32)
+    gradient, mean, square = np.zeros((3, len(weights)), np.float32)
+    model, slopes = (_layers(flat, units) for flat in (weights, gradient))
+    model.outputs[:] = random.uniform(-1, 1, units) * (6 / (units + 1)) ** 0.5
+    steps = min(settings.updates, MOST_EPOCHS * count // batch)
+    order = np.concatenate([random.permutation(count) for _ in range(steps * batch // count + 1)])
+    for step, part in enumerate(slices(steps * batch, batch), 1):
+        rows, targets = design.take(order[part], axis=0), true.take(order[part])
+        reranker_gradient(
+            model, weights[-1], rows, targets, L2_PENALTY / count, slopes, gradient[-1:]
+        )
+        mean += 0.1 * (gradient - mean)
+        square += 0.001 * (gradient**2 - square)
+        rate = RATES[step > FIRST_RATE_SHARE * steps] * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+        weights -= rate * mean / (np.sqrt(square) + 1e-8)
+    return replace(model, bias=float(weights[-1]))
 
-    batch = min(BATCH, len(design))
-    alpha = L2_PENALTY * batch / len(design)
-    network = MLPClassifier(
-        (settings.hidden,), alpha=alpha, batch_size=batch, warm_start=True, random_state=seed
-    )
-    # scikit-learn's Adam keeps one rate, and at the first one its last steps are mostly noise.
-    for rate, share in SCHEDULE:
-        epochs = int(np.clip(round(share * settings.updates * batch / len(design)), 1, 200 * share))
-        network.set_params(learning_rate_init=rate, max_iter=epochs, n_iter_no_change=epochs)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            network.fit(design, true)
-    (weights, outputs), (biases, bias) = network.coefs_, network.intercepts_
-    return Reranker(np.zeros(design.shape[1], np.float32), weights, biases, outputs[:, 0], bias[0])
+
+def _layers(flat: np.ndarray, units: int) -> Reranker:
+    """Views of one array. Its last item, the bias, is left to the caller."""
+    rows = flat[:-1].reshape(-1, units)
+    return Reranker(np.zeros(len(rows) - 2, np.float32), rows[:-2], rows[-2], rows[-1], 0)
+
+
+def reranker_gradient(
+    model: Reranker,
+    bias: float,
+    rows: np.ndarray,
+    true: np.ndarray,
+    penalty: float,
+    slopes: Reranker,
+    bias_slope: np.ndarray,
+) -> None:
+    """Of the mean log loss, plus `penalty` times half the squared weights."""
+    hidden = np.maximum(rows @ model.hidden + model.hidden_biases, 0)
+    errors = (sigmoid(hidden @ model.outputs + bias) - true) / len(rows)
+    back = np.outer(errors, model.outputs) * (hidden > 0)
+    slopes.hidden[:] = rows.T @ back + penalty * model.hidden
+    slopes.outputs[:] = errors @ hidden + penalty * model.outputs
+    slopes.hidden_biases[:], bias_slope[:] = back.sum(axis=0), errors.sum()
 
 
 def _logistic(design: np.ndarray, true: np.ndarray, spread: float, centre: float) -> Reranker:
