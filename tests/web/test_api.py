@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from textcat import read_corpus
-from textcat.web import guard
+from textcat.web import guard, limits
 
 WHEAT = "Wheat exports rose as the grain harvest ended."
 
@@ -161,8 +161,8 @@ def test_a_path_that_a_client_names_is_never_read(server, stories):
         ({"texts": ["secret"], "treshold": 1}, 422, "treshold"),
         ({"texts": ["secret"], "min_labels": 3, "max_labels": 1}, 422, "is above"),
         ({"texts": ["secret"], "why": ["weat"]}, 422, "did you mean 'wheat'"),
-        ({"texts": ["a"] * (guard.MAX_TEXTS + 1)}, 413, "split it"),
-        ({"texts": ["a"] * (guard.MAX_EXPLAINED + 1), "explain": True}, 413, "split it"),
+        ({"texts": ["a"] * (limits.MAX_TEXTS + 1)}, 413, "split it"),
+        ({"texts": ["a"] * (limits.MAX_EXPLAINED + 1), "explain": True}, 413, "split it"),
     ],
 )
 def test_a_bad_request_is_refused_with_its_cause(server, body, status, cause):
@@ -181,13 +181,13 @@ def test_a_broken_upload_is_refused(server, kind):
 
 @pytest.mark.parametrize("options", [{"top": 5000}, {"min_labels": 5000}, {"threshold": 0}])
 def test_an_answer_may_not_list_millions_of_topics(options):
-    guard.check_work(1000, 1000, guard.Options(**options))
-    with pytest.raises(guard.HTTPException, match="send fewer texts"):
-        guard.check_work(1000, 5000, guard.Options(**options))
+    limits.check_work(1000, 1000, limits.Options(**options))
+    with pytest.raises(limits.HTTPException, match="send fewer texts"):
+        limits.check_work(1000, 5000, limits.Options(**options))
 
 
 @pytest.mark.parametrize(
-    ("url", "limit"), [("/classify", guard.MAX_JSON), ("/classify/file", guard.MAX_UPLOAD)]
+    ("url", "limit"), [("/classify", guard.MAX_JSON), ("/classify/file", limits.MAX_UPLOAD)]
 )
 def test_an_oversized_body_is_refused_declared_or_not(server, url, limit):
     connection = http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=30)

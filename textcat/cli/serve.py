@@ -1,5 +1,6 @@
 """`textcat serve`."""
 
+import os
 from typing import Annotated
 
 from typer import Option
@@ -8,11 +9,16 @@ from textcat.cli import options
 from textcat.cli.reading import Ocr, OcrLanguage
 from textcat.cli.terminal import note
 from textcat.corpus.options import ReadOptions
-from textcat.errors import ModelError
+from textcat.errors import ModelError, OptionError
 from textcat.installation import require_extra
 
+TOKEN = "TEXTCAT_TOKEN"
+
 Host = Annotated[
-    str, Option(metavar="ADDRESS", help="Listen here; 0.0.0.0 lets other machines in.")
+    str,
+    Option(
+        metavar="ADDRESS", help=f"Listen here; 0.0.0.0 lets in other machines that send ${TOKEN}."
+    ),
 ]
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 
@@ -33,14 +39,21 @@ def serve(
     """
     require_extra("serve", "fastapi", "uvicorn", "python_multipart")
     from textcat.categorizer import Categorizer
+    from textcat.web.app import access, create_app
     from textcat.web.server import Server
 
     loaded = Categorizer.load(model)
     if not loaded.reads_text:
         raise ModelError(f"{model} reads numeric rows, not text; apply it with `textcat label`")
     languages = ReadOptions(ocr=bool(ocr), ocr_language=ocr_language).ocr_languages
-    server = Server(loaded, host, port, languages)
+    server, token = Server(host, port), os.environ.get(TOKEN, "").strip()
+    if not (server.is_local or token):
+        raise OptionError(
+            f"--host {host} lets other machines in; set {TOKEN} to a long random secret, "
+            "which they must send as a bearer token"
+        )
+    app = create_app(loaded, languages)
     note(f"Serving {model} at {server.url} (Ctrl-C stops it)")
-    if not server.is_local:
-        note("Anyone who can reach this address can use the model: there is no password.")
-    server.run()
+    if token:
+        note(f"Requests need ${TOKEN} as a bearer token. For the page, add /?token= and its value.")
+    server.run(app, access(token))

@@ -1,34 +1,36 @@
-"""Serve a model's web app on a port, with uvicorn."""
+"""Serve a web app on a port, behind the guard, with uvicorn."""
 
 import errno
 import logging
 import socket
 from contextlib import suppress
 from ipaddress import ip_address
+from urllib.parse import urlencode
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from textcat.categorizer import Categorizer
 from textcat.errors import TextcatError
-from textcat.web.app import create_app
-from textcat.web.guard import Guard
+from textcat.web.guard import Access, Guard
 
 
 class Server:
     """Making one opens the port. Clients that connect before `run` wait for it."""
 
-    def __init__(
-        self, categorizer: Categorizer, host: str, port: int, ocr: str | None = None
-    ) -> None:
+    def __init__(self, host: str, port: int) -> None:
         self._listener = listen(host, port)
         address, port = self._listener.getsockname()[:2]
         self.is_local = ip_address(address).is_loopback
         self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        self._app = Guard(create_app(categorizer, ocr), host if self.is_local else None)
+        self._local_name = host if self.is_local else None
 
-    def run(self) -> None:
-        run_app(self._app, self._listener)
+    def link(self, token: str) -> str:
+        """The address that lets a browser in."""
+        return f"{self.url}/?{urlencode({'token': token})}"
+
+    def run(self, app: ASGIApp, access: Access) -> None:
+        """Until Ctrl-C."""
+        run_app(Guard(app, access, self._local_name), self._listener)
 
 
 def listen(host: str, port: int) -> socket.socket:

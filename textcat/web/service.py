@@ -14,7 +14,7 @@ from textcat.corpus.extract.extracted import Extracted
 from textcat.corpus.extract.limits import MAX_TEXT, MB
 from textcat.jobs.documents import Documents
 from textcat.parallel import core_count
-from textcat.web.guard import MAX_HIGHLIGHTED, MAX_TEXTS, check_work
+from textcat.web.limits import MAX_HIGHLIGHTED, MAX_TEXTS, check_work
 from textcat.web.schema import Options
 
 # Above either of these, a request would hold up the others in its batch.
