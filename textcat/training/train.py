@@ -18,6 +18,7 @@ from textcat.features.vectorizer import Vectorizer
 from textcat.installation import __version__
 from textcat.learners.interface import OutOfFold, Scorer, TrainingSet
 from textcat.learners.ranking import Limits
+from textcat.model.drift import expected_rates
 from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
 from textcat.model.passages import passage_length
@@ -168,9 +169,11 @@ def _model(
 def _with_review(model: Model, answers: OutOfFold, data: TrainingSet) -> Model:
     words, some = None, data.rows.part(slice(0, HELD_OUT_DOCUMENTS))
     if isinstance(model.featurizer, Vectorizer):
-        words = model.featurizer.words_of(some).lengths()
-    curves, domain = PrecisionCurves.fit(answers, data), DomainLimits.fit(answers, data, words)
-    return replace(model, precision_curves=curves, domain=domain)
+        words = model.featurizer.words_of(some)
+    domain = DomainLimits.fit(answers, data, None if words is None else words.lengths())
+    curves = PrecisionCurves.fit(answers, data)
+    model = replace(model, precision_curves=curves, domain=domain)
+    return replace(model, about=model.about | {"expected": expected_rates(model, answers, words)})
 
 
 def _from_names(
