@@ -36,12 +36,26 @@ Target = Annotated[
     ),
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on from where a run was stopped.")]
+AnswerFiles = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="FILE",
+        readable=False,
+        help="People's decisions, which stand: an answers file or a corrected table; repeatable.",
+    ),
+]
+Pick = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Write only the N rows most worth a person's time."),
+]
 
 
 def label(
     inputs: Inputs,
     output: Target,
     model: options.ModelPath = options.DEFAULT_MODEL,
+    answers: AnswerFiles = None,
+    pick: Pick = None,
     resume: Resume = False,
     top: options.Top = 5,
     threshold: options.Threshold = None,
@@ -65,6 +79,8 @@ def label(
     Examples:
       textcat label archive/ -o labels.csv
       textcat label tickets.xlsx -o labelled.xlsx --precision 0.95
+      textcat label tickets.xlsx -o todo.xlsx --pick 100
+      textcat label tickets.xlsx -o labelled.xlsx --answers todo.xlsx
       textcat label inbox.mbox scans.zip -o labels.csv --ocr
       textcat label posts.jsonl.gz -o labelled.jsonl --resume
     """
@@ -86,7 +102,9 @@ def label(
     )
     loaded = Categorizer.load(model)
     outlook = None if precision is None else loaded.precision_note(precision)
-    request = Request(inputs, output, policy, reading, resume, jobs, scheduler, model)
+    request = Request(
+        inputs, output, policy, reading, resume, jobs, scheduler, model, answers or (), pick
+    )
     job = LabelJob(loaded, request)
     for line in job.readings():
         note(line)
@@ -102,8 +120,10 @@ def label(
     with redirect_stdout(sys.stderr) if piped else nullcontext():
         place = "standard output" if piped else output
         say(f"Wrote {counted(counts.rows, 'row')} to {place}")
+        if job.labeller.decisions and not pick:
+            say(f"People decided {counts.by_people:,} of them.")
         show_counts(counts, loaded.topics.shown)
-        if outlook and counts.rows:
+        if outlook and counts.rows > counts.by_people and not pick:
             show_share(counts, outlook)
     if counts.errors:
         show_errors(counts)
@@ -141,9 +161,12 @@ def show_ranked(headings: list[str], rows: Mapping[str, Sequence[int]]) -> None:
 
 
 def show_share(counts: "RowCounts", outlook: str) -> None:
-    automatic = counts.statuses.get("ok", 0)
+    automatic, rows = (
+        counts.statuses.get("ok", 0) - counts.by_people,
+        counts.rows - counts.by_people,
+    )
     say()
-    say(f"Handled automatically: {automatic / counts.rows:.1%} ({automatic:,} of {counts.rows:,})")
+    say(f"Handled automatically: {automatic / rows:.1%} ({automatic:,} of {rows:,})")
     say(outlook)
 
 

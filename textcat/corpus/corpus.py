@@ -39,6 +39,8 @@ class Corpus:
     layouts: list[dict[str, Any]] = field(
         default_factory=list, repr=False
     )  # how each table was read
+    # Whether each was put to a person for being hard, and so is no fair test. Empty if none was.
+    chosen: Sequence[bool] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -53,6 +55,7 @@ class Corpus:
             labels=[self.labels[index] for index in chosen],
             matrix=None if self.matrix is None else self.matrix[chosen],
             in_test=(),
+            chosen=[self.chosen[index] for index in chosen] if self.chosen else (),
         )
 
     def training_part(self) -> "Corpus":

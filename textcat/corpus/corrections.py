@@ -1,4 +1,6 @@
-"""Take back a table that `label` wrote, once a person has corrected or confirmed its rows."""
+"""People's decisions on top of a corpus: a table that `label` wrote and a person has corrected or
+confirmed, or an answers file.
+"""
 
 import os
 from collections.abc import Iterable
@@ -7,14 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textcat.corpus import review_table
+from textcat.corpus.answers import CHOSEN, RANDOM, answer_lines
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.extract.documents import read_files
 from textcat.corpus.labels import RawLabels, label_key
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.review_edits import CellError, columns_left, deciding_column, remark_in
-from textcat.corpus.review_table import (
-    labels_from_cell,
-)
+from textcat.corpus.review_table import CHECK, labels_from_cell
 from textcat.corpus.tables.infer import open_table
 from textcat.corpus.tables.records import RawTable, as_text
 from textcat.corpus.tables.table import with_late_keys
@@ -30,16 +31,16 @@ class Correction(NamedTuple):
     id: str
     source: str
     cells: dict[str, str]
-    table: Path
     where: str
+    asked: str = ""  # see `answers.py`
 
 
-def apply_corrections(tables: dict[Path, RawTable], builder: CorpusBuilder) -> None:
-    """After all other corpora have been read. Of two tables, the later one wins."""
+def apply_corrections(tables: dict[Path, RawTable | None], builder: CorpusBuilder) -> None:
+    """After all other corpora have been read. None stands for an answers file. The later wins."""
     corrections: dict[str, Correction] = {}
     first_untouched = len(builder.usable)
     for path, table in tables.items():
-        corrections |= _reviewed_rows(path, table, builder)
+        corrections |= reviewed_rows(path, table, builder) if table else _answered(path, builder)
     if not corrections and len(builder.usable) == first_untouched:
         return
     if corrections and builder.matrices:
@@ -50,6 +51,8 @@ def apply_corrections(tables: dict[Path, RawTable], builder: CorpusBuilder) -> N
         if digest in corrections:
             builder.labels[index] = RawLabels(corrections[digest].labels)
             matched.add(digest)
+            if corrections[digest].asked not in ("", RANDOM):
+                builder.chosen.add(index)
     # An untouched row may repeat a document of the corpus, even one of its test part.
     for index in range(len(builder.usable)):
         digest = review_table.text_hash(builder.unlabelled.read(index))
@@ -58,13 +61,35 @@ def apply_corrections(tables: dict[Path, RawTable], builder: CorpusBuilder) -> N
     new = {digest: row for digest, row in corrections.items() if digest not in matched}
     originals = Originals(set(new), builder.options.ocr_languages)
     for digest, correction in new.items():
+        if correction.asked not in ("", RANDOM):
+            builder.chosen.add(len(builder.ids))
         builder.add(correction.id, originals.text(digest, correction), RawLabels(correction.labels))
     for count, effect in ((len(matched), "relabelled"), (len(new), "added")):
-        if count:
+        if count and len(builder.ids) > len(new) * (None in tables.values()):
             builder.notes.append(f"{counted(count, 'document')} {effect} by the corrections")
 
 
-def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[str, Correction]:
+def _answered(path: Path, builder: CorpusBuilder) -> dict[str, Correction]:
+    latest = {
+        review_table.text_hash(answer.text): (number, where, answer)
+        for number, (where, answer) in enumerate(answer_lines(path), 1)
+    }
+    # Beside questions that were drawn at random, examples that someone typed in measure nothing.
+    unmarked = CHOSEN if any(answer.asked for _, _, answer in latest.values()) else ""
+    found = {}
+    for digest, (number, where, answer) in latest.items():
+        if answer.labels is None or not answer.text.strip():
+            builder.leave_out("text", "left out as skipped, taken back or blank", where)
+        else:
+            id, cells = answer.id or f"{path.name}:{number}", {"text": answer.text}
+            asked = answer.asked or unmarked
+            found[digest] = Correction(answer.labels, id, "", cells, where, asked)
+    builder.describe(path, f"answers on {counted(len(found), 'document')}")
+    return found
+
+
+def reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[str, Correction]:
+    """The rows that a person changed or confirmed, by their hashes."""
     ours = columns_left(path, table)
     unescape = str if table.unit == "row" else review_table.unescape_cell
     cells_seen = (
@@ -89,7 +114,9 @@ def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[
         suggested = review_table.labels_from_scores(row.get("scores", "")) if deciding else []
         suggested += labels_from_cell(row.get("predicted", "")) if deciding != "predicted" else []
         known.update({label_key(label): label for label in suggested})
-        by_name |= row.get("check", "").endswith(" by name")
+        known.update({label_key(it): it for it in labels_from_cell(row.get("choices", ""))})
+        check = CHECK.fullmatch(row.get("check", ""))
+        by_name |= bool(check and check[3])
         if deciding is None:
             builder.leave_out("row", "left out as neither corrected nor confirmed", where)
             texts = _texts_among(cells, row.get("source", ""))
@@ -107,7 +134,8 @@ def _reviewed_rows(path: Path, table: RawTable, builder: CorpusBuilder) -> dict[
             for label in labels:
                 typed.setdefault(label, (f"{where}, column '{ours[deciding]}'", row[deciding]))
             id = row.get("id") or cells.get("id") or f"{path.name}:{number}"
-            correction = Correction(labels, id, row.get("source", ""), cells, path, where)
+            asked = (check and check[4]) or ""
+            correction = Correction(labels, id, row.get("source", ""), cells, where, asked)
             earlier = found.setdefault(row["hash"], correction)
             if _keys(earlier.labels) != _keys(labels):
                 raise CorpusError(
@@ -170,7 +198,7 @@ class Originals:
         for path in map(Path, (name, name.rpartition("#")[0])):
             if digest not in self.found and (path, columns) not in self.sources_read:
                 self.sources_read.add((path, columns))
-                self._keep(_texts_in(path, columns, self.ocr))
+                self._keep(texts_in(path, columns, self.ocr))
         if digest not in self.found:
             named = quoted(name, 1000) if name else "whose source is not given"
             raise CorpusError(
@@ -188,14 +216,18 @@ class Originals:
 
 def _texts_among(cells: dict[str, str], source: str) -> list[str]:
     """What a row's text may be. If the source column was deleted, any one cell may be it."""
+    return [*joined_cells(cells, source), *cells.values()]
+
+
+def joined_cells(cells: dict[str, str], source: str) -> list[str]:
+    """The text columns that `source` names, joined; then with those that only later rows had."""
     row = review_table.parse_row_source(source)
     columns = tuple(row[2]) if row else ()
     widened = with_late_keys(columns, tuple(key for key in cells if key not in columns))
-    joined = ["\n".join(filter(None, map(cells.get, keys))) for keys in (columns, widened)]
-    return [*joined, *cells.values()]
+    return ["\n".join(filter(None, map(cells.get, keys))) for keys in (columns, widened)]
 
 
-def _texts_in(path: Path, columns: tuple[str, ...], ocr: str | None) -> Iterable[str]:
+def texts_in(path: Path, columns: tuple[str, ...], ocr: str | None) -> Iterable[str]:
     if not os.path.isfile(path):  # noqa: PTH113 (Path's raises on a name that is too long)
         return []
     if columns:

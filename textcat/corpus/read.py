@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from textcat.corpus import folders, reuters
+from textcat.corpus.answers import is_answers_file
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corpus import Corpus
 from textcat.corpus.corrections import apply_corrections
@@ -135,7 +136,7 @@ def _open(path: Path, options: ReadOptions) -> RawTable:
 
 def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: bool) -> None:
     """Corrections come last, since they relabel the documents of all the others."""
-    options, corrections = builder.options, {}
+    options, corrections = builder.options, dict[Path, RawTable | None]()
     strays: list[NoSuchColumnError] = []
     spans: list[tuple[Path, Side | None, int, int]] = []
     blank_spans: list[tuple[Side | None, int, int]] = []
@@ -143,6 +144,8 @@ def _read_inputs(inputs: list[CorpusInput], builder: CorpusBuilder, several: boo
         first, first_blank = len(builder.ids), len(builder.usable)
         if read_folder:
             read_folder(builder)
+        elif not frame and path.is_file() and is_answers_file(path):
+            corrections[path] = None
         elif is_review_table(raw := frame or _open(path, options), options):
             corrections[path] = raw
         else:

@@ -35,7 +35,7 @@ def is_review_table(table: RawTable, options: ReadOptions) -> bool:
         return False
     rows = _first_rows(table)
     header = table.columns or tuple(rows[0] if rows else ())
-    if _has_json_topics(rows):
+    if has_json_topics(table):
         return not options.label_columns
     ours = review_table.find_columns(header)
     neighbours = {*pairwise(column.removeprefix("textcat_") for column in header)}
@@ -58,7 +58,9 @@ def _first_rows(table: RawTable) -> list[dict[str, Any]]:
     return list(islice(table.well_formed(), SAMPLE_ROWS))
 
 
-def _has_json_topics(rows: list[dict[str, Any]]) -> bool:
+def has_json_topics(table: RawTable) -> bool:
+    """Whether these are rows that `label` wrote as JSON Lines."""
+    rows = _first_rows(table)
     lists = (row["topics"] for row in rows if isinstance(row.get("topics"), list))
     topics = (topic for some in lists for topic in some if isinstance(topic, dict))
     return any(topic.keys() >= {"label", "score", "threshold"} for topic in topics)
@@ -74,7 +76,7 @@ def _is_our_cell(cell: str) -> bool:
 def columns_left(path: Path, table: RawTable) -> dict[str, str]:
     """The header of each of textcat's columns. One that is needed, and not plain to see, raises."""
     rows = _first_rows(table)
-    if _has_json_topics(rows):
+    if has_json_topics(table):
         raise CorpusError(
             f"{path} holds the model's own answers; to correct them, label into .xlsx or .csv, "
             "or name labels that you trust with --label-column"

@@ -28,15 +28,18 @@ COLUMNS = (
     *("id", "status", "predicted", "labels", "confirmed"),
     *("scores", "reason", "source", "hash", "check"),
 )
+# Those that only some options add, after the others.
+ADDED = ("decided_by", "confidence", "choices")
 # Those that decide what a row teaches. A column of the user's must never be taken for one of them.
 ESSENTIAL = ("predicted", "labels", "confirmed", "hash")
 HASH = re.compile(r"h[0-9a-f]{20}")
-CHECK = re.compile(r"(c_[0-9a-f]{8})((?: textcat\d*_[a-z]+)*)( by name)?")  # see `check_ending`
+# The checksum, its `check_ending`, and how a picked row was asked: see `answers.py`.
+CHECK = re.compile(r"(c_[0-9a-f]{8})((?: textcat\d*_[a-z]+)*)( by name)?(?: ([a-z]+))?")
 _SCORE = re.compile(r"(.+?) -?\d+\.\d{3}(?:; |\Z)", re.DOTALL)
 CELL_LIMIT = 32_767
 
 # A table reader numbers the second column of a name: "labels (2)".
-_COLUMN = re.compile(rf"(textcat(\d{{1,9}})?_)?({'|'.join(COLUMNS)})(?: \(\d+\))?")
+_COLUMN = re.compile(rf"(textcat(\d{{1,9}})?_)?({'|'.join(COLUMNS + ADDED)})(?: \(\d+\))?")
 _SEPARATOR = "; "
 # Any other label is quoted. A spreadsheet would turn 007, 3/4, TRUE or Mar-1 into something else.
 _CONVERTED = r"(?i:true|false|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[-/. \d]*\d)\Z"
@@ -48,16 +51,29 @@ _ROW_SOURCE = re.compile(r"(.*)#row=(\d+);text=(\[.*\])", re.DOTALL)
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def our_columns(theirs: Iterable[str]) -> dict[str, str]:
-    """The header for each of `COLUMNS`, beside a table that has the columns `theirs`."""
-    latest = _latest(theirs)
-    prefixes = {name: _prefix(latest[name][0] + 1) if name in latest else "" for name in COLUMNS}
+def our_columns(theirs: Iterable[str], added: Iterable[str] = ()) -> dict[str, str]:
+    """The header for each of `COLUMNS` and `added`, beside a table with the columns `theirs`."""
+    latest, names = _latest(theirs), (*COLUMNS, *added)
+    prefixes = {name: _prefix(latest[name][0] + 1) if name in latest else "" for name in names}
     return {name: prefix + name for name, prefix in prefixes.items()}
 
 
 def find_columns(header: Iterable[str]) -> dict[str, list[str]]:
     """The headers that may be each of `COLUMNS`: one, unless a person added another of its name."""
     return {name: columns for name, (_, columns) in _latest(header).items()}
+
+
+def written_columns(header: Sequence[str]) -> dict[str, str]:
+    """The headers that textcat wrote. A name may also be the user's alone: `id` where theirs holds
+    the ids, and one of `ADDED`, which then stands before textcat's columns.
+    """
+    found = {name: columns[0] for name, columns in find_columns(header).items()}
+    start = min(header.index(found[name]) for name in COLUMNS[1:] if name in found)
+    return {
+        name: column
+        for name, column in found.items()
+        if name in COLUMNS[1:] or header.index(column) >= start - (column.endswith("id"))
+    }
 
 
 def check_ending(ours: Mapping[str, str], by_name: bool) -> str:

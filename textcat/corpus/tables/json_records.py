@@ -42,18 +42,18 @@ def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     elif lines[0].strip() == "{":
         format, start = "JSON objects", 0
     else:
-        return RawTable(file.path, "JSON Lines", file.filled_lines, _parse_line)
+        return RawTable(file.path, "JSON Lines", file.filled_lines, parse_line)
     return RawTable(file.path, format, partial(_values, file, start), _as_cells)
 
 
 def _is_object(line: str) -> bool:
     try:
-        return bool(_parse_line(line))
+        return bool(parse_line(line))
     except ValueError:
         return False
 
 
-def _parse_line(line: str) -> Cells:
+def parse_line(line: str) -> Cells:
     try:
         value = orjson.loads(line)
     except ValueError:

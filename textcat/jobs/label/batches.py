@@ -5,7 +5,7 @@ A batch is cheap to cut out and to send, and is parsed only by the worker that l
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -47,6 +47,7 @@ class BatchContent(NamedTuple):
     file_types: list[str]
     documents: Documents  # for the model
     sources: Iterable[str]  # made only if an output asks
+    added: Mapping[str, list[Any]] = {}  # any of `review_table.ADDED`, and `asked`
 
 
 # A file's path, id and version. With a member it stands for that alone, and is not to be opened.

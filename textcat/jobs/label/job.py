@@ -1,6 +1,7 @@
 """Label every input, in order, into one output."""
 
 import sys
+import zlib
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -12,15 +13,19 @@ from textcat.atomic import commit, replacing
 from textcat.categorizer import Categorizer
 from textcat.corpus.options import DEFAULTS, ReadOptions
 from textcat.corpus.tables.table import Table
-from textcat.errors import CorpusError, OutputError
+from textcat.errors import CorpusError, OptionError, OutputError
 from textcat.jobs.destination import Destination
-from textcat.jobs.label.batches import Batch, Input, batches_of, open_input
+from textcat.jobs.label.batches import Input
+from textcat.jobs.label.decisions import Decisions
+from textcat.jobs.label.earlier import EarlierOutput, any_batches, open_any_input
+from textcat.jobs.label.held_rows import HeldBatch, Row, readable_rows
 from textcat.jobs.label.journal import Journal
 from textcat.jobs.label.outputs import STANDARD_OUTPUT, Xlsx, output_for
-from textcat.jobs.label.work import LabelledBatch, Labeller, RowCounts, label_batch
+from textcat.jobs.label.work import AnyBatch, LabelledBatch, Labeller, RowCounts, label_batch
 from textcat.jobs.workers import map_tasks
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
+from textcat.parallel import slices
 from textcat.progress import Progress, no_progress
 
 
@@ -34,6 +39,8 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     model_path: Path | None = None  # an input too, which the output must not replace
+    answers: Sequence[Path] = ()  # answers files and corrected tables
+    pick: int | None = None
 
 
 class LabelJob:
@@ -44,18 +51,38 @@ class LabelJob:
         alone = len(request.inputs) == 1
         trained_on = tuple(categorizer.about.get("corpus", {}).get("text_columns", ()))
         reading = replace(request.reading, preferred_text_columns=trained_on)
-        self.inputs = [open_input(path, reading, alone) for path in request.inputs]
+        self.inputs = [open_any_input(path, reading, alone) for path in request.inputs]
         for path, given in zip(request.inputs, self.inputs, strict=True):
             _check_fit(model, path, given)
         categorizer.check(request.policy)
         if model.embedding:
             # Its session starts no threads, so forked workers can use it as it is.
             model.embedding.encoder.check()
-        self.output = output_for(request.target, self.inputs, model.labels, model.topics)
+        decisions, added = self._decisions(model, reading)
+        labels = (decisions or model).labels
+        self.output = output_for(request.target, self.inputs, labels, model.topics, added)
         self.labeller = Labeller(
-            categorizer, request.policy, self.output, request.reading.ocr_languages
+            categorizer, request.policy, self.output, request.reading.ocr_languages, decisions
         )
         self.notes: list[str] = []
+        self._picked: list[Row] | None = None
+
+    def _decisions(self, model: Model, reading: ReadOptions) -> tuple[Decisions | None, list[str]]:
+        """And the columns to add. What people decided in an earlier output stands too."""
+        request = self.request
+        earlier = [given.path for given in self.inputs if isinstance(given, EarlierOutput)]
+        if not (earlier or request.answers or request.pick):
+            return None, []
+        if not model.reads_text:
+            raise OptionError(
+                "--answers and --pick are for texts, not numeric rows; leave them out"
+            )
+        decisions = Decisions.read([*earlier, *request.answers], model, reading)
+        added = ["decided_by"] if request.answers or decisions.by_hash else []
+        if request.pick:
+            return decisions, [*added, "confidence", "choices"]
+        in_table = request.target.suffix.lower() in (".csv", ".xlsx")
+        return (decisions, added + ["confidence"] * in_table) if added else (None, [])
 
     def readings(self) -> list[str]:
         """What each table is being read as."""
@@ -64,16 +91,18 @@ class LabelJob:
         for table in tables:
             lines.append(f"Reading {table.path} as {table.description}")
             lines += [f"{table.path}: {note}" for note in table.raw.notes]
-        return lines
+        return [*lines, *(self.labeller.decisions.notes if self.labeller.decisions else ())]
 
     def run(self, progress: Progress = no_progress) -> RowCounts:
         request, output, target = self.request, self.output, self.request.target
         if target == STANDARD_OUTPUT:
+            self._pick([*request.answers], progress)
             return self._stream()
-        read = filter(None, [*request.inputs, request.model_path])
+        read = filter(None, [*request.inputs, *request.answers, request.model_path])
         destination, journal = Destination(target, "label", read), Journal(target)
         with journal.held():
-            own_files = [target, journal.path, journal.draft, journal.lock]
+            own_files = [target, journal.path, journal.draft, journal.lock, *request.answers]
+            self._pick(own_files, progress)
             if output.max_rows:
                 self._check_room(sum(map(len, self._batches(own_files))))
             batches = self._batches(own_files)
@@ -107,18 +136,36 @@ class LabelJob:
 
     def _stream(self) -> RowCounts:
         counts = RowCounts()
-        with closing(self._labelled(self._batches([]))) as labelled:
+        with closing(self._labelled(self._batches([*self.request.answers]))) as labelled:
             for batch in labelled:
                 sys.stdout.buffer.write(batch.data)
                 sys.stdout.buffer.flush()
                 counts.add(batch.counts)
         return counts
 
-    def _batches(self, own_files: list[Path]) -> Iterator[Batch]:
-        size = self.labeller.categorizer.model.batch_size
-        return batches_of(self.inputs, own_files, size, self.labeller.ocr)
+    def _pick(self, own_files: list[Path], progress: Progress) -> None:
+        labeller = self.labeller
+        if self.request.pick and labeller.decisions:
+            from textcat.jobs.label.pick import pick_rows
 
-    def _labelled(self, batches: Iterator[Batch]) -> Generator[LabelledBatch, None, None]:
+            contents = (
+                one for batch in self._batches(own_files) for one in batch.read(labeller.ocr)
+            )
+            rows, decided = (
+                chain.from_iterable(map(readable_rows, contents)),
+                labeller.decisions.by_hash,
+            )
+            self._picked = pick_rows(
+                rows, self.request.pick, labeller.categorizer, decided, progress
+            )
+
+    def _batches(self, own_files: list[Path]) -> Iterator[AnyBatch]:
+        size = self.labeller.categorizer.model.batch_size
+        if self._picked is None:
+            return any_batches(self.inputs, own_files, size, self.labeller.ocr)
+        return (HeldBatch(self._picked[part]) for part in slices(len(self._picked), size))
+
+    def _labelled(self, batches: Iterator[AnyBatch]) -> Generator[LabelledBatch, None, None]:
         # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
         # than hand it back and fault it in again for every batch.
         bytes(31 * 2**20)
@@ -131,12 +178,13 @@ class LabelJob:
 
     def _description(self) -> dict[str, object]:
         """All that decides the output, apart from what the inputs hold."""
-        request = self.request
+        request, decisions = self.request, self.labeller.decisions
         return {
+            "set of answers": decisions and zlib.crc32(ascii(decisions.by_hash).encode()),
             "model": self.labeller.categorizer.model.identity,
             "version of textcat": __version__,
             "list of inputs": [str(path.resolve()) for path in request.inputs],
-            "options": repr((request.policy, request.reading, self.labeller.ocr)),
+            "options": repr((request.policy, request.reading, self.labeller.ocr, request.pick)),
             "columns": self.output.header().hex(),
         }
 

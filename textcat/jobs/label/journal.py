@@ -21,8 +21,7 @@ from filelock import FileLock, Timeout
 from textcat.atomic import draft_mode, real_path, writing
 from textcat.errors import OutputError
 from textcat.jobs.destination import checksum
-from textcat.jobs.label.batches import Batch
-from textcat.jobs.label.work import LabelledBatch, RowCounts
+from textcat.jobs.label.work import AnyBatch, LabelledBatch, RowCounts
 
 
 class Journal:
@@ -61,8 +60,8 @@ class Journal:
         self._add(header, {"run": run})
 
     def resume(
-        self, run: dict[str, Any], header: bytes, batches: Iterator[Batch]
-    ) -> Iterator[Batch]:
+        self, run: dict[str, Any], header: bytes, batches: Iterator[AnyBatch]
+    ) -> Iterator[AnyBatch]:
         """Keep the batches up to the first that is changed or damaged, and return those left."""
         entries = self._sound_entries()
         length, entry = kept = next(entries, (0, {}))

@@ -5,7 +5,7 @@ import gc
 import json
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from itertools import chain, compress, count, repeat
 from operator import is_not
@@ -16,6 +16,7 @@ import numpy as np
 import orjson
 
 from textcat.corpus import review_table
+from textcat.corpus.answers import CHOSEN, RANDOM, SEARCHED
 from textcat.corpus.review_table import CELL_LIMIT, cell_text, csv_columns, csv_lines
 from textcat.corpus.tables.table import Table
 from textcat.corpus.topics import TopicSet
@@ -28,6 +29,8 @@ STANDARD_OUTPUT = Path("-")
 JSON_FIELDS = ("status", "labels", "reason", "topics")
 EXCEL_COLUMNS = 16_384
 EXCEL_EXACT_NUMBERS = 10**15  # it keeps 15 digits
+UNAIDED = "drawn at random to measure the model, so it has no suggestion; type its topics"
+SHORT_LIST = 5000  # characters of topics to choose from, which every picked row can carry
 WIDTHS = {"id": 24, "predicted": 24, "labels": 24, "scores": 40, "reason": 30, "source": 30}
 
 
@@ -38,8 +41,9 @@ class Output(ABC):
 
     @abstractmethod
     def __init__(
-        self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet
-    ) -> None: ...
+        self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet, added: Sequence[str]
+    ) -> None:
+        """`added` names the columns of `BatchContent.added` to write."""
 
     def header(self) -> bytes:
         return b""
@@ -52,10 +56,13 @@ class Output(ABC):
 class JsonLines(Output):
     """The fields of `Result.as_json`, then the user's."""
 
-    def __init__(self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet) -> None:
+    def __init__(
+        self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet, added: Sequence[str]
+    ) -> None:
         # Ids from different inputs may be the same.
         self.with_source = len(inputs) > 1
-        self.fields = frozenset([*JSON_FIELDS, "source"] if self.with_source else JSON_FIELDS)
+        self.added = [name for name in added if name != "choices"]
+        self.fields = frozenset([*JSON_FIELDS, *self.added, *["source"] * self.with_source])
         ids, names = _dumped(labels), [topics.names.get(label) for label in labels]
         openings = [b'{"label":%s,"score":' % id for id in ids]
         closings = [b',"name":%s}' % _dumped([name])[0] if name else b"}" for name in names]
@@ -90,8 +97,12 @@ class JsonLines(Output):
             own = list(map(dict.pop, rows, repeat("id"), content.ids))
             for place in compress(count(), map(is_not, own, content.ids)):
                 rows[place] = self._renamed({"id": own[place], **rows[place]}, None, "")
-        elif not keys:
+        elif not keys and not self.added:
             return (repeat(b"]}\n"),)
+        if self.added:
+            ours = zip(*map(content.added.__getitem__, self.added), strict=True)
+            added = (dict(zip(self.added, values, strict=True)) for values in ours)
+            rows = list(map(dict.__or__, added, rows))
         ends = [b"]," if row else b"]" for row in rows]
         return ends, [fields[1:] for fields in _dumped(rows)], repeat(b"\n")
 
@@ -124,16 +135,19 @@ def json_line(value: Any) -> bytes:
 class ReviewTable(Output):
     """The user's columns, then textcat's. `corpus.review_table` defines them."""
 
-    def __init__(self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet) -> None:
+    def __init__(
+        self, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet, added: Sequence[str]
+    ) -> None:
         tables = [given for given in inputs if isinstance(given, Table)]
         self.theirs = list(dict.fromkeys(name for t in tables for name in t.raw.all_columns()))
-        self.ours = review_table.our_columns(self.theirs)
+        self.ours = review_table.our_columns(self.theirs, added)
         id_columns = {table.layout.id_column or "" for table in tables}
         if len(tables) == len(inputs) and [name.casefold() for name in id_columns] == ["id"]:
             del self.ours["id"]
         self.columns = [*self.theirs, *self.ours.values()]
         shown = list(map(topics.shown, labels))
         self.check_ending = review_table.check_ending(self.ours, shown != list(labels))
+        self.choices = sorted(shown, key=str.casefold) if "choices" in added else []
         in_cells = (review_table.labels_to_cell([name]) for name in shown)
         self.labels = TopicFormat.of(((_encoded(name), b"") for name in in_cells), b"; ")
         self.scores = TopicFormat.of(((_encoded(f"{it} "), b"") for it in shown), b"; ", decimals=3)
@@ -158,8 +172,32 @@ class ReviewTable(Output):
             "hash": [review_table.text_hash(text) if text else None for text in content.texts],
             "check": list(map(checks.__getitem__, labels)),
         }
+        if content.added:
+            ours |= self._added_cells(content.added, ours)
         theirs = (list(map(dict.get, content.cells, repeat(name))) for name in self.theirs)
         return [*theirs, *map(ours.__getitem__, self.ours)]
+
+    def _added_cells(self, added: Mapping[str, list[Any]], ours: dict[str, Any]) -> dict[str, Any]:
+        """A person's row is confirmed, so that it stands when the table is read back. A random
+        question shows no suggestion, so that its answer measures the model fairly.
+        """
+        people = [who == "person" for who in added["decided_by"]]
+        cells = {name: list(ours[name]) for name in ("labels", "scores", "reason", "check")}
+        for row, asked in enumerate(added["asked"]):
+            if asked == RANDOM and not people[row]:
+                cells["labels"][row], cells["scores"][row], cells["reason"][row] = "", "", UNAIDED
+                cells["check"][row] = review_table.labels_check("") + self.check_ending
+            cells["check"][row] += f" {asked}" if asked in (RANDOM, CHOSEN, SEARCHED) else ""
+        choices = review_table.labels_to_cell(self.choices)
+        statuses = zip(ours["status"], cells["reason"], strict=True)
+        return {
+            **added,
+            **cells,
+            "status": ["review" if reason == UNAIDED else status for status, reason in statuses],
+            "predicted": cells["labels"],
+            "confirmed": ["x" if person else None for person in people],
+            "choices": [choices if len(choices) <= SHORT_LIST else None] * len(people),
+        }
 
 
 def _encoded(text: str) -> bytes:
@@ -228,7 +266,19 @@ class Xlsx(ReviewTable):
                         _write_text(sheet, row, column, held, None if row else bold)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, row, len(self.columns) - 1)
+        if self.choices and row:
+            self._offer_choices(book, sheet, row)
         return cut
+
+    def _offer_choices(self, book: Any, sheet: Any, rows: int) -> None:
+        """A sheet of the topics, and a drop-down list of them that allows typing several."""
+        topics, column = book.add_worksheet("topics"), self.columns.index(self.ours["labels"])
+        topics.set_column(0, 0, 40)
+        for row, name in enumerate(self.choices):
+            _write_text(topics, row, 0, _fitted(review_table.labels_to_cell([name])), None)
+        source = f"=topics!$A$1:$A${len(self.choices)}"
+        rule = {"validate": "list", "source": source, "show_error": False}
+        sheet.data_validation(1, column, rows, column, rule)
 
 
 def _fitted(text: str) -> str:
@@ -280,7 +330,11 @@ OUTPUTS: dict[str, type[Output]] = {".jsonl": JsonLines, ".csv": Csv, ".xlsx": X
 
 
 def output_for(
-    target: Path, inputs: Sequence[Input], labels: Sequence[str], topics: TopicSet
+    target: Path,
+    inputs: Sequence[Input],
+    labels: Sequence[str],
+    topics: TopicSet,
+    added: Sequence[str] = (),
 ) -> Output:
     extension = ".jsonl" if target == STANDARD_OUTPUT else target.suffix.lower()
     if extension not in OUTPUTS:
@@ -288,4 +342,4 @@ def output_for(
         raise OutputError(
             f"cannot tell what to write to {target}; end its name in {', '.join(others)} or {last}"
         )
-    return OUTPUTS[extension](inputs, labels, topics)
+    return OUTPUTS[extension](inputs, labels, topics, added)

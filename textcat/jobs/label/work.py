@@ -11,10 +11,14 @@ from textcat.categorizer import Answers, Categorizer, Policy
 from textcat.features.keys import run_starts
 from textcat.features.rows import ranges
 from textcat.jobs.label.batches import TABLE_ROW, Batch, BatchContent
+from textcat.jobs.label.decisions import Decisions, confidences
+from textcat.jobs.label.held_rows import HeldBatch
 from textcat.jobs.label.outputs import Output
 from textcat.model.hierarchy import Family
 
 ERRORS_KEPT = 5
+
+AnyBatch = Batch | HeldBatch
 
 
 @dataclass
@@ -26,6 +30,7 @@ class RowCounts:
     errors: list[str] = field(default_factory=list)
     file_types: dict[str, int] = field(default_factory=dict)  # by type and status: "pdf:ok"
     causes: dict[str, int] = field(default_factory=dict)  # by status and cause: "empty:it is..."
+    by_people: int = 0
 
     @classmethod
     def of(cls, content: BatchContent, answers: Answers, family: Family) -> Self:
@@ -50,7 +55,9 @@ class RowCounts:
             if one.status == "error"
         ]
         topics = _topic_counts(answers, family)
-        return cls(dict(statuses), topics, errors[:ERRORS_KEPT], dict(file_types), dict(causes))
+        people = content.added.get("decided_by", []).count("person")
+        first = errors[:ERRORS_KEPT]
+        return cls(dict(statuses), topics, first, dict(file_types), dict(causes), people)
 
     @property
     def rows(self) -> int:
@@ -62,6 +69,7 @@ class RowCounts:
             for key, count in getattr(other, name).items():
                 counts[key] = counts.get(key, 0) + count
         self.errors = (self.errors + other.errors)[:ERRORS_KEPT]
+        self.by_people += other.by_people
 
 
 def _topic_counts(answers: Answers, family: Family) -> dict[str, int]:
@@ -85,6 +93,7 @@ class Labeller:
     policy: Policy
     output: Output
     ocr: str | None = None
+    decisions: Decisions | None = None
 
 
 class LabelledBatch(NamedTuple):
@@ -93,11 +102,28 @@ class LabelledBatch(NamedTuple):
     counts: RowCounts
 
 
-def label_batch(labeller: Labeller, batch: Batch) -> LabelledBatch:
+def label_batch(labeller: Labeller, batch: AnyBatch) -> LabelledBatch:
     data, counts, categorizer = [], RowCounts(), labeller.categorizer
+    family = (labeller.decisions or categorizer.model).family
     for content in batch.read(labeller.ocr):
         with categorizer.answering(content.documents.inputs, labeller.policy) as given:
             answers = content.documents.answers(given)
+            if labeller.decisions:
+                content, answers = _with_decisions(content, answers, labeller.decisions)
             data.append(labeller.output.render(content, answers))
-        counts.add(RowCounts.of(content, answers, categorizer.model.family))
+        counts.add(RowCounts.of(content, answers, family))
     return LabelledBatch(batch.fingerprint(), b"".join(data), counts)
+
+
+def _with_decisions(
+    content: BatchContent, answers: Answers, decisions: Decisions
+) -> tuple[BatchContent, Answers]:
+    decided = decisions.of(content.texts)
+    sure = np.where(list(map(bool, decided)), 1, confidences(answers)).round(3)
+    added = {
+        "decided_by": ["person" if one else "model" for one in decided],
+        "confidence": sure.tolist(),
+        "asked": [one.asked if one else "" for one in decided],
+        **content.added,
+    }
+    return content._replace(added=added), decisions.overrule(answers, decided)
