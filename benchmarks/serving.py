@@ -17,10 +17,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import orjson
+import psutil
 import typer
 from fastapi import FastAPI, Request, Response
 
@@ -37,6 +38,14 @@ PATIENCE = 30  # seconds for one answer
 
 Answer = dict[str, Any]
 Exchange = tuple[bytes, Callable[[bytes], bool]]  # a body to send, and a check of the reply
+
+
+class Running(NamedTuple):
+    port: int
+    pid: int
+
+    def cpu_seconds(self) -> float:
+        return sum(psutil.Process(self.pid).cpu_times()[:2])
 
 
 @dataclass
@@ -115,7 +124,7 @@ async def load(port: int, exchanges: list[Exchange], clients: int, seconds: floa
 
 
 @contextmanager
-def textcat_server(model: Path) -> Iterator[int]:
+def textcat_server(model: Path) -> Iterator[Running]:
     words: list[str | Path] = [COMMAND, "serve", "-m", model, "--port", "0"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -123,7 +132,7 @@ def textcat_server(model: Path) -> Iterator[int]:
             line = server.stderr.readline()
             if LOOPBACK not in line:
                 sys.exit(line)
-            yield int(line.split(f"{LOOPBACK}:")[-1].split()[0])
+            yield Running(int(line.split(f"{LOOPBACK}:")[-1].split()[0]), server.pid)
         finally:
             server.terminate()
 
@@ -139,12 +148,13 @@ def run_echo(listener: socket.socket) -> None:
 
 
 @contextmanager
-def echo_server() -> Iterator[int]:
+def echo_server() -> Iterator[Running]:
     with listen(LOOPBACK, 0) as listener:
         server = multiprocessing.get_context("spawn").Process(target=run_echo, args=[listener])
         server.start()
         try:
-            yield listener.getsockname()[1]
+            assert server.pid
+            yield Running(listener.getsockname()[1], server.pid)
         finally:
             server.terminate()
             server.join()
@@ -172,21 +182,23 @@ def main(
     texts = list((whole.test_part() or whole).texts[:TEXTS])
     expected = answers_of_command(model, texts)
     rows, faults = [], 0
-    with textcat_server(model) as textcat_port, echo_server() as echo_port:
+    with textcat_server(model) as textcat, echo_server() as echo:
         for size in (1, batch):
             parts = [part for part in slices(len(texts), size) if part.stop - part.start == size]
             real = [classifying(texts[part], expected[part]) for part in parts]
             echoed: list[Exchange] = [(body, body.__eq__) for body, _ in real]
-            for name, port, work in (("textcat", textcat_port, real), ("echo", echo_port, echoed)):
-                asyncio.run(load(port, work, 1, seconds / 30))  # warms up
-                outcome = asyncio.run(load(port, work, clients, seconds))
+            for name, server, work in (("textcat", textcat, real), ("echo", echo, echoed)):
+                asyncio.run(load(server.port, work, 1, seconds / 30))  # warms up
+                before = server.cpu_seconds()
+                outcome = asyncio.run(load(server.port, work, clients, seconds))
+                cpu = (server.cpu_seconds() - before) / len(outcome.latencies)
                 rate = len(outcome.latencies) / outcome.seconds
                 waits = [f"{1000 * s:.1f}" for s in np.percentile(outcome.latencies, [50, 95, 99])]
-                rates = f"{rate:,.0f}", f"{rate * size:,.0f}"
+                rates = f"{rate:,.0f}", f"{rate * size:,.0f}", f"{1000 * cpu:.3f}"
                 rows.append((name, size, *rates, *waits, outcome.failed, outcome.wrong))
                 faults += outcome.failed + outcome.wrong
     say(f"{clients} clients, {seconds:g} s a row; they share {core_count()} cores with the server")
-    header = ("server", "texts", "requests/s", "texts/s", "p50 ms", "p95 ms", "p99 ms")
+    header = ("server", "texts", "requests/s", "texts/s", "CPU ms", "p50 ms", "p95 ms", "p99 ms")
     print_table((*header, "failed", "wrong"), rows)
     sys.exit(bool(faults))
 

@@ -77,9 +77,9 @@ def test_classify_gives_review_for_a_partly_read_document(textcat, sample_model,
 
 def test_the_server_gives_review_and_bounds_an_archive(model, drive):
     client = pytest.importorskip("fastapi.testclient").TestClient
-    from textcat.web.app import create_app
+    from textcat.web.app import App
 
-    post = client(create_app(model)).post
+    post = client(App(model)).post
     file = {"file": ("lost.eml", (drive / "lost.eml").read_bytes())}
     for route in ("/extract", "/classify/file?highlight=true", "/classify/file"):
         [answer] = post(route, files=file).json()

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -16,8 +17,11 @@ WHEAT = "Wheat exports rose as the grain harvest ended."
 
 
 def close_to(value):
-    """Equal but for the last digits of scores, which depend on the batch."""
+    """Equal but for the last digits of scores, which depend on the batch. An answer from the server
+    also names its model.
+    """
     if isinstance(value, dict):
+        value = value | {"model": ANY} if "status" in value else value
         return {key: close_to(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(close_to, value))
@@ -53,6 +57,15 @@ def labelled(textcat, sample_model, texts, tmp_path_factory):
 def test_answers_are_the_commands(server, texts, labelled, options):
     answers = server.client.post("/classify", json={"texts": texts, **options}).json()
     assert answers == close_to(labelled(**options))
+
+
+@pytest.mark.parametrize("explain", [False, True])
+def test_answers_bear_the_callers_ids_and_the_models_checksum(server, explain):
+    ids = ["T-17", 2**63, "007", "T-17"]
+    question = {"texts": [WHEAT, "", WHEAT, "oil"], "ids": ids, "explain": explain}
+    answers = server.client.post("/classify", json=question).json()
+    assert [answer["id"] for answer in answers] == ids
+    assert {answer["model"] for answer in answers} == {server.client.get("/health").json()["model"]}
 
 
 def test_concurrent_clients_each_get_their_own_answers(server, texts, labelled):
@@ -156,6 +169,9 @@ def test_a_path_that_a_client_names_is_never_read(server, stories):
         ({}, 422, "texts"),
         ({"texts": "secret"}, 422, "texts"),
         ({"texts": ["secret", None]}, 422, "texts.1"),
+        ({"texts": ["secret"], "ids": []}, 422, "0 ids for 1 text"),
+        ({"texts": ["secret"], "ids": [None]}, 422, "ids.0"),
+        ({"texts": ["secret"], "ids": [2**64]}, 422, "ids.0"),
         ({"texts": ["secret"], "top": -1}, 422, "top"),
         ({"texts": ["secret"], "top": 10**30}, 422, "top"),
         ({"texts": ["secret"], "treshold": 1}, 422, "treshold"),
@@ -230,8 +246,15 @@ def test_it_describes_itself(server, textcat, sample_model):
     assert server.client.get("/docs").status_code == 404
 
     schema = server.client.get("/openapi.json").json()
-    assert set(schema["paths"]) == {"/classify", "/classify/file", "/extract", "/health", "/model"}
-    question = {"texts": [WHEAT, ""], "highlight": True}
+    assert set(schema["paths"]) == {
+        "/classify",
+        "/classify/file",
+        "/extract",
+        "/health",
+        "/metrics",
+        "/model",
+    }
+    question = {"texts": [WHEAT, "", WHEAT + " " * 200_000], "highlight": True}
     fields = set().union(*server.client.post("/classify", json=question).json())
     assert fields == set(schema["components"]["schemas"]["Answer"]["properties"])
 
@@ -271,10 +294,10 @@ def test_the_first_request_has_nothing_left_to_load(sample_model):
     code = """
 import sys
 from textcat import Categorizer, loops
-from textcat.web.app import create_app
+from textcat.web.app import App
 
 categorizer = Categorizer.load(sys.argv[1])
-create_app(categorizer)
+App(categorizer)
 ready = loops.compiled.cache_info().currsize
 assert ready and "llvmlite" in sys.modules
 categorizer.classify(["Wheat exports rose."], explain=True)

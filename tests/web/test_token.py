@@ -24,7 +24,9 @@ def test_beyond_loopback_it_does_not_start_without_one(textcat, sample_model):
     assert "set TEXTCAT_TOKEN" in done.stderr
 
 
-@pytest.mark.parametrize("path", ["/", "/page.js", "/model", "/openapi.json", "/nowhere"])
+@pytest.mark.parametrize(
+    "path", ["/", "/page.js", "/model", "/metrics", "/openapi.json", "/nowhere"]
+)
 def test_only_the_health_check_is_open(url, path):
     assert ask(url + path).status_code == 401
     assert ask(url + "/health").status_code == 200

@@ -1,7 +1,7 @@
 """`textcat serve`."""
 
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -9,8 +9,11 @@ from textcat.cli import options
 from textcat.cli.reading import Ocr, OcrLanguage
 from textcat.cli.terminal import note
 from textcat.corpus.options import ReadOptions
-from textcat.errors import ModelError, OptionError
+from textcat.errors import OptionError
 from textcat.installation import require_extra
+
+if TYPE_CHECKING:
+    from textcat.categorizer import Categorizer
 
 TOKEN = "TEXTCAT_TOKEN"
 
@@ -37,14 +40,13 @@ def serve(
       textcat serve
       textcat serve -m tickets.textcat --port 8080
     """
-    require_extra("serve", "fastapi", "uvicorn", "python_multipart")
-    from textcat.categorizer import Categorizer
-    from textcat.web.app import access, create_app
+    require_extra("serve", "fastapi", "uvicorn", "python_multipart", "prometheus_client")
+    from textcat.web.app import App, access
+    from textcat.web.reload import ModelFile
     from textcat.web.server import Server
 
-    loaded = Categorizer.load(model)
-    if not loaded.reads_text:
-        raise ModelError(f"{model} reads numeric rows, not text; apply it with `textcat label`")
+    file = ModelFile(model)
+    loaded = file.load()
     languages = ReadOptions(ocr=bool(ocr), ocr_language=ocr_language).ocr_languages
     server, token = Server(host, port), os.environ.get(TOKEN, "").strip()
     if not (server.is_local or token):
@@ -52,8 +54,19 @@ def serve(
             f"--host {host} lets other machines in; set {TOKEN} to a long random secret, "
             "which they must send as a bearer token"
         )
-    app = create_app(loaded, languages)
+    app = App(loaded, languages)
+    del loaded  # or its memory would outlive its use
+
+    def take_up(categorizer: "Categorizer") -> None:
+        app.take_up(categorizer)
+        note(f"Took up the new {model}, with checksum {categorizer.model.identity}")
+
+    def refuse(problem: str) -> None:
+        app.metrics.count_refusal()
+        note(f"Still serving the earlier model: {problem}")
+
+    file.watch(take_up, refuse)
     note(f"Serving {model} at {server.url} (Ctrl-C stops it)")
     if token:
         note(f"Requests need ${TOKEN} as a bearer token. For the page, add /?token= and its value.")
-    server.run(app, access(token))
+    server.run(app, access(token), app.metrics.count_request)

@@ -1,6 +1,6 @@
 """What the apps have in common: their pages' files, and answers and refusals in JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,16 @@ def json_response(value: object, status: int = 200) -> Response:
     return Response(content, status, media_type="application/json")
 
 
+def refusal(detail: str) -> Response:
+    return json_response({"detail": detail}, 422)
+
+
+def malformed(errors: Sequence[Any]) -> Response:
+    """Given pydantic's errors. FastAPI's own answer would send the whole input back."""
+    place = ".".join(map(str, errors[0]["loc"]))[:100] or "body"
+    return refusal(f"{place}: {errors[0]['msg']}")
+
+
 def _add_file(app: FastAPI, url: str, content: bytes, media_type: str) -> None:
     async def send(request: Request) -> Response:
         return Response(content, media_type=media_type)
@@ -53,11 +63,8 @@ def _add_file(app: FastAPI, url: str, content: bytes, media_type: str) -> None:
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
-    """FastAPI's own answer would send the whole input back."""
-    first = error.errors()[0]
-    place = ".".join(map(str, first["loc"]))[:100] or "body"
-    return json_response({"detail": f"{place}: {first['msg']}"}, 422)
+    return malformed(error.errors())
 
 
 async def _impossible(request: Request, error: TextcatError) -> Response:
-    return json_response({"detail": str(error)}, 422)
+    return refusal(str(error))

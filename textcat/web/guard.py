@@ -2,12 +2,13 @@
 
 import sys
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import sha256
 from hmac import compare_digest
 from ipaddress import ip_address
+from time import perf_counter
 from urllib.parse import urlsplit
 
 from starlette.datastructures import QueryParams
@@ -20,6 +21,9 @@ from textcat.corpus.extract.limits import MB
 
 MAX_JSON = 16 * MB
 
+CLIENT_LEFT = 499  # nginx's status for a request that nobody waited for
+
+Observer = Callable[[str, int, float], None]  # is told each request's path, status and seconds
 RawHeaders = list[tuple[bytes, bytes]]
 SAFETY_HEADERS = [
     (
@@ -48,9 +52,12 @@ class Access:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, local_name: str | None) -> None:
+    def __init__(
+        self, app: ASGIApp, access: Access, local_name: str | None, observer: Observer | None = None
+    ) -> None:
         """`local_name` is what a server on loopback was told to listen on; None elsewhere."""
         self._app, self._access, self._local_name = app, access, local_name
+        self._observer = observer
         self._token = (access.token or "").encode(errors="replace")
         # A browser shares a host's cookies among its ports, so each token has a cookie of its own.
         digest = sha256(self._token).hexdigest()
@@ -58,7 +65,7 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         limit = self._access.body_limits.get(scope["path"], self._access.body_limit)
-        received, added = 0, SAFETY_HEADERS
+        received, added, status, start = 0, SAFETY_HEADERS, CLIENT_LEFT, perf_counter()
 
         async def receive_within_limit() -> Message:
             # A chunked body does not declare its length.
@@ -70,7 +77,9 @@ class Guard:
             return message
 
         async def send_safely(message: Message) -> None:
+            nonlocal status
             if message["type"] == "http.response.start":
+                status = message["status"]
                 message["headers"] = [*message["headers"], *added]
             await send(message)
 
@@ -85,9 +94,14 @@ class Guard:
         except ClientDisconnect:
             pass
         except Exception as error:
-            # The app has answered 500. The error's message might quote a document: leave it out.
+            # The error's message might quote a document: leave it out.
             frames = "".join(traceback.format_tb(error.__traceback__))
             print(f"error: a request failed with {type(error).__name__}\n{frames}", file=sys.stderr)
+            if status == CLIENT_LEFT:  # the app has not answered 500 itself
+                response = JSONResponse({"detail": "the server failed; its log says where"}, 500)
+                await response(scope, receive, send_safely)
+        if self._observer:
+            self._observer(scope["path"], status, perf_counter() - start)
 
     def _admit(self, scope: Scope, limit: int) -> RawHeaders:
         """Refuses the request, or returns the headers to add to its response."""

@@ -1,12 +1,17 @@
 """What requests and answers look like. Answers are declared only for the OpenAPI schema."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from textcat.categorizer import Policy, Status
+from textcat.corpus.wording import counted
+from textcat.errors import OptionError
 
 Count = Annotated[int, Field(ge=0, le=1_000_000)]
+Id = str | Annotated[int, Field(ge=-(2**63), lt=2**64)]
+Ids = Annotated[list[Id], Field(fail_fast=True)]
 LabelName = Annotated[str, Field(max_length=10_000)]
 
 
@@ -20,9 +25,13 @@ class Options(BaseModel):
     precision: float | None = Field(
         None, ge=0, le=1, description="Mark for review what is not expected right at this rate."
     )
-    exclude: list[LabelName] = Field([], max_length=100, description="Withhold these topics.")
+    exclude: list[LabelName] = Field(
+        default_factory=list, max_length=100, description="Withhold these topics."
+    )
     explain: bool = Field(False, description="Give each topic its evidence.")
-    why: list[LabelName] = Field([], max_length=100, description="Explain these topics too.")
+    why: list[LabelName] = Field(
+        default_factory=list, max_length=100, description="Explain these topics too."
+    )
     highlight: bool = Field(False, description="Explain, and cut the text at its evidence.")
 
     @property
@@ -37,6 +46,17 @@ class Options(BaseModel):
 
 class Question(Options):
     texts: list[str] = Field(fail_fast=True, examples=[["Wheat exports rose."]])
+    ids: Ids | None = Field(
+        None, description="A string or a whole number for each text. By default they count from 1."
+    )
+
+    def answer_ids(self) -> Sequence[object]:
+        if self.ids is None:
+            return range(1, len(self.texts) + 1)
+        if len(self.ids) != len(self.texts):
+            ids, texts = counted(len(self.ids), "id"), counted(len(self.texts), "text")
+            raise OptionError(f"there must be an id for each text, not {ids} for {texts}")
+        return self.ids
 
 
 class Evidence(BaseModel):
@@ -65,6 +85,11 @@ class Piece(BaseModel):
     word: str | None = Field(description="The `text` of the evidence that this piece spells.")
 
 
+class MarkedPassage(BaseModel):
+    start: int = Field(description="That of the `passage` of one or more topics.")
+    pieces: list[Piece]
+
+
 class Answer(BaseModel):
     id: int | str
     status: Status
@@ -72,6 +97,8 @@ class Answer(BaseModel):
     reason: str | None = None
     topics: list[Topic]
     pieces: list[Piece] | None = None
+    passages: list[MarkedPassage] | None = None
+    model: str = Field(description="The checksum of the model that answered.")
 
 
 class Document(BaseModel):

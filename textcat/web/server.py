@@ -11,7 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from textcat.errors import TextcatError
-from textcat.web.guard import Access, Guard
+from textcat.web.guard import Access, Guard, Observer
 
 
 class Server:
@@ -28,9 +28,9 @@ class Server:
         """The address that lets a browser in."""
         return f"{self.url}/?{urlencode({'token': token})}"
 
-    def run(self, app: ASGIApp, access: Access) -> None:
+    def run(self, app: ASGIApp, access: Access, observer: Observer | None = None) -> None:
         """Until Ctrl-C."""
-        run_app(Guard(app, access, self._local_name), self._listener)
+        run_app(Guard(app, access, self._local_name, observer), self._listener)
 
 
 def listen(host: str, port: int) -> socket.socket:

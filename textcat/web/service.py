@@ -1,115 +1,175 @@
-"""Answering requests, with the work kept off the event loop."""
+"""Answering requests. Nothing slow runs on the event loop, or for a client that has gone."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
-from typing import Any
+from itertools import islice, takewhile
+from threading import Event
+from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive
 
 from textcat.categorizer import Categorizer, Policy, Result
 from textcat.corpus.extract.documents import documents_from_bytes
 from textcat.corpus.extract.extracted import Extracted
 from textcat.corpus.extract.limits import MAX_TEXT, MB
+from textcat.jobs.describe import describe_model
 from textcat.jobs.documents import Documents
-from textcat.parallel import core_count
+from textcat.parallel import core_count, slices
 from textcat.web.limits import MAX_HIGHLIGHTED, MAX_TEXTS, check_work
+from textcat.web.metrics import Metrics
 from textcat.web.schema import Options
 
-# Above either of these, a request would hold up the others in its batch.
+# Above either of these, a request would hold up the others.
 QUICK_TEXTS, QUICK_CHARACTERS = 64, 100_000
+STEP = 200  # texts to classify before looking whether the client is still there
 
+Item = TypeVar("Item")
 Answers = list[dict[str, Any]]
 Waiting = list[tuple[Sequence[str], asyncio.Future[list[Result]]]]
 
 
-class Service:
-    """Quick requests, slow ones and parsers each have their own threads, and their own queue."""
+class ServedModel:
+    """A model that is ready to answer. A request keeps to the one that it began with."""
 
-    def __init__(self, categorizer: Categorizer, ocr: str | None = None) -> None:
-        self._categorizer, self._ocr = categorizer, ocr
-        self._quick = Batcher(categorizer)
-        self._slow = ThreadPoolExecutor(core_count())
-        self._parsers = ThreadPoolExecutor(core_count())
+    def __init__(self, categorizer: Categorizer) -> None:
+        categorizer.warm_up()
+        self.categorizer, self.identity = categorizer, categorizer.model.identity
+        self.facts = describe_model(categorizer)
+        # An encoder takes milliseconds for a text: too long to hold the event loop.
+        self.batcher = None if categorizer.model.embedding else Batcher(categorizer)
+
+
+class Service:
+    """Small requests, large ones and parsers do not queue behind one another."""
+
+    def __init__(self, served: ServedModel, metrics: Metrics, ocr: str | None = None) -> None:
+        self.served, self._metrics, self._ocr = served, metrics, ocr
+        self._small, self._large, self._parsers = (Workers() for _ in range(3))
 
     async def classify(
-        self, ids: Sequence[object], documents: Documents, options: Options
+        self, ids: Iterable[object], documents: Documents, options: Options, client: Receive
     ) -> Answers:
-        texts = documents.inputs
+        served, texts, policy = self.served, documents.inputs, options.policy
+        categorizer, explains = served.categorizer, options.explains
         assert isinstance(texts, Sequence)
-        check_work(len(texts), len(self._categorizer.labels), options)
-        if options.explains or len(texts) > QUICK_TEXTS or sum(map(len, texts)) > QUICK_CHARACTERS:
-            slow = self._slow.submit(self._answer, ids, texts, documents, options)
-            return await asyncio.wrap_future(slow)
-        results = await self._quick.classify(texts, options.policy)
-        return list(map(Result.as_json, documents.results(results), ids))
-
-    async def extract(self, data: bytes, name: str) -> list[Extracted]:
-        return await asyncio.wrap_future(self._parsers.submit(_read_upload, data, name, self._ocr))
-
-    async def classify_file(self, data: bytes, name: str, options: Options) -> Answers:
-        found = await self.extract(data, name)
-        return await self.classify([one.id_in(name) for one in found], Documents.of(found), options)
-
-    def _answer(
-        self, ids: Sequence[object], texts: Sequence[str], documents: Documents, options: Options
-    ) -> Answers:
-        results = self._categorizer.answer(
-            texts, options.policy, explain=options.explains, why=options.why, jobs=1
-        )
-        answers = list(map(Result.as_json, documents.results(results), ids))
-        if options.highlight:
+        check_work(len(texts), len(categorizer.labels), options)
+        small = len(texts) <= QUICK_TEXTS and sum(map(len, texts)) <= QUICK_CHARACTERS
+        if small and served.batcher and not explains:
+            results = documents.results(await served.batcher.classify(texts, policy))
+            answers = list(map(Result.as_json, results, ids))
+        else:
+            workers = self._small if small and not explains else self._large
+            found = await workers.gather(_answered(categorizer, texts, options), client)
+            results = documents.results(result for result, _ in found)
+            answers = list(map(Result.as_json, results, ids))
             read = (one for place, one in enumerate(answers) if place not in documents.unread)
-            for answer, text, result in zip(read, texts, results, strict=True):
-                pieces = self._categorizer.highlight(text[:MAX_HIGHLIGHTED], result)
-                answer["pieces"] = [piece._asdict() for piece in pieces]
+            for answer, (_, marks) in zip(read, found, strict=True):
+                answer |= marks
+        for answer in answers:
+            answer["model"] = served.identity
+        self._metrics.count_results(categorizer, results, policy)
         return answers
 
+    async def extract(self, data: bytes, name: str, client: Receive) -> list[Extracted]:
+        return await self._parsers.gather(_read_upload(data, name, self._ocr), client)
 
-def _read_upload(data: bytes, name: str, ocr: str | None) -> list[Extracted]:
+
+def _answered(
+    categorizer: Categorizer, texts: Sequence[str], options: Options
+) -> Iterator[tuple[Result, dict[str, Any]]]:
+    """Each text's result, and the fields that `highlight` adds to its answer."""
+    explain, why = options.explains, options.why
+    for part in slices(len(texts), 1 if explain else STEP):
+        results = categorizer.answer(texts[part], options.policy, explain=explain, why=why, jobs=1)
+        for text, result in zip(texts[part], results, strict=True):
+            yield result, _marks(categorizer, text, result) if options.highlight else {}
+
+
+def _marks(categorizer: Categorizer, text: str, result: Result) -> dict[str, Any]:
+    """The start of the text, and each passage that a topic's evidence is from."""
+
+    def pieces(start: int, end: int) -> list[dict[str, Any]]:
+        cut = text[start : min(end, start + MAX_HIGHLIGHTED)]
+        return [piece._asdict() for piece in categorizer.highlight(cut, result)]
+
+    spans = sorted({topic.passage[:2] for topic in result.topics if topic.passage})
+    passages = [{"start": start, "pieces": pieces(start, end)} for start, end in spans]
+    return {"pieces": pieces(0, len(text))} | ({"passages": passages} if passages else {})
+
+
+def _read_upload(data: bytes, name: str, ocr: str | None) -> Iterator[Extracted]:
     """A small archive can hold far more than one request may."""
-    found, length = [], 0
-    for document in documents_from_bytes(data, name, ocr):
-        found.append(document)
+    length = 0
+    for count, document in enumerate(documents_from_bytes(data, name, ocr), 1):
         length += len(document.text)
-        if len(found) > MAX_TEXTS or length > MAX_TEXT:
+        if count > MAX_TEXTS or length > MAX_TEXT:
             most = f"{MAX_TEXTS:,} documents or {MAX_TEXT // MB} MB of text"
             raise HTTPException(413, f"the file holds over {most}; use `textcat label`")
-    return found
+        yield document
+
+
+class Workers:
+    """A thread for each core."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(core_count())
+
+    async def gather(self, work: Iterator[Item], client: Receive) -> list[Item]:
+        """Run a generator to its end, or only to its next item if the client leaves."""
+        unwanted = Event()
+
+        def run() -> list[Item]:
+            return list(takewhile(lambda _: not unwanted.is_set(), work))
+
+        done = asyncio.wrap_future(self._threads.submit(run))
+        left: asyncio.Future[Any] = asyncio.ensure_future(_departure(client))
+        try:
+            await asyncio.wait([done, left], return_when=asyncio.FIRST_COMPLETED)
+            if not done.done():
+                raise ClientDisconnect
+            return done.result()
+        finally:
+            unwanted.set()
+            done.cancel()  # takes it out of the queue, if it has not begun
+            left.cancel()
+
+
+async def _departure(client: Receive) -> None:
+    """Only for a request whose body has been read."""
+    while (await client())["type"] != "http.disconnect":
+        pass
 
 
 class Batcher:
-    """Scores waiting requests together, since thirty texts cost about as much as one.
-
-    No request waits for a batch to fill: a batch is whatever came while the last one was scored.
+    """Scores the small requests of one turn of the event loop together, on the loop itself: handing
+    them to a thread would cost more than scoring them. No request waits for a batch to fill.
     """
 
     def __init__(self, categorizer: Categorizer) -> None:
         self._categorizer = categorizer
-        self._thread = ThreadPoolExecutor(1)
         self._waiting: dict[Policy, Waiting] = {}
-        self._task: asyncio.Task[None] | None = None
 
-    async def classify(self, texts: Sequence[str], policy: Policy) -> list[Result]:
-        future = asyncio.get_running_loop().create_future()
+    def classify(self, texts: Sequence[str], policy: Policy) -> asyncio.Future[list[Result]]:
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._score)
+        future = loop.create_future()
         self._waiting.setdefault(policy, []).append((texts, future))
-        if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._drain())
-        # A request that is cancelled must not spoil its batch.
-        return await asyncio.shield(future)
+        return future
 
-    async def _drain(self) -> None:
-        while self._waiting:
-            policy = next(iter(self._waiting))
-            requests = self._waiting.pop(policy)
-            merged = [text for texts, _ in requests for text in texts]
-            scoring = self._thread.submit(self._categorizer.answer, merged, policy, jobs=1)
+    def _score(self) -> None:
+        waiting, self._waiting = self._waiting, {}
+        for policy, requests in waiting.items():
+            wanted = [request for request in requests if not request[1].cancelled()]
+            merged = [text for texts, _ in wanted for text in texts]
             try:
-                results = iter(await asyncio.wrap_future(scoring))
+                results = iter(self._categorizer.answer(merged, policy, jobs=1))
             except Exception as error:
-                for _, future in requests:
+                for _, future in wanted:
                     future.set_exception(error)
             else:
-                for texts, future in requests:
+                for texts, future in wanted:
                     future.set_result(list(islice(results, len(texts))))
