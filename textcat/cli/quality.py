@@ -41,6 +41,8 @@ def copies_note(copies: int) -> str:
 def print_held_out(quality: dict[str, Any]) -> None:
     if copies := quality.get("copies_left_out"):
         say(copies_note(copies))
+    if chosen := quality.get("chosen"):
+        say(f"The estimate leaves out {counted(chosen, 'answer')} not drawn at random.")
     if "method" not in quality:
         say("There are too few documents to estimate its quality.")
         return
@@ -50,3 +52,5 @@ def print_held_out(quality: dict[str, Any]) -> None:
     else:
         say(f"Quality, estimated by cross-validation on {documents} documents:")
     print_metrics(quality)
+    if interval := quality.get("micro_f1_interval"):
+        say("Micro-F1 is between {:.3f} and {:.3f}, with 95% confidence.".format(*interval))

@@ -79,6 +79,7 @@ class TrainJob:
                 topics=topics,
                 unlabelled=[*blank, *self._pool],
                 test=(inputs_of(test), test.labels) if test else None,
+                chosen=training.chosen,
                 jobs=jobs,
                 progress=self.progress,
             )

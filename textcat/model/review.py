@@ -77,10 +77,7 @@ class PrecisionCurve:
         points = np.unique(np.searchsorted(-falling, -falling[points], "right") - 1)
         hits, claims, shares = (np.cumsum(array[order])[points] for array in (hits, claims, shares))
         hits, claims = (counts / (1 + claims / BATCH_CLAIMS) for counts in (hits, claims))
-        # The lower end of Wilson's interval.
-        z = STANDARD_ERRORS
-        spread = z * np.sqrt(np.maximum(hits * (1 - hits / claims), 0) + z**2 / 4)
-        return cls(falling[points], (hits + z**2 / 2 - spread) / (claims + z**2), shares)
+        return cls(falling[points], wilson_interval(hits, claims, STANDARD_ERRORS)[0], shares)
 
     def reach(self, precision: float) -> tuple[float, float]:
         """The lowest confidence that keeps this precision, and the share of documents above it."""
@@ -127,6 +124,15 @@ class PrecisionCurves:
             f"Precision {precision:g} cannot be met: held-out documents support at most "
             f"{np.floor(best * 1000) / 1000:g}. Lower --precision, or train on more documents."
         )
+
+
+def wilson_interval(
+    hits: np.ndarray, trials: np.ndarray, z: float
+) -> tuple[np.ndarray, np.ndarray]:
+    spread = z * np.sqrt(np.maximum(hits * (1 - hits / trials), 0) + z**2 / 4)
+    return (hits + z**2 / 2 - spread) / (trials + z**2), (hits + z**2 / 2 + spread) / (
+        trials + z**2
+    )
 
 
 def confidence(scores: np.ndarray, assigned: np.ndarray) -> np.ndarray:

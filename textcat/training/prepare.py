@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 # each as a document. With more labels than MANY_LABELS, matching their names does better.
 FEW_DOCUMENTS, MOST_SYNONYMS, MANY_LABELS = 20, 5, 1000
 
+Encoders = dict[str, "CachedEncoder"]  # by name
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -71,7 +73,7 @@ class Preparer:
 
     jobs: int | None
     progress: Progress
-    encoders: dict[str, "CachedEncoder"]
+    encoders: Encoders
 
     def encoder(self, name: str) -> "CachedEncoder":
         from textcat.features.encoder.cache import CachedEncoder

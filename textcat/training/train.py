@@ -25,7 +25,8 @@ from textcat.model.passages import passage_length
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.parallel import one_blas_thread, started
 from textcat.progress import Progress, no_progress
-from textcat.training.prepare import Examples, Prepared, Preparer
+from textcat.training.estimate import MEASURABLE, fair_part, fair_quality, weakest_labels
+from textcat.training.prepare import Encoders, Examples, Prepared, Preparer
 from textcat.training.search import search
 from textcat.training.self_training import Lesson, choose_pool, is_worth_using, self_trained
 from textcat.training.settings import Settings
@@ -33,8 +34,6 @@ from textcat.training.zero_shot import learn_from_names
 
 # More held-out documents than this would not change the estimate.
 HELD_OUT_DOCUMENTS = 50_000
-# Fewer labelled documents than this can neither check guessed labels nor measure a model of them.
-MEASURABLE = 20
 
 
 class Fitted(NamedTuple):
@@ -54,6 +53,7 @@ def fit(
     held_out: int = 0,
     jobs: int | None = None,
     progress: Progress = no_progress,
+    encoders: Encoders | None = None,
 ) -> Fitted:
     """Fit on exactly these documents, and answer at least `held_out` of them out of fold.
 
@@ -62,7 +62,8 @@ def fit(
     names = names or label_names(labels)
     if len(inputs) < 2:
         raise CorpusError("training needs at least two labelled documents")
-    examples, preparer = _examples(inputs, labels, names, topics), Preparer(jobs, progress, {})
+    examples = _examples(inputs, labels, names, topics)
+    preparer = Preparer(jobs, progress, encoders or {})
     about: dict[str, Any] = {}
     with one_blas_thread():
         if settings.trials:
@@ -86,10 +87,15 @@ def train_model(
     topics: TopicSet = NO_TOPICS,
     unlabelled: Sequence[str] = (),
     test: tuple[Inputs, Labels] | None = None,
+    chosen: Sequence[bool] = (),
     jobs: int | None = None,
     progress: Progress = no_progress,
+    encoders: Encoders | None = None,
 ) -> Model:
-    """Train on all of `inputs`. Quality is measured on `test`, or else by cross-validation."""
+    """Train on all of `inputs`. Quality is measured on `test`, or else by cross-validation.
+
+    See `Corpus.chosen`. `encoders` are open already, with the vectors that they have made.
+    """
     fresh = started(partial(without_copies, inputs, test[0], 1), jobs) if test else None
     labels = topics.resolved(labels)
     if with_ancestors := topics.carry_ancestors(labels):
@@ -104,7 +110,7 @@ def train_model(
 
     examples, quality = _examples(inputs, labels, names, topics), dict[str, object]()
     if learns_names and topics and len(inputs) < (MEASURABLE if pool else 2):
-        model = _from_names(examples, pool, settings, Preparer(jobs, progress, {}))
+        model = _from_names(examples, pool, settings, Preparer(jobs, progress, encoders or {}))
     else:
         model, answers, data = fit(
             inputs,
@@ -117,8 +123,11 @@ def train_model(
             held_out=min(max(len(inputs) // 3, 1) if test else len(inputs), HELD_OUT_DOCUMENTS),
             jobs=jobs,
             progress=progress,
+            encoders=encoders,
         )
-        if answers:
+        if answers and any(chosen):
+            model, quality = _measured_fairly(model, answers, data, np.array(chosen))
+        elif answers:
             model = _with_review(model, answers, data)
             quality = {"method": "cross-validation", **out_of_fold_metrics(answers, data.targets)}
     model = replace(model, with_ancestors=with_ancestors)
@@ -174,6 +183,19 @@ def _with_review(model: Model, answers: OutOfFold, data: TrainingSet) -> Model:
     curves = PrecisionCurves.fit(answers, data)
     model = replace(model, precision_curves=curves, domain=domain)
     return replace(model, about=model.about | {"expected": expected_rates(model, answers, words)})
+
+
+def _measured_fairly(
+    model: Model, answers: OutOfFold, data: TrainingSet, chosen: np.ndarray
+) -> tuple[Model, dict[str, object]]:
+    """The review limits and the quality, from the documents that were not `chosen`."""
+    weakest = {model.labels[label]: f1 for label, f1 in weakest_labels(answers, data.targets)}
+    quality: dict[str, object] = {"chosen": int(chosen.sum()), "weakest": weakest}
+    if fair := fair_part(answers, chosen):
+        quality |= {"method": "cross-validation", **fair_quality(fair, data.targets)}
+        return _with_review(model, fair, data), quality
+    # Hard documents can still show which texts fit no topic, but not what to promise or expect.
+    return replace(model, domain=_with_review(model, answers, data).domain), quality
 
 
 def _from_names(
