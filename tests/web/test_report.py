@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import Counter
 
@@ -6,8 +7,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_curve
 
+from textcat import read_corpus
 from textcat.jobs.report.curves import ScoreCounts, calibration_error
-from textcat.jobs.report.mistakes import CONFUSIONS, MISTAKES, ErrorAnalysis
+from textcat.jobs.report.mistakes import CONFUSIONS, MISTAKES, PER_TOPIC, ErrorAnalysis
 from textcat.model.evaluate import Graded
 from textcat.parallel import slices
 
@@ -25,7 +27,7 @@ def test_the_page_shows_the_commands_figures(page, textcat, sample, sample_model
     assert page.requested == [report.as_uri()]
     assert "quotes document text" in page.text_content("body > header")
     assert page.text_content(".headline dd") == f"{figures['micro_f1']:.4f}"
-    assert page.locator("svg").count() == 3
+    assert page.locator("svg").count() == 2
     assert "Expected calibration error" in page.text_content("#plots")
     assert page.locator("#extra .passage mark").count() > 0
 
@@ -35,17 +37,67 @@ def test_the_page_shows_the_commands_figures(page, textcat, sample, sample_model
     expected = {row.get("name", name): f"{row['f1']:.3f}" for name, row in topics.items()}
     for falling in (False, True):
         page.get_by_role("button", name="F1").press("Enter")
-        assert column(page, 6) == sorted(expected.values(), reverse=falling)
-        assert dict(zip(column(page, 1), column(page, 6), strict=True)) == expected
+        assert column(page, 2) == sorted(expected.values(), reverse=falling)
+        assert dict(zip(column(page, 1), column(page, 2), strict=True)) == expected
     page.get_by_role("button", name="Assigned").click()
-    assert column(page, 3) == sorted(column(page, 3), key=int)
+    assert column(page, 7) == sorted(column(page, 7), key=int)
     page.get_by_role("button", name="Topic").click()
     assert column(page, 1) == sorted(expected)
-    page.fill("#filter", "WHE")
+    page.fill("#filter", " WHEAT ")
     assert column(page, 1) == ["wheat"]
+    assert page.text_content("#no-match") == ""
+    page.fill("#filter", "zzyzx")
+    assert page.inner_text("#no-match") == "No topic has “zzyzx” in its name."
+    page.goto("about:blank")
+    page.go_back()
+    assert len(column(page, 1)) == (0 if page.input_value("#filter") else len(expected))
 
     page.set_viewport_size({"width": 320, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+    f1 = page.get_by_role("button", name="F1").bounding_box()
+    assert f1["x"] + f1["width"] < 300
+
+
+def test_a_bad_topic_leads_to_its_errors(page, textcat, sample, sample_model, tmp_path):
+    report, table = tmp_path / "report.html", tmp_path / "test.jsonl"
+    test = read_corpus(sample).test_part()
+    kept = [
+        {"text": f"{text} {text[::-1]}", "labels": labels}
+        for text, labels in zip(test.texts, test.labels, strict=True)
+        if "wheat" not in labels and "grain" not in labels
+    ]
+    kept[0]["labels"] = ["wheat"]
+    table.write_text("\n".join(map(json.dumps, kept)))
+    words = ("evaluate", table, "-m", sample_model, "--json", "--html", report)
+    rows = json.loads(textcat(*words).stdout)["per_topic"]
+    topics = {row.get("name", label): row for label, row in rows.items()}
+    page.goto(report.as_uri())
+    never = {name for name, row in topics.items() if row["support"] and not row["recall"]}
+    assert never and set(page.locator("#never-found bdi").all_text_contents()) == never
+    worst = page.locator("#most-errors a").first
+    name = worst.text_content()
+    assert topics[name]["hamming_loss"] == max(row["hamming_loss"] for row in topics.values())
+
+    worst.click()
+    opened = page.locator(".topic-errors:visible")
+    assert opened.locator("h2").all_text_contents() == [f"Errors of {name}"]
+    assert opened.locator("article").count() > 0
+    for card in opened.locator("article").all():
+        labelled, assigned = (
+            dd.locator("bdi").all_text_contents() for dd in card.locator("dd").all()
+        )
+        assert (name in labelled) != (name in assigned)
+
+    for card in page.locator("#extra article, #missed article").all():
+        assert re.fullmatch(
+            r"Score (under |over )?\d\.\d{3}, threshold (under |over )?\d\.\d{3}",
+            card.locator(".score").text_content(),
+        )
+        listed, marked = (
+            {word.lower() for word in card.locator(where).all_text_contents()}
+            for where in (".evidence mark bdi", ".passage mark")
+        )
+        assert listed and listed == marked
 
 
 def test_markup_stays_text(page, textcat, odd, tmp_path):
@@ -56,7 +108,7 @@ def test_markup_stays_text(page, textcat, odd, tmp_path):
     first, second = odd.labels[:2]
     cells = page.locator("#confused tbody tr > *").all_text_contents()
     assert {tuple(cells[:3]), tuple(cells[3:])} == {(first, second, "3"), (second, first, "3")}
-    passages = page.locator(".passage").all_text_contents()
+    passages = page.locator("#extra .passage, #missed .passage").all_text_contents()
     assert len(passages) == 12
     assert all(passage.endswith(odd.markup) for passage in passages)
     assert [page.locator(tag).count() for tag in ("script", "img", "b")] == [1, 0, 0]
@@ -74,7 +126,9 @@ def test_long_empty_and_strangely_labelled_documents(textcat, odd, tmp_path):
     html = report.read_text()
     assert "count as missed: never seen" in html
     assert "حصاد</mark>" in html
-    assert 0 < html.count("zzyzx") < 100
+    quoting = [card for card in html.split("<article") if "zzyzx" in card]
+    assert quoting and all(card.count("zzyzx") < 100 for card in quoting)
+    assert "The model does not know this topic" in html
 
 
 def test_numeric_rows_and_scores_that_are_not_probabilities(textcat, tmp_path):
@@ -142,7 +196,9 @@ def test_findings_gathered_in_batches_are_those_of_the_whole():
     truth, assigned = chance.random(scores.shape) < 0.3, scores > 0.5
     analysis = ErrorAnalysis(list("abcdef"))
     for part in slices(len(scores), 700):
-        analysis.add(Graded(part, truth[part], scores[part], assigned[part]))
+        analysis.add(
+            Graded(part, truth[part], scores[part], assigned[part], 0 * scores[part] + 0.5)
+        )
 
     extra, missed = assigned & ~truth, truth & ~assigned
     for worst, badness in (
@@ -150,7 +206,12 @@ def test_findings_gathered_in_batches_are_those_of_the_whole():
         (analysis.missed, np.where(missed, -scores, -np.inf)),
     ):
         documents = np.argsort(-badness.max(axis=1))[:MISTAKES]
-        assert [m[:2] for m in worst.mistakes] == [(d, badness[d].argmax()) for d in documents]
+        assert [m[:2] for m in worst.mistakes] == [
+            (d, "abcdef"[badness[d].argmax()]) for d in documents
+        ]
+        for label, name in enumerate("abcdef"):
+            documents = np.argsort(-badness[:, label])[:PER_TOPIC].tolist()
+            assert [m.document for m in worst.of_topic(name)] == documents
     pairs = Counter(
         ("abcdef"[a], "abcdef"[b]) for d, a in np.argwhere(missed) for b in np.flatnonzero(extra[d])
     )

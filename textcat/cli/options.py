@@ -10,18 +10,19 @@ from typer import Option
 
 from textcat.errors import OptionError
 
-DEFAULT_MODEL = Path("model.textcat")
+MODEL_VARIABLE, DEFAULT_MODEL = "TEXTCAT_MODEL", Path("model.textcat")
+MODEL_DEFAULTS = f"${MODEL_VARIABLE}, else {DEFAULT_MODEL}"
 
 ModelPath = Annotated[
     Path,
     Option(
         "--model",
         "-m",
-        envvar="TEXTCAT_MODEL",
+        envvar=MODEL_VARIABLE,
         readable=False,
         metavar="FILE",
         help="The model file.",
-        show_default=f"$TEXTCAT_MODEL, else {DEFAULT_MODEL}",
+        show_default=MODEL_DEFAULTS,
     ),
 ]
 Topics = Annotated[

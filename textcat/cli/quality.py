@@ -2,36 +2,30 @@
 
 from typing import Any
 
-from textcat.cli.terminal import print_table, say
+from textcat.cli.terminal import say
 from textcat.corpus.wording import counted
+from textcat.jobs.report.glossary import DETAILS, GLOSSARY, HEADLINE
 
+# Those that `compare` shows.
 METRIC_NAMES = {
-    "micro_f1": "micro-F1",
-    "macro_f1": "macro-F1",
-    "micro_precision": "precision",
-    "micro_recall": "recall",
-    "example_f1": "example F1",
-    "accuracy": "accuracy",
-    "hamming_loss": "Hamming loss",
-    "one_error": "one-error",
-    "coverage": "coverage",
-    "ranking_loss": "ranking loss",
-    "average_precision": "average precision",
-}
-# Those that `evaluate` adds, and `compare` leaves out.
-EVALUATE_NAMES = METRIC_NAMES | {
-    "ndcg_at_20": "nDCG@20",
-    "precision_at_5": "precision@5",
-    "f1_at_5": "F1@5",
-    "hierarchical_f1": "hierarchical F1",
+    name: GLOSSARY[name].title
+    for name in (
+        *(*HEADLINE, "example_f1", "accuracy"),
+        *("hamming_loss", "one_error", "coverage", "ranking_loss", "average_precision"),
+    )
 }
 
 
 def print_metrics(metrics: dict[str, Any]) -> None:
-    rows = [
-        (title, f"{metrics[name]:.4f}") for name, title in EVALUATE_NAMES.items() if name in metrics
-    ]
-    print_table((), [(f"  {title}", value) for title, value in rows])
+    """The few that matter most come first."""
+    width = max(len(entry.title) for name, entry in GLOSSARY.items() if name in metrics)
+    for heading, group in {"": HEADLINE, **DETAILS}.items():
+        if heading:
+            say()
+            say(f"Other measures; {heading.lower()}:")
+        for name, (title, meaning) in group.items():
+            if name in metrics:
+                say(f"  {title:{width}}  {metrics[name]:.4f}  {meaning}")
 
 
 def copies_note(copies: int) -> str:

@@ -30,12 +30,16 @@ class Graded(NamedTuple):
     targets: np.ndarray
     scores: np.ndarray
     assigned: np.ndarray
+    thresholds: np.ndarray  # only for the labels that the model knows
 
 
 class Evaluation(NamedTuple):
     overall: dict[str, float]
     per_topic: dict[str, dict[str, Any]]  # commonest first
     notes: list[str]
+
+    def as_json(self, copies_left_out: int) -> dict[str, Any]:
+        return {**self.overall, "copies_left_out": copies_left_out, "per_topic": self.per_topic}
 
     def topics_seen(self) -> dict[str, dict[str, Any]]:
         """Those that are true of some document, or were assigned to one."""
@@ -87,7 +91,8 @@ def measure(
         metrics.add(targets, found.scores, found.assigned)
         if watch:
             scores = np.pad(found.scores, unknown, constant_values=-np.inf)
-            watch(Graded(part, targets.to_dense() > 0, scores, np.pad(found.assigned, unknown)))
+            assigned = np.pad(found.assigned, unknown)
+            watch(Graded(part, targets.to_dense() > 0, scores, assigned, found.thresholds))
         progress("Evaluating", part.stop, len(inputs))
     return metrics
 

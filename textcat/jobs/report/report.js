@@ -20,7 +20,16 @@ headers.forEach((header, column) => {
   });
 });
 
-document.getElementById("filter").addEventListener("input", ({ target }) => {
-  const wanted = target.value.toLowerCase();
-  for (const row of rows) row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
-});
+const filter = document.getElementById("filter");
+const folded = (text) => text.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
+
+function applyFilter() {
+  const wanted = folded(filter.value);
+  for (const row of rows) row.hidden = !folded(row.cells[0].textContent).includes(wanted);
+  const isEmpty = wanted && rows.every((row) => row.hidden);
+  document.getElementById("no-match").textContent = isEmpty ? `No topic has “${filter.value.trim()}” in its name.` : "";
+}
+
+filter.addEventListener("input", applyFilter);
+// On Back, a browser may refill or empty the box, with no input event.
+addEventListener("pageshow", applyFilter);
