@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, reduce
+from functools import cache, partial
+from itertools import count
 from typing import Any
 
 import numba
@@ -11,7 +12,9 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
+
+from textcat.loops import TILE, weighted_sum
 
 
 class _Cache(FunctionCache):
@@ -57,107 +60,175 @@ def compiled_loop(function: Callable[..., Any], steps: Sequence[Callable[..., An
 def object_file(
     function: Callable[..., Any],
     steps: Sequence[Callable[..., Any]],
-    kinds: Sequence[tuple[np.dtype, int]],
+    arguments: tuple[Any, ...],
     refused: int,
     machine: Any,
 ) -> bytes:
-    """See `machine_code`."""
+    """See `machine_code`. It is for arguments of the kinds that these are."""
     import llvmlite.binding as llvm
 
     for step in (function, *steps):
         _registered(step)
-    fits, unpacked = _readers(kinds)
+    fits, unpacked = _readers(arguments)
 
-    def with_result(call: int) -> int:
-        return function(*unpacked(call)) if fits(call) else refused
+    def with_result(call: int, classes: int) -> int:
+        return function(*unpacked(call)) if fits(call, classes) else refused
 
-    def without(call: int) -> int:
-        if not fits(call):
+    def without(call: int, classes: int) -> int:
+        if not fits(call, classes):
             return refused
         function(*unpacked(call))
         return 0
 
     options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     chosen = without if function.__annotations__["return"] is None else with_result
-    entry: Any = numba.njit("int64(int64)", error_model="numpy", **options)(chosen)
+    entry: Any = numba.njit("int64(int64, int64)", error_model="numpy", **options)(chosen)
     [(signature, result)] = entry.overloads.items()
     module = llvm.parse_assembly(entry.inspect_llvm(signature))
     return result.fndesc.mangled_name.encode() + b"\n" + machine.emit_object(module)
 
 
 # Where CPython and NumPy keep what is needed, in bytes from an object's start.
-CLASS, ITEMS, DATA, RANK, SHAPE, DTYPE, FLAGS, TYPE_NUMBER = 8, 24, 16, 24, 32, 56, 64, 28
+CLASS, SIZE, ITEMS, NUMBER = 8, 16, 24, 16
+DATA, RANK, SHAPE, DTYPE, FLAGS, TYPE_NUMBER = 16, 24, 32, 56, 64, 28
 
 
-def _readers(kinds: Sequence[tuple[np.dtype, int]]) -> tuple[Any, Any]:
-    """Two intrinsics on the address of a tuple, which holds arrays and last their class: whether
-    they are contiguous and of these kinds, and the arguments that they are.
+def _read(builder: Any, address: Any, offset: int, bits: int = 64) -> Any:
+    place = builder.add(address, address.type(offset))
+    return builder.load(builder.inttoptr(place, ir.IntType(bits).as_pointer()))
+
+
+def _type_of(value: Any) -> Any:
+    if isinstance(value, tuple):
+        kind = type(value) if hasattr(value, "_fields") else None
+        return numba.types.BaseTuple.from_types(list(map(_type_of, value)), kind)
+    if isinstance(value, np.ndarray):
+        return numba.types.Array(numba.from_dtype(value.dtype), value.ndim, "C")
+    return numba.typeof(value)
+
+
+def _readers(example: tuple[Any, ...]) -> tuple[Any, Any]:
+    """Two intrinsics on the address of a tuple: whether it is like the example, given a tuple of
+    the classes in that; and what it holds.
     """
-    elements = [numba.from_dtype(dtype) for dtype, _ in kinds]
-    wanted = [
-        numba.types.Array(it, rank, "C") if rank else it
-        for it, (_, rank) in zip(elements, kinds, strict=True)
-    ]
-
-    def read(builder: Any, address: Any, offset: int, bits: int = 64) -> Any:
-        place = builder.add(address, address.type(offset))
-        return builder.load(builder.inttoptr(place, ir.IntType(bits).as_pointer()))
 
     def check(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        *arrays, ndarray = (
-            read(builder, arguments[0], ITEMS + 8 * n) for n in range(len(kinds) + 1)
-        )
         answer = cgutils.alloca_once_value(builder, cgutils.false_bit)
+        done, places = builder.append_basic_block(), count(ITEMS, 8)
 
-        def all_equal(pairs: list[tuple[Any, Any]]) -> Any:
-            return reduce(builder.and_, (builder.icmp_signed("==", a, b) for a, b in pairs))
+        def require(found: Any, wanted: Any) -> None:
+            wanted = found.type(wanted) if isinstance(wanted, int) else wanted
+            onward = builder.append_basic_block()
+            builder.cbranch(builder.icmp_signed("==", found, wanted), onward, done)
+            builder.position_at_end(onward)
 
-        with builder.if_then(all_equal([(read(builder, it, CLASS), ndarray) for it in arrays])):
-            pairs, number = [], ir.IntType(32)
-            for array, (dtype, rank) in zip(arrays, kinds, strict=True):
-                pairs += [
-                    (read(builder, array, RANK, 32), number(rank)),
-                    (builder.and_(read(builder, array, FLAGS, 32), number(1)), number(1)),
-                    (
-                        read(builder, read(builder, array, DTYPE), TYPE_NUMBER, 32),
-                        number(dtype.num),
-                    ),
-                ]
-            builder.store(all_equal(pairs), answer)
+        def visit(address: Any, value: Any) -> None:
+            require(_read(builder, address, CLASS), _read(builder, arguments[1], next(places)))
+            if isinstance(value, tuple):
+                require(_read(builder, address, SIZE), len(value))
+                for number, item in enumerate(value):
+                    visit(_read(builder, address, ITEMS + 8 * number), item)
+            elif isinstance(value, np.ndarray):
+                require(_read(builder, address, RANK, 32), value.ndim)
+                flags, dtype = _read(builder, address, FLAGS, 32), _read(builder, address, DTYPE)
+                require(builder.and_(flags, flags.type(1)), 1)  # contiguous
+                require(_read(builder, dtype, TYPE_NUMBER, 32), value.dtype.num)
+
+        visit(arguments[0], example)
+        builder.store(cgutils.true_bit, answer)
+        builder.branch(done)
+        builder.position_at_end(done)
         return builder.load(answer)
 
     def unpack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values = []
-        for number, (element, kind) in enumerate(zip(elements, wanted, strict=True)):
-            fields, stored = (
-                read(builder, arguments[0], ITEMS + 8 * number),
-                context.get_data_type(element),
-            )
-            data = builder.inttoptr(read(builder, fields, DATA), stored.as_pointer())
-            if kind is element:
-                values.append(context.unpack_value(builder, kind, data))
-                continue
-            shape = [read(builder, read(builder, fields, SHAPE), 8 * n) for n in range(kind.ndim)]
-            strides = [fields.type(context.get_abi_sizeof(stored))]
-            for size in shape[:0:-1]:
-                strides.insert(0, builder.mul(strides[0], size))
-            array = context.make_array(kind)(context, builder)
-            context.populate_array(
-                array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
-            )
-            values.append(array._getvalue())
-        return context.make_tuple(builder, signature.return_type, values)
+        return _unpacked(context, builder, arguments[0], example)
 
     return (
-        intrinsic(lambda context, address: (numba.types.boolean(address), check)),
-        intrinsic(lambda context, address: (numba.types.Tuple(wanted)(address), unpack)),
+        intrinsic(lambda context, call, classes: (numba.types.boolean(call, classes), check)),
+        intrinsic(lambda context, call: (_type_of(example)(call), unpack)),
     )
+
+
+def _unpacked(context: Any, builder: Any, address: Any, value: Any) -> Any:
+    """numba's form of the object at this address, which is like `value`."""
+    kind, word = _type_of(value), address.type
+    if isinstance(value, tuple):
+        addresses = [_read(builder, address, ITEMS + 8 * n) for n in range(len(value))]
+        items = map(partial(_unpacked, context, builder), addresses, value)
+        return context.make_tuple(builder, kind, list(items))
+    if isinstance(value, int):  # its layout differs between Pythons; reading it needs no GIL
+        read = ir.FunctionType(word, [word])
+        read = cgutils.get_or_insert_function(builder.module, read, "PyLong_AsLongLong")
+        return context.cast(builder, builder.call(read, [address]), numba.types.int64, kind)
+    if not isinstance(value, np.ndarray):
+        place = builder.add(address, word(NUMBER))
+        stored = builder.inttoptr(place, context.get_data_type(kind).as_pointer())
+        return context.unpack_value(builder, kind, stored)
+    element, sizes = context.get_data_type(kind.dtype), _read(builder, address, SHAPE)
+    shape = [_read(builder, sizes, 8 * axis) for axis in range(value.ndim)]
+    strides = [word(value.itemsize)]
+    for size in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], size))
+    array = context.make_array(kind)(context, builder)
+    data = builder.inttoptr(_read(builder, address, DATA), element.as_pointer())
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
+    )
+    return array._getvalue()
+
+
+@intrinsic
+def _add_tiles(context: Any, table: Any, first: Any, rows: Any, amounts: Any, out: Any) -> Any:
+    """`loops.weighted_sum`. No plain loop is compiled to keep its sums in registers, and so
+    any takes twice as long.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table, rows, amounts, out = (
+            context.make_array(signature.args[n])(context, builder, arguments[n])
+            for n in (0, 2, 3, 4)
+        )
+        word, floats = ir.IntType(64), ir.VectorType(ir.FloatType(), TILE)
+        stored, width = table.data.type.pointee, builder.extract_value(table.shape, 1)
+        nought = ir.Constant(floats, None)
+        sums, tiles = cgutils.alloca_once(builder, floats), builder.udiv(out.nitems, word(TILE))
+
+        def tile_at(array: Any, place: Any, element: Any) -> Any:
+            kind = ir.VectorType(element, TILE).as_pointer()
+            return builder.bitcast(builder.gep(array.data, [place]), kind)
+
+        with cgutils.for_range(builder, tiles) as tile:
+            column = builder.mul(tile.index, word(TILE))
+            builder.store(nought, sums)
+            with cgutils.for_range(builder, rows.nitems) as term:
+                row, amount = (builder.load(builder.gep(it.data, [term.index])) for it in (rows, amounts))
+                place = builder.add(builder.mul(builder.zext(row, word), width), builder.add(arguments[1], column))
+                cells = builder.load(tile_at(table, place, stored), align=1)
+                cells = cells if cells.type == floats else builder.sitofp(cells, floats)
+                one = builder.insert_element(nought, amount, ir.IntType(32)(0))
+                spread = builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), TILE), None))
+                builder.store(builder.fadd(builder.load(sums), builder.fmul(spread, cells)), sums)
+            builder.store(builder.load(sums), tile_at(out, column, ir.FloatType()), align=1)
+        return context.get_dummy_value()
+
+    float32, int8 = numba.types.float32, numba.types.int8
+    assert table.dtype in (int8, float32) and amounts.dtype == out.dtype == float32
+    assert {table.layout, rows.layout, amounts.layout, out.layout} == {"C"}
+    return numba.types.none(table, numba.types.int64, rows, amounts, out), generate
 
 
 @cache
 def _registered(step: Callable[..., Any]) -> None:
     # Without numba's runtime nothing can be allocated, and no array's references are counted.
-    register_jitable(forceinline=True, error_model="numpy", _nrt=False)(step)
+    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    if step is not weighted_sum:
+        register_jitable(**options)(step)
+        return
+
+    def in_tiles(table: Any, first: Any, rows: Any, amounts: Any, out: Any) -> None:
+        _add_tiles(table, first, rows, amounts, out)
+
+    overload(step, options, strict=False)(lambda table, first, rows, amounts, out: in_tiles)
 
 
 def inner_kernel(function: Callable[..., Any]) -> Any:

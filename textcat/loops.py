@@ -3,7 +3,7 @@
 Loading compiled code takes far longer than Python needs for one document. Both ways give the same
 bits, provided that a loop converts with `float()` before it mixes kinds of float, uses `np.uint64`
 on both sides of arithmetic that wraps, and calls no function of ours but an `inlined` one. A loop
-allocates nothing, takes arrays and numbers, and returns an integer or nothing.
+allocates nothing; takes arrays, numbers and named tuples of those; and returns a count or nothing.
 """
 
 import sys
@@ -41,6 +41,25 @@ def inlined(function: Loop) -> Loop:
     """A step that several loops share, and that is compiled into each."""
     function.is_inlined = True  # type: ignore[attr-defined]
     return function
+
+
+TILE = 32  # floats that fit in a few of the processor's vector registers
+
+
+def padded(width: int) -> int:
+    return -(-width // TILE) * TILE
+
+
+@inlined
+def weighted_sum(
+    table: np.ndarray, first: int, rows: np.ndarray, amounts: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill `out` with the sum of these rows of the table, each times its amount, from the `first`
+    column on. Its length is `padded`. The terms are added in order, so unlike a BLAS product's,
+    the result does not depend on the processor, or on what else is in a batch.
+    """
+    terms = amounts[: len(rows), None] * table[rows, first : first + len(out)]
+    np.add.reduce(terms, axis=0, initial=np.float32(0), out=out)
 
 
 @cache

@@ -1,14 +1,14 @@
 """Running a loop from cached machine code with llvmlite alone, which loads far sooner than numba.
 
-numba compiles the loop behind an entry point that takes one tuple of arrays. Its object file is
-kept, and later processes link that and call it through ctypes, which releases the GIL.
+numba compiles the loop behind an entry point that takes its arguments as a tuple. Its object file
+is kept, and later processes link that and call it through ctypes, which releases the GIL.
 """
 
 import ctypes
 import hashlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -20,40 +20,30 @@ from textcat.atomic import replacing
 from textcat.errors import TextcatError
 from textcat.installation import __version__
 
-# numba's calling convention: where to put the result, and an exception; then the argument.
-ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.py_object)
+# numba's calling convention: where to put the result, and an exception; then the arguments.
+ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 2, *[ctypes.py_object] * 2)
 Words = ctypes.c_int64 * 2
 
 REFUSED = -1  # what an entry point returns for arguments of other kinds than its own
-
-Kind = tuple[np.dtype, int]
-"""An argument's type and dimensions. A number has none."""
 
 
 class NativeLoop:
     def __init__(self, function: Callable[..., Any], steps: list[Callable[..., Any]]) -> None:
         self._function, self._steps = function, steps
-        self._entries: list[tuple[Any, list[int], Any]] = []
+        self._entries: list[tuple[Any, tuple[type, ...], Any]] = []
 
     def __call__(self, *arguments: Any) -> int:
         # The entry point checks its arguments itself, far sooner than Python could.
-        for entry, numbers, _ in self._entries:
-            arrays, result = [*arguments, np.ndarray], Words()
-            for place in numbers:
-                arrays[place] = np.array(arrays[place])
-            if entry(result, result, tuple(arrays)) > 0:
+        for entry, classes, _ in self._entries:
+            result = Words()
+            if entry(result, result, arguments, classes) > 0:
                 raise RuntimeError(f"{self._function.__name__} failed")
             if result[0] != REFUSED:
                 return result[0]
-        arrays = [it for it in arguments if isinstance(it, np.ndarray)]
-        if any(
-            type(it) is not np.ndarray or not it.flags.c_contiguous or not it.dtype.isnative
-            for it in arrays
-        ):
+        arrays = [it for it in _flattened(arguments) if isinstance(it, np.ndarray)]
+        if not all(it.flags.c_contiguous and it.dtype.isnative for it in arrays):
             return self._in_numba(*arguments)
-        self._entries.append(
-            self._link(tuple((np.asarray(it).dtype, np.ndim(it)) for it in arguments))
-        )
+        self._entries.append(self._link(arguments))
         return self(*arguments)
 
     @cached_property
@@ -62,23 +52,23 @@ class NativeLoop:
 
         return compiled_loop(self._function, self._steps)
 
-    def _link(self, kinds: tuple[Kind, ...]) -> tuple[Any, list[int], Any]:
-        """The entry point, which arguments are numbers, and what keeps the code alive."""
+    def _link(self, arguments: tuple[Any, ...]) -> tuple[Any, tuple[type, ...], Any]:
+        """The entry point, the classes that it takes, and what keeps the code alive."""
         import llvmlite.binding as llvm
 
-        name, code = self._object_file(kinds).split(b"\n", 1)
+        name, code = self._object_file(arguments).split(b"\n", 1)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
-        numbers = [place for place, (_, rank) in enumerate(kinds) if not rank]
-        return ENTRY(engine.get_function_address(name.decode())), numbers, engine
+        classes = tuple(map(type, _flattened(arguments)))
+        return ENTRY(engine.get_function_address(name.decode())), classes, engine
 
-    def _object_file(self, kinds: tuple[Kind, ...]) -> bytes:
+    def _object_file(self, arguments: tuple[Any, ...]) -> bytes:
         """Its entry point's name, a line break, and the file. A damaged copy is made anew."""
         facts = [
             __version__,
             _processor(),
-            [(dtype.num, rank) for dtype, rank in kinds],
+            list(map(_kind, _flattened(arguments))),
             *map(_definition, (self._function, *self._steps)),
         ]
         digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
@@ -90,7 +80,7 @@ class NativeLoop:
                     return stored[32:]
         from textcat.compiling import object_file
 
-        made = object_file(self._function, self._steps, kinds, REFUSED, target_machine())
+        made = object_file(self._function, self._steps, arguments, REFUSED, target_machine())
         for path in paths:
             with suppress(OSError, TextcatError):
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -106,6 +96,19 @@ class NativeLoop:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
         beside = Path(self._function.__code__.co_filename).with_name("__pycache__")
         return [beside, *[Path(home, "numba", "textcat")] * Path(home).is_absolute()]
+
+
+def _flattened(value: Any) -> Iterator[Any]:
+    """A tuple comes before its items."""
+    yield value
+    for item in value if isinstance(value, tuple) else ():
+        yield from _flattened(item)
+
+
+def _kind(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return getattr(value, "_fields", len(value))
+    return (value.dtype.num, value.ndim) if isinstance(value, np.ndarray) else type(value).__name__
 
 
 def _definition(function: Any) -> list[Any]:

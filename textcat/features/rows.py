@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,6 +11,14 @@ from textcat.loops import compiled, use_compiled
 
 # Up to this many rows, NumPy multiplies them sooner than SciPy could be imported.
 FEW_ROWS = 64
+
+
+class Sparse(NamedTuple):
+    """`Rows` as a loop takes them."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,10 @@ class Rows:
     def shape(self) -> tuple[int, int]:
         return len(self), self.width
 
+    @property
+    def arrays(self) -> Sparse:
+        return Sparse(self.starts, self.columns, self.values)
+
     def to_scipy(self) -> Any:
         from scipy import sparse
 
@@ -127,8 +139,7 @@ class Rows:
         if isinstance(matrix, Rows):
             product = np.zeros((len(self), matrix.width), np.float32)
             multiply = compiled(_product_in_loops) if use_compiled() else _product_in_numpy
-            ours, theirs = ((it.starts, it.columns, it.values) for it in (self, matrix))
-            multiply(*ours, *theirs, product)
+            multiply(self.arrays, matrix.arrays, product)
             return product
         if len(self) > FEW_ROWS:
             return self.to_scipy() @ matrix
@@ -138,39 +149,21 @@ class Rows:
         return product
 
 
-def _product_in_numpy(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    their_starts: np.ndarray,
-    their_columns: np.ndarray,
-    their_values: np.ndarray,
-    product: np.ndarray,
-) -> None:
+def _product_in_numpy(ours: Sparse, theirs: Sparse, product: np.ndarray) -> None:
     for row in range(len(product)):
-        for place in range(starts[row], starts[row + 1]):
-            part = slice(their_starts[columns[place]], their_starts[columns[place] + 1])
-            product[row, their_columns[part]] += values[place] * their_values[part]
+        for place in range(ours.starts[row], ours.starts[row + 1]):
+            part = slice(*theirs.starts[ours.columns[place] :][:2])
+            product[row, theirs.columns[part]] += ours.values[place] * theirs.values[part]
 
 
-def _product_in_loops(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    their_starts: np.ndarray,
-    their_columns: np.ndarray,
-    their_values: np.ndarray,
-    product: np.ndarray,
-) -> None:
+def _product_in_loops(ours: Sparse, theirs: Sparse, product: np.ndarray) -> None:
     for row in range(len(product)):
         sums = product[row]
-        for place in range(starts[row], starts[row + 1]):
-            column, value = columns[place], values[place]
+        for place in range(ours.starts[row], ours.starts[row + 1]):
+            column, value = ours.columns[place], ours.values[place]
             # Unsigned places spare the check for negative ones.
-            for theirs in range(
-                np.uint64(their_starts[column]), np.uint64(their_starts[column + 1])
-            ):
-                sums[np.uint32(their_columns[theirs])] += value * their_values[theirs]
+            for at in range(np.uint64(theirs.starts[column]), np.uint64(theirs.starts[column + 1])):
+                sums[np.uint32(theirs.columns[at])] += value * theirs.values[at]
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:

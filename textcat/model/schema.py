@@ -32,6 +32,7 @@ from textcat.learners.stacking.base_models import Centroids, OneVsRestSVM, ReluN
 from textcat.learners.stacking.label_evidence import LabelNames, LabelPairs, MentionRecord
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel
+from textcat.loops import padded
 from textcat.model.model import Model
 from textcat.model.passages import SHORTEST_PASSAGE
 from textcat.model.review import DomainLimits, PrecisionCurve, PrecisionCurves
@@ -125,7 +126,7 @@ PARTS = {
     ),
     "quantized": Part(
         WeightTable,
-        lambda it: 0 < it.width <= it.codes.shape[1],
+        lambda it: it.width > 0 and padded(it.width) == it.codes.shape[1],
         codes="i8[m n]",
         scales="f32[m]",
         checksums="u64[m]",

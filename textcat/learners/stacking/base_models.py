@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from textcat.errors import DamagedWeightsError
-from textcat.features.rows import Rows
+from textcat.features.rows import Rows, Sparse
 from textcat.learners.interface import DenseScorer
-from textcat.loops import compiled, use_compiled
+from textcat.loops import loop, padded, weighted_sum
 from textcat.parallel import slices
 
 
@@ -30,8 +30,7 @@ class WeightTable:
         """From float matrices that stand side by side."""
         height, width = len(blocks[0]), sum(block.shape[1] for block in blocks)
         scales = np.empty(height, np.float32)
-        # Padded to a width that the processor's vectors divide.
-        codes = np.zeros((height, -(-width // 32) * 32), np.int8)
+        codes = np.zeros((height, padded(width)), np.int8)
         for part in slices(height, 1024):
             weights = np.hstack([block[part] for block in blocks])
             scales[part] = np.maximum(np.abs(weights).max(axis=1) / 127, 1e-20)
@@ -49,15 +48,13 @@ class WeightTable:
         """Which rows are; and last, whether all are."""
         return np.zeros(len(self.codes) + 1, bool)
 
-    def product(self, rows: Rows) -> np.ndarray:
+    def product(self, rows: Rows, biases: np.ndarray) -> np.ndarray:
+        """With a bias added to each column."""
         self.check(rows.columns)
-        product = np.zeros((len(rows), self.codes.shape[1]), np.float32)
-        arrays = (rows.starts, rows.columns, rows.values, self.codes, self.scales, product)
-        if use_compiled():
-            compiled(_product_in_loops)(*arrays)
-        else:
-            _product_in_numpy(*arrays)
-        return product[:, : self.width]
+        product = np.empty((len(rows), self.width), np.float32)
+        room = np.empty(self.codes.shape[1] + len(self.codes) + 1, np.float32)
+        _product(rows.arrays, self.codes, self.scales, biases, room, product)
+        return product
 
     def check(self, needed: np.ndarray | None = None) -> None:
         """Compare these rows, or all, with their checksums."""
@@ -73,44 +70,45 @@ class WeightTable:
         self._checked[-1] = self._checked[:-1].all()
 
 
-def _product_in_numpy(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
+@loop
+def _product(
+    rows: Sparse,
     codes: np.ndarray,
     scales: np.ndarray,
+    biases: np.ndarray,
+    room: np.ndarray,
     product: np.ndarray,
 ) -> None:
-    for row, part in enumerate(map(slice, starts[:-1], starts[1:])):
-        amounts = values[part] * scales[columns[part]]
-        product[row] = (amounts[:, None] * codes[columns[part]]).sum(axis=0)
-
-
-def _product_in_loops(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    codes: np.ndarray,
-    scales: np.ndarray,
-    product: np.ndarray,
-) -> None:
-    """The same sums in the same order, four terms a pass so that memory is waited for less."""
+    sums, amounts = room[: codes.shape[1]], room[codes.shape[1] :]
     for row in range(len(product)):
-        place, end = starts[row], starts[row + 1]
-        while place + 4 <= end:
-            a, b, c, d = columns[place], columns[place + 1], columns[place + 2], columns[place + 3]
-            of_a, of_b = values[place] * scales[a], values[place + 1] * scales[b]
-            of_c, of_d = values[place + 2] * scales[c], values[place + 3] * scales[d]
-            for k in range(codes.shape[1]):
-                total = product[row, k] + of_a * np.float32(codes[a, k])
-                total = total + of_b * np.float32(codes[b, k]) + of_c * np.float32(codes[c, k])
-                product[row, k] = total + of_d * np.float32(codes[d, k])
-            place += 4
-        for rest in range(place, end):
-            a = columns[rest]
-            of_a = values[rest] * scales[a]
-            for k in range(codes.shape[1]):
-                product[row, k] += of_a * np.float32(codes[a, k])
+        first, last = rows.starts[row], rows.starts[row + 1]
+        columns, values = rows.columns[first:last], rows.values[first:last]
+        for term in range(len(columns)):
+            amounts[term] = values[term] * scales[np.uint32(columns[term])]
+        weighted_sum(codes, 0, columns, amounts, sums)
+        for column in range(len(biases)):
+            product[row, column] = sums[column] + biases[column]
+
+
+@loop
+def _output_layer(
+    hidden: np.ndarray,
+    weights: np.ndarray,
+    biases: np.ndarray,
+    active: np.ndarray,
+    room: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Of the units that are above 0, which are about half."""
+    sums, amounts = room[: weights.shape[1]], room[weights.shape[1] :]
+    for row in range(len(scores)):
+        count = np.uint64(0)
+        for unit in range(hidden.shape[1]):
+            active[count], amounts[count] = unit, hidden[row, unit]
+            count += np.uint64(hidden[row, unit] > 0)
+        weighted_sum(weights, 0, active[:count], amounts, sums)
+        for label in range(len(biases)):
+            scores[row, label] = sums[label] + biases[label]
 
 
 def _checksums(codes: np.ndarray) -> np.ndarray:
@@ -128,19 +126,23 @@ class ReluNetwork(DenseScorer):
     biases: np.ndarray
 
     def scores(self, rows: Rows) -> np.ndarray:
-        scores = self._hidden(rows) @ self.outputs
-        scores += self.biases
+        hidden, weights = self.inputs.product(rows, self.hidden_biases), self._padded
+        scores = np.empty((len(rows), len(self.biases)), np.float32)
+        room = np.empty(len(weights), np.int32), np.empty(sum(weights.shape), np.float32)
+        _output_layer(hidden, weights, self.biases, *room, scores)
         return scores
 
     def scores_at(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
         """Of each row's own few labels."""
-        scores = self._by_label.take(labels, axis=0) @ self._hidden(rows)[:, :, None]
+        hidden = np.maximum(self.inputs.product(rows, self.hidden_biases), 0)
+        scores = self._by_label.take(labels, axis=0) @ hidden[:, :, None]
         return scores[:, :, 0] + self.biases.take(labels)
 
-    def _hidden(self, rows: Rows) -> np.ndarray:
-        hidden = self.inputs.product(rows)
-        hidden += self.hidden_biases
-        return np.maximum(hidden, 0, out=hidden)
+    @cached_property
+    def _padded(self) -> np.ndarray:
+        weights = np.zeros((len(self.outputs), padded(len(self.biases))), np.float32)
+        weights[:, : len(self.biases)] = self.outputs
+        return weights
 
     @cached_property
     def _by_label(self) -> np.ndarray:
@@ -170,7 +172,7 @@ class OneVsRestSVM:
 
     def scores(self, rows: Rows) -> np.ndarray:
         if isinstance(self.weights, WeightTable):
-            return self.weights.product(rows) + self.biases
+            return self.weights.product(rows, self.biases)
         scores = rows.dot(self.weights)
         scores += self.biases
         return scores
