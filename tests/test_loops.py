@@ -78,7 +78,7 @@ def test_weighted_rows(texts, config, tfidf):
     idf = np.linspace(1, 9, len(keys), dtype=np.float32) if tfidf else None
 
     def work():
-        rows, *flags = Vectorizer(config, LEXICON, keys, idf, None).transform(texts)
+        rows, *flags, _ = Vectorizer(config, LEXICON, keys, idf, None).transform(texts)
         return rows.starts, rows.columns, rows.values, *flags
 
     assert np.isfinite(same_both_ways(work)[2]).all()
@@ -109,7 +109,9 @@ def test_a_weight_tables_product(width):
     table = WeightTable.of(random.normal(size=(300, width)))
     dense = random.normal(size=(14, 300)).astype(np.float32)
     dense[np.arange(300) >= np.array([*range(11), 129, 299, 300])[:, None]] = 0
-    [product] = same_both_ways(lambda: [table.product(Rows.from_dense(dense))])
+    [product] = same_both_ways(
+        lambda: [table.product(Rows.from_dense(dense), np.zeros(width, np.float32))]
+    )
     expected = dense @ (table.codes[:, :width] * table.scales[:, None])
     assert product == pytest.approx(expected, abs=1e-3)
 
@@ -126,5 +128,5 @@ def test_a_loop_takes_arrays_of_any_kind_and_layout():
 
     index, wanted = KeyIndex.of(np.arange(0, 20, 2, dtype=np.uint64)), np.arange(6, dtype=np.uint64)
     for places in (np.zeros(6, np.int32), np.zeros(6, np.int64), np.zeros(12, np.int32)[::2]):
-        _find(wanted, *index, places)
+        _find(wanted, index, places)
         assert places.tolist() == [0, -1, 1, -1, 2, -1]

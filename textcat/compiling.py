@@ -201,12 +201,18 @@ def _add_tiles(context: Any, table: Any, first: Any, rows: Any, amounts: Any, ou
             column = builder.mul(tile.index, word(TILE))
             builder.store(nought, sums)
             with cgutils.for_range(builder, rows.nitems) as term:
-                row, amount = (builder.load(builder.gep(it.data, [term.index])) for it in (rows, amounts))
-                place = builder.add(builder.mul(builder.zext(row, word), width), builder.add(arguments[1], column))
+                row, amount = (
+                    builder.load(builder.gep(it.data, [term.index])) for it in (rows, amounts)
+                )
+                place = builder.add(
+                    builder.mul(builder.zext(row, word), width), builder.add(arguments[1], column)
+                )
                 cells = builder.load(tile_at(table, place, stored), align=1)
                 cells = cells if cells.type == floats else builder.sitofp(cells, floats)
                 one = builder.insert_element(nought, amount, ir.IntType(32)(0))
-                spread = builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), TILE), None))
+                spread = builder.shuffle_vector(
+                    one, one, ir.Constant(ir.VectorType(ir.IntType(32), TILE), None)
+                )
                 builder.store(builder.fadd(builder.load(sums), builder.fmul(spread, cells)), sums)
             builder.store(builder.load(sums), tile_at(out, column, ir.FloatType()), align=1)
         return context.get_dummy_value()
@@ -220,13 +226,13 @@ def _add_tiles(context: Any, table: Any, first: Any, rows: Any, amounts: Any, ou
 @cache
 def _registered(step: Callable[..., Any]) -> None:
     # Without numba's runtime nothing can be allocated, and no array's references are counted.
-    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    options: Any = {"forceinline": True, "error_model": "numpy", "_nrt": False}
     if step is not weighted_sum:
         register_jitable(**options)(step)
         return
 
     def in_tiles(table: Any, first: Any, rows: Any, amounts: Any, out: Any) -> None:
-        _add_tiles(table, first, rows, amounts, out)
+        _add_tiles(table, first, rows, amounts, out)  # type: ignore[call-arg]
 
     overload(step, options, strict=False)(lambda table, first, rows, amounts, out: in_tiles)
 

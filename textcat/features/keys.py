@@ -61,13 +61,13 @@ class KeyIndex(NamedTuple):
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The place of each key, or -1."""
         places = np.empty(len(keys), np.int32)
-        _find(np.ascontiguousarray(keys), *self, places)
+        _find(np.ascontiguousarray(keys), self, places)
         return places
 
 
 @inlined
-def place_of(key: np.uint64, keys: np.ndarray, firsts: np.ndarray, shift: np.uint64) -> np.int64:
-    place = np.uint64(firsts[key >> shift])
+def place_of(key: np.uint64, index: KeyIndex) -> np.int64:
+    keys, place = index.keys, np.uint64(index.firsts[key >> index.shift])
     # The first step is the likeliest, and the processor cannot guess it: take it by adding.
     place += np.uint64(keys[place] < key)
     while keys[place] < key:
@@ -77,8 +77,6 @@ def place_of(key: np.uint64, keys: np.ndarray, firsts: np.ndarray, shift: np.uin
 
 
 @loop
-def _find(
-    wanted: np.ndarray, keys: np.ndarray, firsts: np.ndarray, shift: np.uint64, places: np.ndarray
-) -> None:
+def _find(wanted: np.ndarray, index: KeyIndex, places: np.ndarray) -> None:
     for i in range(len(wanted)):
-        places[i] = place_of(wanted[i], keys, firsts, shift)
+        places[i] = place_of(wanted[i], index)

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -61,16 +61,15 @@ class Lexicon:
         return replace(self, deletions=keys, deletion_ranks=ranks[firsts], respelled=terms)
 
     @cached_property
-    def _tables(self) -> tuple[Any, ...]:
-        """As `_look_up` takes them."""
+    def _tables(self) -> "Tables":
         words, endings, deletions = map(KeyIndex.of, (self.words, self.endings, self.deletions))
         ranks = np.zeros(0, np.int32) if self.deletion_ranks is None else self.deletion_ranks
         respelled = self.terms[:0] if self.respelled is None else self.respelled
-        return *words, self.terms, *endings, *deletions, ranks, respelled, self.any_ending
+        return Tables(words, self.terms, endings, deletions, ranks, respelled, self.any_ending)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The place of each word, or -1."""
-        return KeyIndex(*self._tables[:3]).find(keys)
+        return self._tables.words.find(keys)
 
     def terms_of(self, tokens: Tokens) -> np.ndarray:
         return self.look_up(tokens)[1]
@@ -78,9 +77,7 @@ class Lexicon:
     def look_up(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
         """Each token's place, or -1; and its term."""
         places, terms = np.empty(len(tokens.keys), np.int32), np.empty_like(tokens.keys)
-        _look_up(
-            tokens.codes, tokens.starts, tokens.ends, tokens.keys, *self._tables, places, terms
-        )
+        _look_up(tokens, self._tables, places, terms)
         if self.stemmer:
             new = np.flatnonzero((places < 0) & (tokens.ends - tokens.starts <= LONGEST_STEMMED))
             _, firsts, repeats = np.unique(terms[new], return_index=True, return_inverse=True)
@@ -88,30 +85,24 @@ class Lexicon:
         return places, terms
 
 
+class Tables(NamedTuple):
+    """A lexicon as a loop takes it."""
+
+    words: KeyIndex
+    terms: np.ndarray
+    endings: KeyIndex
+    deletions: KeyIndex
+    deletion_ranks: np.ndarray
+    respelled: np.ndarray
+    any_ending: int
+
+
 @loop
-def _look_up(
-    codes: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    keys: np.ndarray,
-    words: np.ndarray,
-    word_firsts: np.ndarray,
-    word_shift: np.uint64,
-    word_terms: np.ndarray,
-    endings: np.ndarray,
-    ending_firsts: np.ndarray,
-    ending_shift: np.uint64,
-    deletions: np.ndarray,
-    deletion_firsts: np.ndarray,
-    deletion_shift: np.uint64,
-    deletion_ranks: np.ndarray,
-    respelled: np.ndarray,
-    any_ending: int,
-    places: np.ndarray,
-    terms: np.ndarray,
-) -> None:
+def _look_up(tokens: Tokens, tables: Tables, places: np.ndarray, terms: np.ndarray) -> None:
+    codes, starts, ends, keys = tokens.codes, tokens.starts, tokens.ends, tokens.keys
+    words, word_terms, endings, deletions, deletion_ranks, respelled, any_ending = tables
     for token in range(len(keys)):
-        places[token] = place = place_of(keys[token], words, word_firsts, word_shift)
+        places[token] = place = place_of(keys[token], words)
         terms[token] = word_terms[place]
     for token in range(len(keys)):
         if places[token] >= 0:
@@ -119,21 +110,21 @@ def _look_up(
         start, size, whole = starts[token], ends[token] - starts[token], keys[token]
         # The word is cut into `head`, one letter, and `tail`, from the end to the start.
         head, tail, power, best = whole, np.uint64(0), np.uint64(1), len(respelled)
-        terms[token], found = whole, place_of(whole, deletions, deletion_firsts, deletion_shift)
+        terms[token], found = whole, place_of(whole, deletions)
         if found >= 0:
             best = deletion_ranks[found]
         for cut in range(size - 1, 0 if size <= LONGEST_STEMMED else size, -1):
             code = np.uint64(codes[start + cut])
             head = head * INVERSE - code
-            found = place_of(head * power + tail, deletions, deletion_firsts, deletion_shift)
+            found = place_of(head * power + tail, deletions)
             if found >= 0 and size >= SHORTEST_RESPELLED:
                 best = min(best, deletion_ranks[found])
             power *= BASE
             tail += code * power
             may_end = cut >= SHORTEST_STEM and size - cut <= LONGEST_ENDING
             is_free = size - cut <= any_ending and cut > SHORTEST_STEM
-            if may_end and (is_free or place_of(tail, endings, ending_firsts, ending_shift) >= 0):
-                found = place_of(head, words, word_firsts, word_shift)
+            if may_end and (is_free or place_of(tail, endings) >= 0):
+                found = place_of(head, words)
                 if found >= 0 and word_terms[found] != STOPPED:
                     terms[token], best = word_terms[found], len(respelled)
                     break

@@ -5,6 +5,7 @@ The constants were set on Reuters stories against cooking titles, each as the ot
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -91,25 +92,29 @@ class WordRarity:
 
     def excess(self, tokens: Tokens, places: np.ndarray) -> np.ndarray:
         """How far each text's mean rarity is above the limit. Meaningless with no token."""
-        means, lengths = np.empty((2, len(tokens.firsts) - 1))
-        _mean_rarities(tokens.firsts, places, self.rarities, means, lengths)
-        return means - np.interp(lengths, self.lengths, self.limits)
+        found = np.empty(len(tokens.text_starts))
+        _excesses(tokens.firsts, places, self.rarities, self._limit_by_length, found)
+        return found
+
+    @cached_property
+    def _limit_by_length(self) -> np.ndarray:
+        return np.interp(np.arange(LENGTHS[-1] + 1), self.lengths, self.limits)
 
 
 @loop
-def _mean_rarities(
+def _excesses(
     firsts: np.ndarray,
     places: np.ndarray,
     rarities: np.ndarray,
-    means: np.ndarray,
-    lengths: np.ndarray,
+    limits: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    for text in range(len(means)):
+    for text in range(len(out)):
         total, count = 0.0, 0
         for token in range(np.uint64(firsts[text]), np.uint64(firsts[text + 1])):
             rarity = rarities[np.uint32(slot_of(places[token], np.int64(token) - firsts[text]))]
             total, count = total + float(rarity), count + int(rarity > 0)
-        means[text], lengths[text] = total / max(count, 1), count
+        out[text] = total / max(count, 1) - limits[min(count, len(limits) - 1)]
 
 
 def _frequencies(slots: Rows) -> np.ndarray:

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +95,8 @@ class Tokens(NamedTuple):
     kinds: np.ndarray
     keys: np.ndarray
     firsts: np.ndarray  # the number of each text's first token, and last the number of all
-    edges: np.ndarray  # where the line break before each text stands, and last where the texts end
+    text_starts: np.ndarray  # among the characters, as are the next
+    text_ends: np.ndarray
 
     @property
     def counts(self) -> np.ndarray:
@@ -154,10 +156,10 @@ def _all_letters() -> np.ndarray:
 
 
 def _joined(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Their characters, a byte each if they are ASCII; and `Tokens.edges`."""
+    """Their characters, a byte each if they are ASCII; and the line breaks around the texts."""
     text = "\n".join(["", *texts, "\n"])
-    edges = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
-    edges += np.arange(len(edges))
+    sizes = map(add, map(len, texts), repeat(1))
+    edges = np.fromiter(accumulate(sizes, initial=0), np.int64, len(texts) + 1)
     if text.isascii():
         return np.frombuffer(text.encode(), np.uint8), edges
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32), edges
@@ -166,9 +168,9 @@ def _joined(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 def _tokens(codes: np.ndarray, edges: np.ndarray, table: np.ndarray, symbols: bool) -> Tokens:
     starts, ends = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
     kinds, keys = np.empty(len(codes), np.uint8), np.empty(len(codes), np.uint64)
-    firsts = np.empty_like(edges)
-    count = _scan(codes, edges, table, symbols, starts, ends, kinds, keys, firsts)
-    return Tokens(codes, starts[:count], ends[:count], kinds[:count], keys[:count], firsts, edges)
+    texts = np.empty(len(edges), np.int64), edges[:-1] + 1, edges[1:]
+    count = _scan(Tokens(codes, starts, ends, kinds, keys, *texts), table, symbols)
+    return Tokens(codes, starts[:count], ends[:count], kinds[:count], keys[:count], *texts)
 
 
 @loop
@@ -193,22 +195,13 @@ def _fold(
 
 
 @loop
-def _scan(
-    codes: np.ndarray,
-    edges: np.ndarray,
-    table: np.ndarray,
-    symbols: bool,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    kinds: np.ndarray,
-    keys: np.ndarray,
-    firsts: np.ndarray,
-) -> int:
-    """Fill in the tokens and return their number. Two line breaks end `codes`."""
+def _scan(tokens: Tokens, table: np.ndarray, symbols: bool) -> int:
+    """Fill in the tokens and return their number. Two line breaks end the characters."""
+    codes, starts, ends, kinds, keys, firsts, text_starts, text_ends = tokens
     # Unsigned places spare the check for negative ones.
     count, one = np.uint64(0), np.uint64(1)
-    for text in range(len(edges) - 1):
-        place, last, firsts[text] = np.uint64(edges[text] + 1), np.uint64(edges[text + 1]), count
+    for text in range(len(text_starts)):
+        place, last, firsts[text] = np.uint64(text_starts[text]), np.uint64(text_ends[text]), count
         while place < last:
             start, kind = place, table[codes[place]]
             key = np.uint64(codes[place]) * BASE
@@ -242,7 +235,7 @@ def _scan(
             count += one
             # Most tokens have one space after them. Passing it here saves a turn of the loop.
             place += np.uint64(codes[place] == ord(" "))
-    firsts[len(edges) - 1] = count
+    firsts[len(text_starts)] = count
     return np.int64(count)  # type: ignore[return-value]
 
 
@@ -259,7 +252,8 @@ class TextBatch(NamedTuple):
 
 
 def text_batches(texts: Sequence[str]) -> Iterator[TextBatch]:
-    texts, documents, opening = list(texts), np.arange(len(texts)), np.ones(len(texts), bool)
+    texts, documents = list(texts), np.arange(len(texts))
+    opening = np.frombuffer(bytearray(b"\1") * len(texts), bool)  # sooner than `np.ones`
     if sum(map(len, texts)) + len(texts) <= BATCH_CHARACTERS:
         yield TextBatch(texts, documents, opening)
         return

@@ -1,20 +1,21 @@
 """Texts to weighted sparse rows: words, word pairs, lead words and character n-grams."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from textcat.features.codes import code_keys
-from textcat.features.keys import BASE, KeyIndex, extended, mixed
+from textcat.features.keys import BASE, KeyIndex, extended, mixed, run_starts
 from textcat.features.lexicon import STOPPED, Lexicon
-from textcat.features.mentions import NameMatcher, mentions_of
+from textcat.features.mentions import Matches, NameMatcher, mentions_of
+from textcat.features.passages import LONG, cut
 from textcat.features.rarity import WordRarity
-from textcat.features.rows import Rows
+from textcat.features.rows import Rows, Sparse
 from textcat.features.tokens import DIGIT, Tokens, text_batches, tokenize, word_keys
 from textcat.loops import loop
 
@@ -23,6 +24,7 @@ BLOCK_NAMES = ("words", "word pairs", "lead words", "character n-grams")
 # A feature's key opens with its block's number, so a sorted vocabulary lies block by block.
 ROOM, BLOCK_SHIFT = np.uint64(2), np.uint64(62)
 TAGS = np.arange(len(BLOCK_NAMES), dtype=np.uint64) << BLOCK_SHIFT
+NO_CODES = np.zeros(0, np.uint64), np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -48,41 +50,19 @@ def occurrences(
     """How many features occur in each text, repeats included, and their keys, text by text."""
     _, pairs, lead, grams = config.weights
     shortest, longest = config.gram_lengths if grams else (1, 0)
-    counts = np.empty(len(opening), np.int64)
-    written = code_keys(tokens) if config.codes else (terms[:0], np.zeros_like(tokens.firsts))
-    room = 3 * len(terms) + len(written[0]) + 2 * len(tokens.codes) * (longest + 1 - shortest)
-    keys = np.empty(room + 1, np.uint64)
-    total = _occurrences(
-        tokens.codes,
-        tokens.starts,
-        tokens.ends,
-        tokens.kinds,
-        terms,
-        tokens.firsts,
-        tokens.edges,
-        *written,
-        opening,
-        config.lead_length if lead else 0,
-        pairs > 0,
-        shortest,
-        longest,
-        config.punctuation,
-        np.empty(2 * len(tokens.codes) * bool(grams), np.uint32),
-        counts,
-        keys,
-    )
-    return counts, keys[:total]
+    counts, plain = np.empty(len(opening), np.int64), 3 * len(tokens.codes) * bool(grams)
+    written, starts = code_keys(tokens) if config.codes else NO_CODES
+    keys = np.empty(3 * len(terms) + len(written) + plain * (longest + 1 - shortest) + 1, np.uint64)
+    lead_length = config.lead_length if lead else 0
+    blocks = lead_length, pairs > 0, shortest, longest, config.punctuation
+    room = np.empty(plain, np.uint32), counts, keys
+    return counts, keys[: _occurrences(tokens, terms, written, starts, opening, *blocks, *room)]
 
 
 @loop
 def _occurrences(
-    characters: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    kinds: np.ndarray,
+    tokens: Tokens,
     terms: np.ndarray,
-    firsts: np.ndarray,
-    edges: np.ndarray,
     written: np.ndarray,
     written_starts: np.ndarray,
     opening: np.ndarray,
@@ -95,6 +75,7 @@ def _occurrences(
     counts: np.ndarray,
     keys: np.ndarray,
 ) -> int:
+    characters, starts, ends, kinds, _, firsts, text_starts, text_ends = tokens
     total, one = np.uint64(0), np.uint64(1)
     for text in range(len(counts)):
         first, last, before = firsts[text], firsts[text + 1], total
@@ -110,14 +91,15 @@ def _occurrences(
         for word in range(before + one, words_end if pairs else before):
             pair = mixed(keys[word - one]) + keys[word] * BASE
             keys[total], total = pair >> ROOM | TAGS[PAIRS], total + one
-        for code in range(written_starts[text], written_starts[text + 1]):
-            keys[total], total = written[code] >> ROOM | TAGS[WORDS], total + one
+        if len(written):
+            for code in written[written_starts[text] : written_starts[text + 1]]:
+                keys[total], total = code >> ROOM | TAGS[WORDS], total + one
 
         if longest_gram and last > first:
             # N-grams are of the text with each gap made one space and each number one digit.
-            plain[0], size, read = ord(" "), one, edges[text] + 1
+            plain[0], size, read = ord(" "), one, text_starts[text]
             for later in range(first, last + 1):
-                for place in range(read, starts[later] if later < last else edges[text + 1] + 1):
+                for place in range(read, starts[later] if later < last else text_ends[text] + 1):
                     kept = punctuation and characters[place] > ord(" ")
                     plain[size] = characters[place] if kept else ord(" ")
                     size += np.uint64(kept or plain[size - one] != ord(" "))
@@ -145,11 +127,29 @@ def _occurrences(
 NON_WORDS = ("0", "!", "?", "$")
 
 
+class Passages(NamedTuple):
+    documents: np.ndarray  # that each is from
+    rows: Rows
+
+
 class Features(NamedTuple):
     rows: Rows
     filled: np.ndarray  # whether each document has any token
     known_words: np.ndarray  # how many different words of the vocabulary it has
     rarity: np.ndarray  # above 0 if its words are unlike the training texts': `WordRarity.excess`
+    passages: Passages | None = None  # of the long documents
+
+
+class Found(NamedTuple):
+    """What some texts hold, before it is weighed."""
+
+    counts: np.ndarray  # of each text's occurrences
+    columns: np.ndarray  # of those; -1 is a feature that is not kept
+    matches: Matches | None
+
+
+def _joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    return np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
 
 
 @dataclass(frozen=True)
@@ -189,36 +189,64 @@ class Vectorizer:
         is_word = np.append(self._is_word, False)  # an encoder's columns come after the last
         return rows.where(is_word.take(rows.columns, mode="clip"))
 
-    def transform(self, texts: Sequence[str]) -> Features:
-        count, matches = len(texts), []
-        filled, known, rarity = np.zeros(count, bool), np.zeros(count, np.int64), np.zeros(count)
-        found, counts = [], np.zeros(count + 1, np.int64)
+    def transform(self, texts: Sequence[str], passage_length: int | None = None) -> Features:
+        """Given their length, long documents' passages get rows too."""
+        longest, long = LONG * (passage_length or math.inf), None
+        if passage_length and max(map(len, texts), default=0) > longest:
+            long = np.fromiter(map(len, texts), np.int64, len(texts)) > longest
+        found, facts, passages, owners = [], [], [], []
         for batch in text_batches(texts):
             tokens = tokenize(batch.texts, self.config.symbols)
             places, terms = self.lexicon.look_up(tokens)
-            filled[batch.documents[tokens.counts > 0]] = True
-            excess = self.rarity.excess(tokens, places)[batch.opening] if self.rarity else -np.inf
-            rarity[batch.documents[batch.opening]] = excess
-            lengths, keys = occurrences(tokens, terms, batch.opening, self.config)
-            np.add.at(counts[1:], batch.documents, lengths)
-            found.append(self.index.find(keys))
-            if self.matcher:
-                named = self.matcher.matches(tokens, terms, self.lexicon)
-                matches.append(named._replace(texts=batch.documents[named.texts]))
+            found.append(self._find(tokens, terms, batch.opening))
+            rarity = self.rarity.excess(tokens, places) if self.rarity else None
+            facts.append((batch.documents, tokens.firsts[1:] > tokens.firsts[:-1], rarity))
+            if long is not None and passage_length:
+                parts = cut(tokens, terms, long[batch.documents].nonzero()[0], passage_length)
+                passages.append(self._find(*parts[:2], np.ones(len(parts.texts), bool)))
+                owners.append(batch.documents[parts.texts])
 
-        columns, starts = np.concatenate(found), counts.cumsum()
-        values = np.empty(len(columns), np.float32)
-        with self._counters() as counters:
-            size = _weigh(
-                columns, starts, values, known, counters, *self._weights, np.zeros(len(TAGS))
-            )
+        documents, filled, rarities = zip(*facts, strict=True)
+        documents, filled = _joined(documents), _joined(filled)
+        rarity = _joined(rarities) if self.rarity else np.full(len(filled), -np.inf)
+        if len(documents) > len(texts):  # some were read in pieces
+            firsts = run_starts(documents)
+            filled, rarity = np.logical_or.reduceat(filled, firsts), rarity[firsts]
+        rows, known = self._weighed(found, documents, len(texts))
+        if not passages:
+            return Features(rows, filled, known, rarity)
+        count = sum(map(len, owners))
+        of_passages = self._weighed(passages, np.arange(count), count)[0]
+        return Features(rows, filled, known, rarity, Passages(_joined(owners), of_passages))
+
+    def _find(self, tokens: Tokens, terms: np.ndarray, opening: np.ndarray) -> Found:
+        counts, keys = occurrences(tokens, terms, opening, self.config)
+        matches = self.matcher.matches(tokens, terms, self.lexicon) if self.matcher else None
+        return Found(counts, self.index.find(keys), matches)
+
+    def _weighed(
+        self, found: list[Found], owners: np.ndarray, count: int
+    ) -> tuple[Rows, np.ndarray]:
+        """`count` rows, and the known words of each. `owners` has the row of each text."""
+        counts, columns, matches = zip(*found, strict=True)
+        lengths, cells = _joined(counts), _joined(columns)
+        if len(owners) > count:
+            lengths = np.add.reduceat(lengths, run_starts(owners))
+        known, values = np.empty(count, np.int64), np.empty(len(cells), np.float32)
+        rows = Sparse(np.empty(count + 1, np.int64), cells, values)
+        try:
+            room = self._spare_room.pop()
+        except IndexError:
+            room = np.zeros(self.width + 1, np.int32), np.zeros(len(TAGS))
+        size = _weigh(lengths, rows, known, *room, *self._weights)
+        self._spare_room.append(room)
         mentions = None
         if self.matcher:
-            mentions = mentions_of(matches, (count, self.matcher.labels.width))
-            known[:] = np.maximum(known, mentions.lengths() > 0)
-        return Features(
-            Rows(starts, columns[:size], values[:size], self.width, mentions), filled, known, rarity
-        )
+            firsts = accumulate(map(len, counts), initial=0)
+            owned = [it._replace(texts=owners[it.texts + at]) for it, at in zip(matches, firsts)]  # noqa: B905
+            mentions = mentions_of(owned, (count, self.matcher.labels.width))
+            known = np.maximum(known, mentions.lengths() > 0)
+        return Rows(rows.starts, cells[:size], values[:size], self.width, mentions), known
 
     @cached_property
     def _weights(self) -> tuple[np.ndarray, ...]:
@@ -227,16 +255,10 @@ class Vectorizer:
         blocks = np.array(self.config.weights if self.config.unit_length else [], np.float64)
         return idf, self._is_word, self.column_blocks, blocks
 
-    @contextmanager
-    def _counters(self) -> Iterator[np.ndarray]:
-        """A zero for each feature. Making them anew would be most of the cost of a small call."""
-        spare = self.__dict__.setdefault("_spare", [])
-        try:
-            counters = spare.pop()
-        except IndexError:
-            counters = np.zeros(self.width + 1, np.int32)
-        yield counters
-        spare.append(counters)
+    @cached_property
+    def _spare_room(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Zeros for each feature and block. Making them anew would be most of a small call."""
+        return []
 
 
 # 1 + log(count), for all but the largest counts.
@@ -245,24 +267,24 @@ DAMPED = 1 + np.log(np.maximum(np.arange(64), 1))
 
 @loop
 def _weigh(
-    columns: np.ndarray,
-    starts: np.ndarray,
-    values: np.ndarray,
+    lengths: np.ndarray,
+    rows: Sparse,
     known: np.ndarray,
     counts: np.ndarray,
+    squares: np.ndarray,
     idf: np.ndarray,
     is_word: np.ndarray,
     column_blocks: np.ndarray,
     block_weights: np.ndarray,
-    squares: np.ndarray,
 ) -> int:
     """Turn each document's occurrences into its row, in place. -1 is an unknown feature.
 
     With no `idf` the values are counts. Each block is scaled to its weight, if there are any.
     """
-    size = first = np.uint64(0)
+    starts, columns, values = rows
+    starts[0] = size = first = np.uint64(0)
     for document in range(len(known)):
-        row_start, last = size, np.uint64(starts[document + 1])
+        row_start, last = size, first + np.uint64(lengths[document])
         counts[0] = 1  # unknown features look as if met before, and so are left out
         for place in range(first, last):
             columns[size], counter = columns[place], np.uint32(columns[place] + 1)

@@ -60,6 +60,9 @@ class Scorer(Protocol):
         `threshold` replaces the learned ones. Asked for every label, it gives them in order.
         """
 
+    def rank_roughly(self, rows: Rows) -> Ranking:
+        """Each row's best few labels, for less work."""
+
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
         """Rows by these labels, before any reranking."""
 
@@ -122,6 +125,9 @@ class DenseScorer:
         ranking = Ranking.of(scores, self.thresholds(scores) if threshold is None else threshold)
         count = max(count, (scores > ranking.thresholds).sum(axis=1).max(initial=0))
         return ranking if count >= scores.shape[1] else ranking.take(best_labels(scores, count))
+
+    def rank_roughly(self, rows: Rows) -> Ranking:
+        return self.rank(rows, 1)
 
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
         return self.scores(rows)[:, labels]

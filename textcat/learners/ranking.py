@@ -1,11 +1,15 @@
 """Each document's best labels, and which of them are assigned."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from textcat.features.rows import Rows
 from textcat.loops import inlined, loop
+
+# Log-odds are kept within these, so that a probability in 32 bits is never 0 or 1.
+SUREST_NO, SUREST_YES = 30.0, 15.0
 
 
 class Limits(NamedTuple):
@@ -50,7 +54,7 @@ class Ranking(NamedTuple):
         """Which candidates are assigned, and the thresholds as the limits moved them."""
         scores, thresholds = np.ascontiguousarray(self.scores), np.array(self.thresholds, order="C")
         assigned, width = scores > thresholds, scores.shape[1]
-        if limits != Limits():
+        if limits.least or limits.most is not None:
             most = width if limits.most is None else limits.most
             _limit(
                 np.ascontiguousarray(self.labels),
@@ -122,23 +126,28 @@ def passing_first(ranking: Ranking, passing: np.ndarray, count: int) -> np.ndarr
 
 @loop
 def _order(labels: np.ndarray, scores: np.ndarray, passing: np.ndarray, order: np.ndarray) -> None:
-    count = order.shape[1]
     for row in range(len(order)):
-        passes, best = passing[row], order[row]
-        for column in range(len(passes)):
-            place = min(column, count)
-            while place > 0:
-                other = np.uint64(best[place - 1])
-                if passes[column] == passes[other]:
-                    if not is_ahead(labels[row], scores[row], column, other):
-                        break
-                elif passes[other]:
+        order_row(labels[row], scores[row], passing[row], order[row])
+
+
+@inlined
+def order_row(labels: np.ndarray, scores: np.ndarray, passes: np.ndarray, best: np.ndarray) -> None:
+    """`passing_first` for one row."""
+    count = len(best)
+    for column in range(len(passes)):
+        place = min(column, count)
+        while place > 0:
+            other = np.uint64(best[place - 1])
+            if passes[column] == passes[other]:
+                if not is_ahead(labels, scores, column, other):
                     break
-                if place < count:
-                    best[place] = other
-                place -= 1
+            elif passes[other]:
+                break
             if place < count:
-                best[place] = column
+                best[place] = other
+            place -= 1
+        if place < count:
+            best[place] = column
 
 
 def cells_of(columns: np.ndarray, width: int) -> np.ndarray:
@@ -208,7 +217,13 @@ def _best(
                 best[row, above] = columns[one]
 
 
+@inlined
+def logistic(odds: float) -> np.float32:
+    """`sigmoid` of one number."""
+    return np.float32(1 / (1 + math.exp(-min(max(float(odds), -SUREST_NO), SUREST_YES))))
+
+
 def sigmoid(scores: np.ndarray) -> np.ndarray:
-    found = np.exp(-np.minimum(np.maximum(scores, -30), 15))
+    found = np.exp(-np.minimum(np.maximum(scores, -SUREST_NO), SUREST_YES))
     found += 1
     return np.reciprocal(found, out=found)

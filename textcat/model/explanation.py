@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from textcat.features.lexicon import STOPPED
+from textcat.features.passages import spans_of
 from textcat.features.rows import Rows
 from textcat.features.tokens import BATCH_CHARACTERS, NUMBER, fold, pieces_of, tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Evidence, Passage, Result, Topic
+from textcat.model.results import Evidence, Passage, Prediction, Result, Topic
 from textcat.parallel import slices
 
 WORDS_FOR, WORDS_AGAINST = 10, 5
@@ -45,9 +47,10 @@ def explain(
     shown = [model.labels.index(topic.label) for topic in result.topics]
     labels = np.array(list(dict.fromkeys(shown + wanted)))
     labels = labels[prediction.scores[0, labels] > -np.inf]  # not those that are withheld
-    count = np.array([len(labels)])
-    _, table = prediction.topics(labels[None], count, model.label_array, model.topics.names)
-    topics = [Topic(**row) for row in table.rows]
+    chosen = Prediction._make([*(array[:, labels] for array in prediction[:4]), prediction[4]])
+    [ranked] = chosen.answers(len(labels), model.label_array, model.topics.names).results()
+    by_label = {topic.label: topic for topic in ranked.topics}
+    topics = [by_label[model.labels[label]] for label in labels]
     unlikely = prediction.scores[0, labels] < UNLIKELY
     sources = _sources(model, text, labels, prediction.scores[0, labels], unlikely)
     for start, end in dict.fromkeys(sources):
@@ -68,10 +71,11 @@ def _sources(
     """For each label, the passage that supports it most, if its score is from there or the text is
     too long to explain whole; else the whole.
     """
-    spans, whole = model.spans(text), (0, len(text))
+    spans, whole = spans_of(text, model.passage_length), (0, len(text))
     local = np.full(len(labels), len(text) > BATCH_CHARACTERS)
     if len(spans) > 1:
-        local |= model.passage_scores([text])[0][0, labels] >= scores
+        alone = replace(model, passage_length=None).predict_all([text], jobs=1)
+        local |= scores > alone.scores[0, labels]
     elif local.any():
         spans = list(pairwise(accumulate(map(len, pieces_of(text)), initial=0)))
     if not local.any():

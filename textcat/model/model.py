@@ -16,23 +16,19 @@ from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.errors import CorpusError, ModelError, TextcatError
 from textcat.features.embedding import Embedding
 from textcat.features.inputs import Inputs, slice_inputs
+from textcat.features.passages import spans_of
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
-from textcat.features.vectorizer import Features, Vectorizer
+from textcat.features.vectorizer import Features, Passages, Vectorizer
 from textcat.learners.interface import Scorer
 from textcat.learners.ranking import Limits, Ranking
 from textcat.loops import BREAK_EVEN, in_python
 from textcat.model.hierarchy import Family, under_ancestors
-from textcat.model.passages import LONG, Span, pooled, raised, spans_of
+from textcat.model.passages import raise_scores
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.model.results import Answers, Prediction, Result, Verdict
-from textcat.model.review import (
-    NEARLY_FOREIGN,
-    ONE_WORD_SHARE,
-    WORDY,
-    DomainLimits,
-    PrecisionCurves,
-)
+from textcat.model.results import Answers, Prediction, Result
+from textcat.model.review import DomainLimits, PrecisionCurves
+from textcat.model.verdicts import ONE_WORD_SHARE, Checks, Verdict
 from textcat.parallel import slices, thread_map
 
 BATCH_DOCUMENTS = 1000
@@ -90,11 +86,6 @@ class Model:
             # An explanation reads a text once more for each of its different words.
             sizes = (len(text) * (1 + explaining * len(text) // 10) for text in inputs)
             microseconds += self.featurizer.python_microseconds * sum(sizes)
-            if (
-                self.passage_length
-                and max(map(len, inputs), default=0) > LONG * self.passage_length
-            ):
-                microseconds *= 3  # it is read again, in passages
         return microseconds < BREAK_EVEN
 
     def parts_fit(self) -> bool:
@@ -107,19 +98,29 @@ class Model:
             )
         return bool(ranking.labels.max() < len(self.labels))
 
-    def features(self, inputs: Inputs) -> Features:
+    def features(self, inputs: Inputs, passage_length: int | None = None) -> Features:
         if isinstance(self.featurizer, Vectorizer):
             if isinstance(inputs, Rows):
                 raise CorpusError("the model was trained on texts, and these are numeric rows")
-            features = self.featurizer.transform(inputs)
             if self.embedding is None:
-                return features
+                return self.featurizer.transform(inputs, passage_length)
+            features = self.featurizer.transform(inputs)
             vectors = self.embedding.encoder.encode(inputs, jobs=1)
-            return features._replace(rows=self.embedding.appended(features.rows, vectors))
+            rows = self.embedding.appended(features.rows, vectors)
+            return features._replace(rows=rows, passages=self._encoded(inputs, passage_length))
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
         always, ordinary = np.ones(len(inputs), bool), np.full(len(inputs), -np.inf)
         return Features(self.featurizer.transform(inputs), always, always.astype(int), ordinary)
+
+    def _encoded(self, texts: Sequence[str], length: int | None) -> Passages | None:
+        """An encoder must read each passage anew."""
+        cuts = [spans_of(text, length) for text in texts]
+        long = [(place, *span) for place, own in enumerate(cuts) if own[1:] for span in own]
+        if not long:
+            return None
+        rows = self.features([texts[place][start:end] for place, start, end in long]).rows
+        return Passages(np.array([place for place, _, _ in long]), rows)
 
     def classify(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
@@ -182,21 +183,19 @@ class Model:
     def _in_batches(
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
     ) -> list[Outcome]:
-        # BLAS starts no threads for so small a product, so the time to tell it not to is saved.
-        if len(inputs) == 1 and self._is_light(inputs):
+        # The main model uses no BLAS for few labels, so the time to limit its threads is saved.
+        if 0 < len(inputs) <= self.batch_size and self._needs_no_blas:
             return [function(inputs)]
         parts = slices(len(inputs), self.batch_size) or [slice(0, 0)]
         return thread_map(lambda part: function(slice_inputs(inputs, part)), parts, jobs)
 
-    def _is_light(self, inputs: Inputs) -> bool:
-        is_short = not isinstance(inputs, Rows) and len(inputs[0]) <= LONG * (
-            self.passage_length or np.inf
-        )
-        return is_short and self.scorer.calibrated and len(self.labels) < 1000
+    @cached_property
+    def _needs_no_blas(self) -> bool:
+        return self.scorer.calibrated and len(self.labels) < 1000 and not self.embedding
 
     def _predict(self, inputs: Inputs, policy: Policy, count: int) -> Prediction:
-        features = self.features(inputs)
-        ranking = self._rank(inputs, features.rows, policy.threshold, count)
+        features = self.features(inputs, self.passage_length)
+        ranking = self._rank(features, policy.threshold, count)
         if self.with_ancestors:
             ranking = under_ancestors(ranking, self.family.matrix)
         limits, scores = Limits(*policy.limits(self.limits)), ranking.scores
@@ -214,70 +213,43 @@ class Model:
             doubts = np.where(assigned.any(axis=1), Verdict.UNSURE, Verdict.UNSURE_OF_NONE)
             trusted = self._curves().trusts(ranking.scores, assigned, policy.precision)
             verdicts = np.where(trusted, verdicts, doubts)
-        if self.domain and ranking.support is not None:
-            verdicts[self.domain.fits_no_topic(ranking.support, assigned)] = Verdict.NO_TOPIC_FITS
-            verdicts[self._on_one_word(features, ranking, verdicts == Verdict.OK)] = (
-                Verdict.ONE_WORD
-            )
-            verdicts[features.known_words < self.domain.least_words] = Verdict.NEAR_EMPTY
-        if self.unmeasured is not None:
-            untried = (self.unmeasured[ranking.labels] & assigned).any(axis=1)
-            verdicts[untried | self.unmeasured.all()] = Verdict.UNMEASURED
-        verdicts[(features.rarity > 0) | (features.known_words == 0)] = Verdict.FOREIGN
-        # An encoder knows words that the training texts lacked.
-        unknown = ~features.filled if self.embedding else features.known_words == 0
-        verdicts[unknown] = Verdict.UNKNOWN
-        verdicts[~features.filled] = Verdict.EMPTY
-        assigned[unknown] = False
+        if self._checks.judge(features, ranking, assigned, verdicts):
+            doubted = np.flatnonzero(verdicts == Verdict.ONE_WORD)
+            verdicts[doubted[~self._on_one_word(features.rows, ranking, doubted)]] = Verdict.OK
         return Prediction(ranking.labels, scores, thresholds, assigned, verdicts)
 
-    def _rank(self, inputs: Inputs, rows: Rows, threshold: float | None, count: int) -> Ranking:
-        longest = LONG * (self.passage_length or np.inf)
-        texts = () if isinstance(inputs, Rows) else inputs
-        lengths = map(len, texts if self.passage_length else ())
-        long = [place for place, length in enumerate(lengths) if length > longest]
-        if not long:
-            return self.scorer.rank(rows, count, threshold)
-        found, support = self.passage_scores([texts[place] for place in long])
-        own = self.scorer.label_thresholds
-        thresholds = np.broadcast_to(
-            np.float32(own if threshold is None else threshold), found.shape[1]
-        )
-        ranking, passing = self.scorer.rank(rows, count, threshold), found > thresholds
-        documents, places = np.nonzero(ranking.scores[long] > ranking.thresholds[long])
-        passing[documents, ranking.labels[long][documents, places]] = True
-        if passing.sum(axis=1).max() >= ranking.labels.shape[1]:
-            ranking = self.scorer.rank(rows, len(self.labels), threshold)
-        return raised(ranking, np.array(long), found, support, thresholds)
+    def _rank(self, features: Features, threshold: float | None, count: int) -> Ranking:
+        ranking = self.scorer.rank(features.rows, count, threshold)
+        if features.passages is None:
+            return ranking
+        documents, rows = features.passages
+        if len(rows) <= self.batch_size:
+            passages = self.scorer.rank_roughly(rows)
+        else:
+            parts = map(
+                self.scorer.rank_roughly, map(rows.part, slices(len(rows), self.batch_size))
+            )
+            passages = Ranking(*map(np.concatenate, zip(*parts, strict=True)))
+        bars = np.empty(len(self.labels), np.float32)
+        bars[:] = self.scorer.label_thresholds if threshold is None else threshold
+        while True:
+            ranking = Ranking(*(np.array(array, order="C") for array in ranking))
+            if raise_scores(ranking, documents, passages, bars):
+                return ranking
+            ranking = self.scorer.rank(features.rows, len(self.labels), threshold)
 
-    def spans(self, text: str) -> list[Span]:
-        """Its passages; or the whole, if that is how it is judged."""
-        if len(text) > LONG * (self.passage_length or np.inf) and self.passage_length:
-            return list(spans_of(text, self.passage_length))
-        return [(0, len(text))]
+    @cached_property
+    def _checks(self) -> Checks:
+        return Checks.of(self.domain, self.unmeasured, knows_any_word=bool(self.embedding))
 
-    def passage_scores(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """See `pooled`."""
-        cut = [(place, *span) for place, text in enumerate(texts) for span in self.spans(text)]
-
-        def ranked(part: slice) -> tuple[np.ndarray, Ranking]:
-            rows = self.features([texts[place][start:end] for place, start, end in cut[part]]).rows
-            return np.array([place for place, _, _ in cut[part]]), self.scorer.rank(rows, 1)
-
-        batches = map(ranked, slices(len(cut), self.batch_size))
-        return pooled(batches, (len(texts), len(self.labels)))
-
-    def _on_one_word(self, features: Features, ranking: Ranking, trusted: np.ndarray) -> np.ndarray:
-        """The `trusted` documents that are nearly foreign, and owe their best label to one word."""
-        doubted = (features.rarity > NEARLY_FOREIGN) & (features.known_words >= WORDY)
-        some = np.flatnonzero(doubted & trusted)
-        if not len(some) or not isinstance(self.featurizer, Vectorizer):
-            return some
-        words = self.featurizer.words_of(features.rows.take(some))
+    def _on_one_word(self, rows: Rows, ranking: Ranking, some: np.ndarray) -> np.ndarray:
+        """Whether each of these documents owes its best label to one word."""
+        assert isinstance(self.featurizer, Vectorizer)
+        words = self.featurizer.words_of(rows.take(some))
         best = ranking.labels[some, ranking.scores[some].argmax(axis=1)]
         pushes = np.maximum(self.scorer.contributions(words, best), 0)
         most, total = (f.reduceat(pushes, words.starts[:-1]) for f in (np.maximum, np.add))
-        return some[most > ONE_WORD_SHARE * total]
+        return most > ONE_WORD_SHARE * total
 
     def _curves(self) -> PrecisionCurves:
         if self.precision_curves is None:

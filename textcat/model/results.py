@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from textcat.learners.ranking import Ranking, passing_first
+from textcat.learners.ranking import order_row
 from textcat.loops import loop
+from textcat.model.verdicts import STATUSES_AND_REASONS, Verdict
 
 SCALE = 1_000_000  # scores are given to six decimals
 
@@ -117,38 +118,6 @@ class Result(NamedTuple):
         return {"id": id, "status": status, "labels": labels, "reason": reason, "topics": rows}
 
 
-class Verdict:
-    """Why a document has its status."""
-
-    OK = 0
-    EMPTY = 1
-    UNKNOWN = 2
-    FOREIGN = 3
-    UNSURE = 4
-    UNSURE_OF_NONE = 5
-    NO_TOPIC_FITS = 6
-    NEAR_EMPTY = 7
-    ONE_WORD = 8
-    UNMEASURED = 9
-
-
-STATUSES_AND_REASONS = np.array(
-    [
-        ("ok", None),
-        ("empty", "it has no words"),
-        ("review", "the model knows none of its words"),
-        ("review", "it is unlike the documents that the model was trained on"),
-        ("review", "its topics are not sure enough for the precision asked for"),
-        ("review", "no topic reached its threshold, but one may apply"),
-        ("review", "it fits none of the model's topics well"),
-        ("review", "the model knows too few of its words"),
-        ("review", "its topic rests on one word, in a text unlike the training documents"),
-        ("review", "it was judged by the topics' names, which no person's answers have tested"),
-    ],
-    object,
-)
-
-
 class Answers(NamedTuple):
     """A batch's results, in columns. A document's topics lie together, the assigned ones first."""
 
@@ -181,37 +150,35 @@ class Prediction(NamedTuple):
 
     def answers(self, top: int, ids: np.ndarray, names: Mapping[str, str]) -> Answers:
         """The assigned topics, and the next best up to `top`."""
-        counts = np.count_nonzero(self.assigned, axis=1)
-        order = passing_first(Ranking(*self[:3]), self.assigned, max(top, counts.max(initial=0)))
-        shown = np.minimum(np.maximum(counts, top), order.shape[1])
-        shown[(self.verdicts == Verdict.EMPTY) | (self.verdicts == Verdict.UNKNOWN)] = 0
-        starts, table = self.topics(order, shown, ids, names)
+        count, width = self.scores.shape
+        top, counts = min(top, width), np.empty(count, np.int64)
+        room = count * top + np.count_nonzero(self.assigned)
+        starts, cells = np.empty(count + 1, np.int64), np.empty((3, room), np.int64)
+        whole = Prediction(*map(np.ascontiguousarray, self))
+        size = _gather(whole, top, np.empty(width, np.int64), counts, starts, cells)
+        table = TopicTable(cells[0, :size], cells[1, :size], cells[2, :size], ids, names)
         return Answers(self.verdicts, starts, counts, table)
-
-    def topics(
-        self, places: np.ndarray, shown: np.ndarray, ids: np.ndarray, names: Mapping[str, str]
-    ) -> tuple[np.ndarray, TopicTable]:
-        """The candidates in the first `shown` of each document's `places`."""
-        starts, cells = np.zeros(len(shown) + 1, np.int64), np.empty((3, shown.sum()), np.int64)
-        size = _gather(*map(np.ascontiguousarray, self[:4]), places, shown, starts, cells)
-        labels, scores, thresholds = cells[:, :size]
-        return starts, TopicTable(labels, scores, thresholds, ids, names)
 
 
 @loop
 def _gather(
-    labels: np.ndarray,
-    scores: np.ndarray,
-    thresholds: np.ndarray,
-    assigned: np.ndarray,
-    places: np.ndarray,
-    shown: np.ndarray,
+    prediction: Prediction,
+    top: int,
+    order: np.ndarray,
+    counts: np.ndarray,
     starts: np.ndarray,
     cells: np.ndarray,
 ) -> int:
-    size = 0
-    for document in range(len(shown)):
-        for place in places[document, : shown[document]]:
+    labels, scores, thresholds, assigned, verdicts = prediction
+    starts[0] = size = 0
+    for document in range(len(counts)):
+        count = 0
+        for place in range(len(order)):
+            count += int(assigned[document, place])
+        is_blank = verdicts[document] == Verdict.EMPTY or verdicts[document] == Verdict.UNKNOWN
+        shown, counts[document] = order[: 0 if is_blank else max(count, top)], count
+        order_row(labels[document], scores[document], assigned[document], shown)
+        for place in shown:
             if not scores[document, place] > -np.inf:  # withheld
                 continue
             score = int(np.rint(min(max(float(scores[document, place]), -1e12), 1e12) * SCALE))

@@ -21,9 +21,6 @@ FALSE_ALARMS = 0.045
 SHORTFALL = 0.4
 # A text with fewer known words is near-empty, unless over this share of the training texts is.
 FEW_WORDS, FEW_WORDS_SHARE = 3, 0.005
-# An answer is doubted if one word gives this share of its evidence, in a text of this many known
-# words whose rarity is this near the limit. That costs under 1% of four corpora's own documents.
-ONE_WORD_SHARE, WORDY, NEARLY_FOREIGN = 0.85, 8, -0.7
 
 
 @dataclass(frozen=True)
@@ -46,11 +43,6 @@ class DomainLimits:
         low, median = np.quantile(answers.support[labelled], [FALSE_ALARMS, 0.5])
         fewest = 0 if words is None else min(int(np.quantile(words, FEW_WORDS_SHARE)), FEW_WORDS)
         return cls(float(min(low, median - SHORTFALL * abs(median))), not sizes.all(), fewest)
-
-    def fits_no_topic(self, support: np.ndarray, assigned: np.ndarray) -> np.ndarray:
-        return (support < self.least_support) & (
-            assigned.any(axis=1) | (not self.none_is_an_answer)
-        )
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from textcat.errors import CorpusError
 from textcat.evaluation.copies import without_copies
 from textcat.evaluation.metrics import out_of_fold_metrics
 from textcat.features.inputs import Inputs, fingerprint, take_inputs
+from textcat.features.passages import passage_length
 from textcat.features.rows import Rows
 from textcat.features.vectorizer import Vectorizer
 from textcat.installation import __version__
@@ -21,7 +22,6 @@ from textcat.learners.ranking import Limits
 from textcat.model.drift import expected_rates
 from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
-from textcat.model.passages import passage_length
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.parallel import one_blas_thread, started
 from textcat.progress import Progress, no_progress

@@ -48,11 +48,11 @@ class WeightTable:
         """Which rows are; and last, whether all are."""
         return np.zeros(len(self.codes) + 1, bool)
 
-    def product(self, rows: Rows, biases: np.ndarray) -> np.ndarray:
+    def product(self, rows: Rows, biases: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """With a bias added to each column."""
         self.check(rows.columns)
-        product = np.empty((len(rows), self.width), np.float32)
-        room = np.empty(self.codes.shape[1] + len(self.codes) + 1, np.float32)
+        product = np.empty((len(rows), self.width), np.float32) if out is None else out
+        room = np.empty(self.codes.shape[1] + len(rows.columns), np.float32)
         _product(rows.arrays, self.codes, self.scales, biases, room, product)
         return product
 
@@ -125,9 +125,9 @@ class ReluNetwork(DenseScorer):
     outputs: np.ndarray  # hidden units by labels
     biases: np.ndarray
 
-    def scores(self, rows: Rows) -> np.ndarray:
+    def scores(self, rows: Rows, out: np.ndarray | None = None) -> np.ndarray:
         hidden, weights = self.inputs.product(rows, self.hidden_biases), self._padded
-        scores = np.empty((len(rows), len(self.biases)), np.float32)
+        scores = np.empty((len(rows), len(self.biases)), np.float32) if out is None else out
         room = np.empty(len(weights), np.int32), np.empty(sum(weights.shape), np.float32)
         _output_layer(hidden, weights, self.biases, *room, scores)
         return scores
@@ -170,12 +170,11 @@ class OneVsRestSVM:
     biases: np.ndarray
     share: float = 0.5  # its weight in `blend`
 
-    def scores(self, rows: Rows) -> np.ndarray:
+    def scores(self, rows: Rows, out: np.ndarray | None = None) -> np.ndarray:
         if isinstance(self.weights, WeightTable):
-            return self.weights.product(rows, self.biases)
+            return self.weights.product(rows, self.biases, out)
         scores = rows.dot(self.weights)
-        scores += self.biases
-        return scores
+        return np.add(scores, self.biases, out=scores if out is None else out)
 
     def weights_at(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if isinstance(self.weights, WeightTable):
@@ -185,8 +184,10 @@ class OneVsRestSVM:
         return np.bincount(owners, found.values * (found.columns == labels[owners]), len(labels))
 
 
-def blend(network: np.ndarray, svm: np.ndarray, share: float) -> np.ndarray:
+def blend(
+    network: np.ndarray, svm: np.ndarray, share: float, out: np.ndarray | None = None
+) -> np.ndarray:
     # The network's scores spread about three times as wide as the SVM's.
-    blended = svm * np.float32(3 * share)
-    blended += np.float32(1 - share) * network
+    blended = np.multiply(svm, 3 * share, out=out)
+    blended += (1 - share) * network
     return blended

@@ -3,6 +3,7 @@ text names it, and how its family fares. Each writes its meta-features into an a
 meta-features by documents by candidates.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
@@ -11,12 +12,13 @@ import numpy as np
 
 from textcat.features.keys import KeyIndex, mixed, place_of
 from textcat.features.mentions import LENGTH, WHOLE, plausibility
-from textcat.features.rows import Rows
+from textcat.features.rows import Rows, Sparse
 from textcat.loops import inlined, loop
 from textcat.parallel import slices
 
 # Co-occurrence is looked up with this many of a document's best labels.
 LEADERS = 4
+NEGLIGIBLE = 1e-7  # a leader this unlikely is not worth a logarithm
 WHOLE_NAME = 0.99  # of its words
 
 
@@ -52,13 +54,8 @@ class LabelPairs:
     def write(
         self, labels: np.ndarray, likely: np.ndarray, label_counts: np.ndarray, out: np.ndarray
     ) -> None:
-        # Leaders by documents by candidates. NumPy takes logarithms several at a time.
-        lifts = np.empty((min(LEADERS, labels.shape[1]), *labels.shape), np.float32)
-        tables = *self._index, self.counts, label_counts, self.companions
-        _pairs(labels, likely, *tables, max(self.documents, 1), lifts, out)
-        np.log(lifts, out=lifts)
-        lifts *= likely.T[:LEADERS, :, None]
-        lifts.sum(axis=0, out=out[3])
+        tables = self._index, self.counts, label_counts, self.companions
+        _pairs(labels, likely, *tables, max(self.documents, 1), out)
 
 
 @inlined
@@ -70,14 +67,11 @@ def _pair_key(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _pairs(
     labels: np.ndarray,
     likely: np.ndarray,
-    keys: np.ndarray,
-    firsts: np.ndarray,
-    shift: np.uint64,
+    index: KeyIndex,
     pair_counts: np.ndarray,
     label_counts: np.ndarray,
     companions: np.ndarray,
     documents: int,
-    lifts: np.ndarray,
     out: np.ndarray,
 ) -> None:
     two, half = np.float32(2), np.float32(0.5)
@@ -85,16 +79,18 @@ def _pairs(
         for place in range(labels.shape[1]):
             label = np.uint64(labels[document, place])
             count, follows = label_counts[label], np.float32(0)
-            implies = implies_absent = follows
-            for rank in range(len(lifts)):
+            implies = implies_absent = lifts = follows
+            for rank in range(min(LEADERS, labels.shape[1])):
                 leader, chance = np.uint64(labels[document, rank]), likely[document, rank]
-                together = pair_counts[place_of(_pair_key(leader, label), keys, firsts, shift)]
+                together = pair_counts[place_of(_pair_key(leader, label), index)]
                 follows = max(follows, together / (label_counts[leader] + two) * chance)
                 implies = max(implies, together * chance)
                 implies_absent = max(implies_absent, together * (np.float32(1) - chance))
                 expected = label_counts[leader] * count / np.float32(documents)
                 lift = (together + half) / (expected + half)
-                lifts[rank, document, place] = np.float32(1) if rank == place else lift
+                if rank != place and chance > NEGLIGIBLE:
+                    lifts += np.float32(math.log(lift)) * chance
+            out[3, document, place] = lifts
             out[0, document, place], out[4, document, place] = follows, companions[label]
             out[1, document, place] = implies / (count + two)
             out[2, document, place] = implies_absent / (count + two)
@@ -128,19 +124,14 @@ class LabelNames:
 
     def write(self, labels: np.ndarray, rows: Rows, out: np.ndarray) -> None:
         places = np.zeros(self.precision.shape[1], np.int32)
-        ours, theirs = ((it.starts, it.columns, it.values) for it in (rows, self.cues))
-        _names(labels, *ours, *theirs, self.precision, self.recall, places, out)
+        _names(labels, rows.arrays, self.cues.arrays, self.precision, self.recall, places, out)
 
 
 @loop
 def _names(
     labels: np.ndarray,
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    cue_starts: np.ndarray,
-    cues: np.ndarray,
-    shares: np.ndarray,
+    rows: Sparse,
+    name_cues: Sparse,
     precision: np.ndarray,
     recall: np.ndarray,
     places: np.ndarray,
@@ -149,6 +140,7 @@ def _names(
     """The share of the name's words that occur; the same with longer words that begin with them;
     the same in the lead; their weight in the row; and how far each kind of match can be trusted.
     """
+    (starts, columns, values), (cue_starts, cues, shares) = rows, name_cues
     width, one, zero = len(places), np.float32(1), np.float32(0)
     for document in range(len(labels)):
         for place in range(labels.shape[1]):

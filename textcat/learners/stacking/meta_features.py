@@ -1,5 +1,6 @@
 """A document's candidate labels, and the meta-features from which the reranker judges each."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.features.rows import Rows
-from textcat.learners.ranking import best_labels, cells_of, sigmoid
+from textcat.learners.ranking import best_labels, cells_of, logistic
 from textcat.learners.stacking.base_models import Centroids, OneVsRestSVM, ReluNetwork, blend
 from textcat.learners.stacking.label_evidence import (
     FAMILY_SIZE,
@@ -20,6 +21,7 @@ from textcat.learners.stacking.label_evidence import (
 from textcat.loops import loop
 
 FIRST_SIZE = 7  # the meta-features of the blend
+LOG_RANKS = np.log1p(np.arange(256))
 
 
 class Candidates(NamedTuple):
@@ -56,59 +58,62 @@ class BaseModels:
         """Of every label, roughly."""
         return (self.centroids or self.network).scores(rows)
 
-    def candidates(self, rows: Rows, count: int | None = None) -> Candidates:
-        """Saved rerankers take these meta-features in this order."""
-        labels, score, outputs = self._scored(rows, count or self.candidate_count)
-        likely, vectors = sigmoid(score + 0.5), self.label_vectors
+    @cached_property
+    def _parts(self) -> list[slice]:
+        """Where each part's meta-features lie. Saved rerankers take them in this order."""
         sizes = [
-            FIRST_SIZE + 2 * len(outputs),
+            FIRST_SIZE + 2 * (1 + bool(self.svm) + bool(self.centroids)),
             *(part.size if part else 0 for part in (self.pairs, self.names)),
-            0 if vectors is None else 2,
+            0 if self.label_vectors is None else 2,
             self.mentions.size if self.mentions else 0,
             0 if self.parents is None else FAMILY_SIZE,
         ]
-        found = np.empty((sum(sizes), *labels.shape), np.float32)
-        spans = pairwise(accumulate(sizes, initial=0))
-        first, pairs, names, similar, mentions, family = [found[slice(*span)] for span in spans]
-        support, ranks = np.zeros(len(rows), np.float32), np.log1p(np.arange(labels.shape[1]))
-        lengths = np.log1p(rows.lengths())
-        _write_scores(
-            labels, score, likely, outputs, self._log_counts, ranks, lengths, support, first
-        )
+        return [slice(*span) for span in pairwise(accumulate(sizes, initial=0))]
+
+    def candidates(self, rows: Rows, count: int | None = None) -> Candidates:
+        labels, *scores = self._scored(rows, count or self.candidate_count)
+        first, pairs, names, similar, mentions, family = self._parts
+        found = np.empty((family.stop, *labels.shape), np.float32)
+        likely, support = np.empty(labels.shape, np.float32), np.empty(len(labels), np.float32)
+        _write_scores(labels, *scores, rows.starts, self._log_counts, likely, support, found[first])
         if self.pairs:
-            self.pairs.write(labels, likely, self.label_counts, pairs)
+            self.pairs.write(labels, likely, self.label_counts, found[pairs])
         if self.names:
-            self.names.write(labels, rows, names)
-        if vectors is not None:
+            self.names.write(labels, rows, found[names])
+        if (vectors := self.label_vectors) is not None:
             tails = rows.starts[1:, None] + np.arange(-vectors.shape[1], 0)
-            similarities = rows.values[tails] @ vectors.T
-            similar[:] = similarities.take(cells_of(labels, len(vectors)))
-            similar[1] -= similarities.max(axis=1, keepdims=True)
+            similarities = (rows.values[tails][:, None] @ vectors.T)[:, 0]
+            found[similar] = similarities.take(cells_of(labels, len(vectors)))
+            found[similar][1] -= similarities.max(axis=1, keepdims=True)
         if self.mentions:
-            self.mentions.write(labels, rows.mentions, mentions)
+            self.mentions.write(labels, rows.mentions, found[mentions])
         if self.parents is not None:
             sums = np.zeros((2, self._topic_count), np.float32)
-            write_family(self.parents, labels, likely, sums, family)
+            write_family(self.parents, labels, likely, sums, found[family])
         return Candidates(labels, found, support)
 
-    def _scored(self, rows: Rows, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The candidates and their blend, best first; and base models by documents by those."""
+    def _scored(self, rows: Rows, count: int) -> tuple[np.ndarray, ...]:
+        """The candidates, best first; their places in the rest; the blend, and each base model's
+        scores, as one array of those by documents by places.
+        """
         width, svm = len(self.label_counts), self.svm
         if self.centroids is None:
-            outputs = [self.network.scores(rows), *([svm.scores(rows)] if svm else [])]
-            blended = blend(outputs[0], outputs[1], svm.share) if svm else outputs[0]
-            labels = self._choose(blended, rows.mentions, count)
-            cells = cells_of(labels, width)
-        else:
-            likeness = self.centroids.scores(rows)
-            chosen = self._choose(likeness, rows.mentions, count)
-            own = likeness.take(cells_of(chosen, width))
-            others = [svm.scores(rows).take(cells_of(chosen, width))] if svm else []
-            outputs = [self.network.scores_at(rows, chosen), *others, own]
-            blended = ((blend(outputs[0], outputs[1], svm.share) if svm else outputs[0]) + own) / 2
-            cells = cells_of(np.argsort(-blended, axis=1, kind="stable"), chosen.shape[1])
-            labels = chosen.take(cells)
-        return labels, blended.take(cells), np.array([output.take(cells) for output in outputs])
+            scores = np.empty((2 + bool(svm), len(rows), width), np.float32)
+            network = self.network.scores(rows, scores[1])
+            if svm:
+                blend(network, svm.scores(rows, scores[2]), svm.share, scores[0])
+            else:
+                scores[0] = network
+            labels = self._choose(scores[0], rows.mentions, count)
+            return labels, labels, scores
+        likeness = self.centroids.scores(rows)
+        chosen = self._choose(likeness, rows.mentions, count)
+        own = likeness.take(cells_of(chosen, width))
+        others = [svm.scores(rows).take(cells_of(chosen, width))] if svm else []
+        outputs = [self.network.scores_at(rows, chosen), *others, own]
+        blended = ((blend(outputs[0], outputs[1], svm.share) if svm else outputs[0]) + own) / 2
+        places = np.argsort(-blended, axis=1, kind="stable")
+        return chosen.take(cells_of(places, chosen.shape[1])), places, np.array([blended, *outputs])
 
     def _choose(self, scores: np.ndarray, mentions: Rows | None, count: int) -> np.ndarray:
         """The best labels, best first. Up to a third are there for being mentioned."""
@@ -136,12 +141,11 @@ class BaseModels:
 @loop
 def _write_scores(
     labels: np.ndarray,
+    places: np.ndarray,
     scores: np.ndarray,
-    likely: np.ndarray,
-    outputs: np.ndarray,
+    starts: np.ndarray,
     log_counts: np.ndarray,
-    ranks: np.ndarray,
-    lengths: np.ndarray,
+    likely: np.ndarray,
     support: np.ndarray,
     out: np.ndarray,
 ) -> None:
@@ -150,23 +154,24 @@ def _write_scores(
     """
     count = labels.shape[1]
     for document in range(len(labels)):
-        own, total = scores[document], np.float32(0)
+        own, total = out[0, document], np.float32(0)
+        length, support[document] = math.log1p(float(starts[document + 1] - starts[document])), 0
         for place in range(count):
+            own[place] = scores[0, document, np.uint64(places[document, place])]
+            likely[document, place] = logistic(own[place] + np.float32(0.5))
             total += likely[document, place]
         for place in range(count):
-            out[0, document, place] = own[place]
+            rank = LOG_RANKS[place] if place < len(LOG_RANKS) else math.log1p(place)
             out[1, document, place] = log_counts[np.uint64(labels[document, place])]
             out[2, document, place] = total - likely[document, place]
-            out[3, document, place], out[4, document, place] = ranks[place], lengths[document]
+            out[3, document, place], out[4, document, place] = rank, length
             out[5, document, place] = own[min(place + 1, count - 1)] - own[place]
             out[6, document, place] = own[place] - own[max(place - 1, 0)]
-        for model in range(len(outputs)):
-            best = outputs[model, document, 0]
+        for model in range(1, len(scores)):
+            theirs, best = out[FIRST_SIZE + 2 * model - 2, document], np.float32(-np.inf)
             for place in range(count):
-                best = max(best, outputs[model, document, place])
+                theirs[place] = scores[model, document, np.uint64(places[document, place])]
+                best = max(best, theirs[place])
             for place in range(count):
-                out[FIRST_SIZE + 2 * model, document, place] = outputs[model, document, place]
-                out[FIRST_SIZE + 2 * model + 1, document, place] = (
-                    outputs[model, document, place] - best
-                )
+                out[FIRST_SIZE + 2 * model - 1, document, place] = theirs[place] - best
             support[document] += best

@@ -2,23 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from textcat.features.mentions import plausibility
 from textcat.features.rows import Rows
-from textcat.learners.ranking import Ranking, best_labels, cells_of, sigmoid
+from textcat.learners.ranking import Ranking, best_labels, cells_of, logistic, sigmoid
 from textcat.learners.stacking.label_evidence import by_candidate
 from textcat.learners.stacking.meta_features import BaseModels
-from textcat.loops import loop
-from textcat.parallel import slices
+from textcat.loops import TILE, loop, padded, weighted_sum
 
 # A label that is no candidate scores at most this, and at most half of the worst candidate.
 OUTSIDER = 0.025
 # A document with over this share of its candidates assigned may have more labels than there are
 # candidates, and gets twice as many.
 CROWDED = 2 / 3
+FEW_CANDIDATES = 5
+BLOCK = 8 * TILE  # candidates whose meta-features stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -36,24 +37,47 @@ class Reranker:
 
     def log_odds(self, meta_features: np.ndarray) -> np.ndarray:
         flat = meta_features.reshape(len(meta_features), -1)
-        odds = self.direct @ flat if self._is_direct else np.zeros(flat.shape[1], np.float32)
-        # In pieces that stay in the processor's cache.
-        for part in slices(flat.shape[1], 1024):
-            _add_units(self.hidden.T @ flat[:, part], self.hidden_biases, self.outputs, odds[part])
-        odds += np.float32(self.bias)
-        return odds.reshape(meta_features.shape[1:])
+        inputs, count = flat.shape
+        if inputs != len(self.direct):
+            raise ValueError("its reranker was made for other meta-features")
+        if count % TILE or not flat.flags.c_contiguous:
+            flat, given = np.zeros((len(flat), padded(count)), np.float32), flat
+            flat[:, :count] = given
+        odds, sums = np.empty(flat.shape[1], np.float32), np.empty(BLOCK, np.float32)
+        _log_odds(flat, *self._tables, sums, odds)
+        return odds[:count].reshape(meta_features.shape[1:])
 
     @cached_property
-    def _is_direct(self) -> bool:
-        return bool(self.direct.any())
+    def _tables(self) -> tuple[Any, ...]:
+        """As `_log_odds` takes them."""
+        arrays = self.direct, self.hidden.T, self.hidden_biases, self.outputs
+        inputs, bias = np.arange(len(self.direct), dtype=np.int32), np.float32(self.bias)
+        return inputs, *(np.ascontiguousarray(array, np.float32) for array in arrays), bias
 
 
 @loop
-def _add_units(sums: np.ndarray, biases: np.ndarray, outputs: np.ndarray, odds: np.ndarray) -> None:
-    for unit in range(len(sums)):
-        bias, weight = biases[unit], outputs[unit]
+def _log_odds(
+    meta_features: np.ndarray,
+    inputs: np.ndarray,
+    direct: np.ndarray,
+    hidden: np.ndarray,
+    biases: np.ndarray,
+    outputs: np.ndarray,
+    bias: float,
+    room: np.ndarray,
+    all_odds: np.ndarray,
+) -> None:
+    for first in range(0, len(all_odds), BLOCK):
+        odds = all_odds[first : first + BLOCK]
+        sums = room[: len(odds)]
+        weighted_sum(meta_features, first, inputs, direct, odds)
+        for unit in range(len(hidden)):
+            weighted_sum(meta_features, first, inputs, hidden[unit], sums)
+            shift, weight = biases[unit], outputs[unit]
+            for candidate in range(len(odds)):
+                odds[candidate] += max(sums[candidate] + shift, np.float32(0)) * weight
         for candidate in range(len(odds)):
-            odds[candidate] += max(sums[unit, candidate] + bias, np.float32(0)) * weight
+            odds[candidate] += bias
 
 
 @dataclass(frozen=True)
@@ -68,12 +92,20 @@ class LabelCorrections:
     def of_biases(cls, biases: np.ndarray) -> Self:
         return cls(biases, np.zeros(0, int), np.zeros((0, len(biases)), np.float32))
 
-    def applied(self, labels: np.ndarray, odds: np.ndarray) -> np.ndarray:
-        corrected = odds + self.biases.take(labels)
+    def probabilities(self, labels: np.ndarray, odds: np.ndarray) -> np.ndarray:
         if len(self.context_labels):
             context = context_of(labels, odds, self.context_labels, len(self.biases))
-            corrected += np.take_along_axis(context @ self.weights, labels, axis=1)
-        return corrected
+            odds = odds + (self.weights.T[labels] * context[:, None]).sum(axis=2)
+        scores = np.empty(odds.shape, np.float32)
+        _corrected(labels, odds, self.biases, scores)
+        return scores
+
+
+@loop
+def _corrected(labels: np.ndarray, odds: np.ndarray, biases: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(labels)):
+        for place in range(labels.shape[1]):
+            out[row, place] = logistic(odds[row, place] + biases[np.uint64(labels[row, place])])
 
 
 def context_of(labels: np.ndarray, odds: np.ndarray, chosen: np.ndarray, width: int) -> np.ndarray:
@@ -99,16 +131,21 @@ class StackedModel:
     def rank(self, rows: Rows, count: int, threshold: float | None = None) -> Ranking:
         return self._rank(rows, count, threshold, self.base.candidate_count)
 
-    def _rank(self, rows: Rows, count: int, threshold: float | None, candidates: int) -> Ranking:
+    def rank_roughly(self, rows: Rows) -> Ranking:
+        return self._reranked(rows, max(FEW_CANDIDATES, self.base.candidate_count // 3))
+
+    def _reranked(self, rows: Rows, candidates: int) -> Ranking:
         labels, meta_features, support = self.base.candidates(rows, candidates)
-        scores = sigmoid(self.corrections.applied(labels, self.reranker.log_odds(meta_features)))
+        scores = self.corrections.probabilities(labels, self.reranker.log_odds(meta_features))
         if self.by_name is not None:
             named = plausibility(by_candidate(labels, rows.mentions)) * self.by_name[labels]
-            scores = np.maximum(scores, named)
-        thresholds, every = self.label_thresholds.take(labels), len(self.label_thresholds)
-        crowded = np.flatnonzero(
-            np.count_nonzero(scores > thresholds, axis=1) > CROWDED * candidates
-        )
+            scores = np.maximum(scores, named, dtype=np.float32)
+        return Ranking(labels, scores, self.label_thresholds.take(labels), support)
+
+    def _rank(self, rows: Rows, count: int, threshold: float | None, candidates: int) -> Ranking:
+        labels, scores, thresholds, support = self._reranked(rows, candidates)
+        every = len(self.label_thresholds)
+        crowded = ((scores > thresholds).sum(axis=1) > CROWDED * candidates).nonzero()[0]
         low = threshold is not None and threshold < OUTSIDER
         if candidates >= every:
             cells = cells_of(labels.argsort(axis=1), every)

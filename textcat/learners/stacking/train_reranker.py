@@ -97,14 +97,14 @@ def stack(
         taught = some if settings.corrections else some[:0]
         fair = true[taught] & learned[taught]
         corrections = fit_corrections(labels[taught], odds[taught], fair, targets.width, common)
-        scores = sigmoid(corrections.applied(labels[some], odds[some]))
+        scores = corrections.probabilities(labels[some], odds[some])
         weight = settings.macro_weight
         return corrections, choose_thresholds(labels[some], scores, targets.take(some), weight)
 
     ranking = Ranking(labels, np.empty_like(odds), np.empty_like(odds))
     for half, other in (halves, halves[::-1]):
         corrections, thresholds = calibrate(half)
-        ranking.scores[other] = sigmoid(corrections.applied(labels[other], odds[other]))
+        ranking.scores[other] = corrections.probabilities(labels[other], odds[other])
         ranking.thresholds[other] = thresholds[labels[other]]
     limits = choose_limits(ranking, targets, data.targets.lengths())
     corrections, thresholds = calibrate(np.arange(len(labels)))
