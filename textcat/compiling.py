@@ -15,6 +15,7 @@ from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, overload, register_jitable
 
 from textcat.loops import TILE, weighted_sum
+from textcat.machine_code import ENTRY_NAME, FAILED, REFUSED
 
 
 class _Cache(FunctionCache):
@@ -61,7 +62,6 @@ def object_file(
     function: Callable[..., Any],
     steps: Sequence[Callable[..., Any]],
     arguments: tuple[Any, ...],
-    refused: int,
     machine: Any,
 ) -> bytes:
     """See `machine_code`. It is for arguments of the kinds that these are."""
@@ -72,11 +72,11 @@ def object_file(
     fits, unpacked = _readers(arguments)
 
     def with_result(call: int, classes: int) -> int:
-        return function(*unpacked(call)) if fits(call, classes) else refused
+        return function(*unpacked(call)) if fits(call, classes) else REFUSED
 
     def without(call: int, classes: int) -> int:
         if not fits(call, classes):
-            return refused
+            return REFUSED
         function(*unpacked(call))
         return 0
 
@@ -85,7 +85,21 @@ def object_file(
     entry: Any = numba.njit("int64(int64, int64)", error_model="numpy", **options)(chosen)
     [(signature, result)] = entry.overloads.items()
     module = llvm.parse_assembly(entry.inspect_llvm(signature))
-    return result.fndesc.mangled_name.encode() + b"\n" + machine.emit_object(module)
+    module.link_in(llvm.parse_assembly(str(_entry_point(result.fndesc.mangled_name))))
+    return machine.emit_object(module)
+
+
+def _entry_point(inner_name: str) -> Any:
+    """A C function around numba's, which takes places for its result and an exception first."""
+    module, word = ir.Module(), ir.IntType(64)
+    kinds = ir.FunctionType(ir.IntType(32), [word.as_pointer()] * 2 + [word] * 2)
+    outer = ir.Function(module, ir.FunctionType(word, [word] * 2), ENTRY_NAME)
+    builder = ir.IRBuilder(outer.append_basic_block())
+    result, error = builder.alloca(word), builder.alloca(word)
+    status = builder.call(ir.Function(module, kinds, inner_name), [result, error, *outer.args])
+    failed = builder.icmp_signed(">", status, status.type(0))
+    builder.ret(builder.select(failed, word(FAILED), builder.load(result)))
+    return module
 
 
 # Where CPython and NumPy keep what is needed, in bytes from an object's start.

@@ -67,7 +67,7 @@ def compiled(function: Loop) -> Loop:
     if IS_NATIVE:
         from textcat.machine_code import NativeLoop
 
-        return NativeLoop(function, _steps(function))
+        return NativeLoop(function, _steps(function)).run
     from textcat.compiling import compiled_loop
 
     return compiled_loop(function, _steps(function))

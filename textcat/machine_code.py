@@ -20,11 +20,9 @@ from textcat.atomic import replacing
 from textcat.errors import TextcatError
 from textcat.installation import __version__
 
-# numba's calling convention: where to put the result, and an exception; then the arguments.
-ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 2, *[ctypes.py_object] * 2)
-Words = ctypes.c_int64 * 2
-
-REFUSED = -1  # what an entry point returns for arguments of other kinds than its own
+# An entry point takes the arguments, and the classes that it was compiled for.
+ENTRY_NAME, ENTRY = "entry", ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.py_object, ctypes.py_object)
+REFUSED, FAILED = -1, -2  # what it returns for arguments of other kinds, and for an exception
 
 
 class NativeLoop:
@@ -32,19 +30,18 @@ class NativeLoop:
         self._function, self._steps = function, steps
         self._entries: list[tuple[Any, tuple[type, ...], Any]] = []
 
-    def __call__(self, *arguments: Any) -> int:
+    def run(self, *arguments: Any) -> int:
         # The entry point checks its arguments itself, far sooner than Python could.
         for entry, classes, _ in self._entries:
-            result = Words()
-            if entry(result, result, arguments, classes) > 0:
+            if (result := entry(arguments, classes)) >= 0:
+                return result
+            if result == FAILED:
                 raise RuntimeError(f"{self._function.__name__} failed")
-            if result[0] != REFUSED:
-                return result[0]
         arrays = [it for it in _flattened(arguments) if isinstance(it, np.ndarray)]
         if not all(it.flags.c_contiguous and it.dtype.isnative for it in arrays):
             return self._in_numba(*arguments)
         self._entries.append(self._link(arguments))
-        return self(*arguments)
+        return self.run(*arguments)
 
     @cached_property
     def _in_numba(self) -> Any:
@@ -56,17 +53,18 @@ class NativeLoop:
         """The entry point, the classes that it takes, and what keeps the code alive."""
         import llvmlite.binding as llvm
 
-        name, code = self._object_file(arguments).split(b"\n", 1)
+        code = self._object_file(arguments)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         classes = tuple(map(type, _flattened(arguments)))
-        return ENTRY(engine.get_function_address(name.decode())), classes, engine
+        return ENTRY(engine.get_function_address(ENTRY_NAME)), classes, engine
 
     def _object_file(self, arguments: tuple[Any, ...]) -> bytes:
-        """Its entry point's name, a line break, and the file. A damaged copy is made anew."""
+        """From the cache, unless that copy is damaged."""
         facts = [
             __version__,
+            ENTRY_NAME,
             _processor(),
             list(map(_kind, _flattened(arguments))),
             *map(_definition, (self._function, *self._steps)),
@@ -80,7 +78,7 @@ class NativeLoop:
                     return stored[32:]
         from textcat.compiling import object_file
 
-        made = object_file(self._function, self._steps, arguments, REFUSED, target_machine())
+        made = object_file(self._function, self._steps, arguments, target_machine())
         for path in paths:
             with suppress(OSError, TextcatError):
                 path.parent.mkdir(parents=True, exist_ok=True)

@@ -92,7 +92,7 @@ class WordRarity:
 
     def excess(self, tokens: Tokens, places: np.ndarray) -> np.ndarray:
         """How far each text's mean rarity is above the limit. Meaningless with no token."""
-        found = np.empty(len(tokens.text_starts))
+        found = np.empty(len(tokens.firsts) - 1)
         _excesses(tokens.firsts, places, self.rarities, self._limit_by_length, found)
         return found
 

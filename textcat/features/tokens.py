@@ -95,8 +95,7 @@ class Tokens(NamedTuple):
     kinds: np.ndarray
     keys: np.ndarray
     firsts: np.ndarray  # the number of each text's first token, and last the number of all
-    text_starts: np.ndarray  # among the characters, as are the next
-    text_ends: np.ndarray
+    edges: np.ndarray  # where the line break before each text stands, and last where the texts end
 
     @property
     def counts(self) -> np.ndarray:
@@ -156,7 +155,7 @@ def _all_letters() -> np.ndarray:
 
 
 def _joined(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Their characters, a byte each if they are ASCII; and the line breaks around the texts."""
+    """Their characters, a byte each if they are ASCII; and `Tokens.edges`."""
     text = "\n".join(["", *texts, "\n"])
     sizes = map(add, map(len, texts), repeat(1))
     edges = np.fromiter(accumulate(sizes, initial=0), np.int64, len(texts) + 1)
@@ -168,9 +167,9 @@ def _joined(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 def _tokens(codes: np.ndarray, edges: np.ndarray, table: np.ndarray, symbols: bool) -> Tokens:
     starts, ends = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
     kinds, keys = np.empty(len(codes), np.uint8), np.empty(len(codes), np.uint64)
-    texts = np.empty(len(edges), np.int64), edges[:-1] + 1, edges[1:]
-    count = _scan(Tokens(codes, starts, ends, kinds, keys, *texts), table, symbols)
-    return Tokens(codes, starts[:count], ends[:count], kinds[:count], keys[:count], *texts)
+    firsts = np.empty(len(edges), np.int64)
+    count = _scan(codes, edges, table, symbols, starts, ends, kinds, keys, firsts)
+    return Tokens(codes, starts[:count], ends[:count], kinds[:count], keys[:count], firsts, edges)
 
 
 @loop
@@ -195,13 +194,22 @@ def _fold(
 
 
 @loop
-def _scan(tokens: Tokens, table: np.ndarray, symbols: bool) -> int:
-    """Fill in the tokens and return their number. Two line breaks end the characters."""
-    codes, starts, ends, kinds, keys, firsts, text_starts, text_ends = tokens
+def _scan(
+    codes: np.ndarray,
+    edges: np.ndarray,
+    table: np.ndarray,
+    symbols: bool,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    kinds: np.ndarray,
+    keys: np.ndarray,
+    firsts: np.ndarray,
+) -> int:
+    """Fill in the tokens and return their number. Two line breaks end `codes`."""
     # Unsigned places spare the check for negative ones.
     count, one = np.uint64(0), np.uint64(1)
-    for text in range(len(text_starts)):
-        place, last, firsts[text] = np.uint64(text_starts[text]), np.uint64(text_ends[text]), count
+    for text in range(len(edges) - 1):
+        place, last, firsts[text] = np.uint64(edges[text] + 1), np.uint64(edges[text + 1]), count
         while place < last:
             start, kind = place, table[codes[place]]
             key = np.uint64(codes[place]) * BASE
@@ -235,7 +243,7 @@ def _scan(tokens: Tokens, table: np.ndarray, symbols: bool) -> int:
             count += one
             # Most tokens have one space after them. Passing it here saves a turn of the loop.
             place += np.uint64(codes[place] == ord(" "))
-    firsts[len(text_starts)] = count
+    firsts[len(edges) - 1] = count
     return np.int64(count)  # type: ignore[return-value]
 
 

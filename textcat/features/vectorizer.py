@@ -4,18 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from textcat.features.codes import code_keys
+from textcat.features.cohesion import cohesions
 from textcat.features.keys import BASE, KeyIndex, extended, mixed, run_starts
 from textcat.features.lexicon import STOPPED, Lexicon
-from textcat.features.mentions import Matches, NameMatcher, mentions_of
-from textcat.features.passages import LONG, cut
+from textcat.features.mentions import NameMatcher, mentions_of
 from textcat.features.rarity import WordRarity
-from textcat.features.rows import Rows, Sparse
+from textcat.features.rows import Rows
 from textcat.features.tokens import DIGIT, Tokens, text_batches, tokenize, word_keys
 from textcat.loops import loop
 
@@ -50,7 +49,7 @@ def occurrences(
     """How many features occur in each text, repeats included, and their keys, text by text."""
     _, pairs, lead, grams = config.weights
     shortest, longest = config.gram_lengths if grams else (1, 0)
-    counts, plain = np.empty(len(opening), np.int64), 3 * len(tokens.codes) * bool(grams)
+    counts, plain = np.empty(len(opening), np.int64), 2 * len(tokens.codes) * bool(grams)
     written, starts = code_keys(tokens) if config.codes else NO_CODES
     keys = np.empty(3 * len(terms) + len(written) + plain * (longest + 1 - shortest) + 1, np.uint64)
     lead_length = config.lead_length if lead else 0
@@ -75,7 +74,7 @@ def _occurrences(
     counts: np.ndarray,
     keys: np.ndarray,
 ) -> int:
-    characters, starts, ends, kinds, _, firsts, text_starts, text_ends = tokens
+    characters, starts, ends, kinds, _, firsts, edges = tokens
     total, one = np.uint64(0), np.uint64(1)
     for text in range(len(counts)):
         first, last, before = firsts[text], firsts[text + 1], total
@@ -97,9 +96,9 @@ def _occurrences(
 
         if longest_gram and last > first:
             # N-grams are of the text with each gap made one space and each number one digit.
-            plain[0], size, read = ord(" "), one, text_starts[text]
+            plain[0], size, read = ord(" "), one, edges[text] + 1
             for later in range(first, last + 1):
-                for place in range(read, starts[later] if later < last else text_ends[text] + 1):
+                for place in range(read, starts[later] if later < last else edges[text + 1] + 1):
                     kept = punctuation and characters[place] > ord(" ")
                     plain[size] = characters[place] if kept else ord(" ")
                     size += np.uint64(kept or plain[size - one] != ord(" "))
@@ -127,29 +126,12 @@ def _occurrences(
 NON_WORDS = ("0", "!", "?", "$")
 
 
-class Passages(NamedTuple):
-    documents: np.ndarray  # that each is from
-    rows: Rows
-
-
 class Features(NamedTuple):
     rows: Rows
     filled: np.ndarray  # whether each document has any token
     known_words: np.ndarray  # how many different words of the vocabulary it has
     rarity: np.ndarray  # above 0 if its words are unlike the training texts': `WordRarity.excess`
-    passages: Passages | None = None  # of the long documents
-
-
-class Found(NamedTuple):
-    """What some texts hold, before it is weighed."""
-
-    counts: np.ndarray  # of each text's occurrences
-    columns: np.ndarray  # of those; -1 is a feature that is not kept
-    matches: Matches | None
-
-
-def _joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
-    return np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
+    cohesion: np.ndarray | None = None  # if it was asked for
 
 
 @dataclass(frozen=True)
@@ -189,64 +171,46 @@ class Vectorizer:
         is_word = np.append(self._is_word, False)  # an encoder's columns come after the last
         return rows.where(is_word.take(rows.columns, mode="clip"))
 
-    def transform(self, texts: Sequence[str], passage_length: int | None = None) -> Features:
-        """Given their length, long documents' passages get rows too."""
-        longest, long = LONG * (passage_length or math.inf), None
-        if passage_length and max(map(len, texts), default=0) > longest:
-            long = np.fromiter(map(len, texts), np.int64, len(texts)) > longest
-        found, facts, passages, owners = [], [], [], []
+    def transform(self, texts: Sequence[str], long: int | None = None) -> Features:
+        """It also measures the cohesion of texts with more than `long` characters."""
+        parts, matches = [], []
         for batch in text_batches(texts):
             tokens = tokenize(batch.texts, self.config.symbols)
             places, terms = self.lexicon.look_up(tokens)
-            found.append(self._find(tokens, terms, batch.opening))
-            rarity = self.rarity.excess(tokens, places) if self.rarity else None
-            facts.append((batch.documents, tokens.firsts[1:] > tokens.firsts[:-1], rarity))
-            if long is not None and passage_length:
-                parts = cut(tokens, terms, long[batch.documents].nonzero()[0], passage_length)
-                passages.append(self._find(*parts[:2], np.ones(len(parts.texts), bool)))
-                owners.append(batch.documents[parts.texts])
+            lengths, keys = occurrences(tokens, terms, batch.opening, self.config)
+            rarity = self.rarity.excess(tokens, places) if self.rarity else lengths * 0 - np.inf
+            measures = [tokens.firsts[1:] > tokens.firsts[:-1], rarity]
+            if long and self.rarity:
+                measures.append(cohesions(tokens, terms, places, self.rarity.rarities, long))
+            parts.append((batch.documents, lengths, self.index.find(keys), *measures))
+            if self.matcher:
+                named = self.matcher.matches(tokens, terms, self.lexicon)
+                matches.append(named._replace(texts=batch.documents[named.texts]))
 
-        documents, filled, rarities = zip(*facts, strict=True)
-        documents, filled = _joined(documents), _joined(filled)
-        rarity = _joined(rarities) if self.rarity else np.full(len(filled), -np.inf)
+        whole = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
+        documents, lengths, columns, filled, rarity, *cohesion = whole
         if len(documents) > len(texts):  # some were read in pieces
             firsts = run_starts(documents)
-            filled, rarity = np.logical_or.reduceat(filled, firsts), rarity[firsts]
-        rows, known = self._weighed(found, documents, len(texts))
-        if not passages:
-            return Features(rows, filled, known, rarity)
-        count = sum(map(len, owners))
-        of_passages = self._weighed(passages, np.arange(count), count)[0]
-        return Features(rows, filled, known, rarity, Passages(_joined(owners), of_passages))
+            lengths, filled = np.add.reduceat(lengths, firsts), np.add.reduceat(filled, firsts) > 0
+            rarity, cohesion = rarity[firsts], [np.minimum.reduceat(it, firsts) for it in cohesion]
+        starts, columns, values, known = self._weighed(lengths, columns)
+        mentions = None
+        if self.matcher:
+            mentions = mentions_of(matches, (len(texts), self.matcher.labels.width))
+            known = np.maximum(known, mentions.lengths() > 0)
+        rows = Rows(starts, columns, values, len(self.keys), mentions)
+        return Features(rows, filled, known, rarity, *cohesion)
 
-    def _find(self, tokens: Tokens, terms: np.ndarray, opening: np.ndarray) -> Found:
-        counts, keys = occurrences(tokens, terms, opening, self.config)
-        matches = self.matcher.matches(tokens, terms, self.lexicon) if self.matcher else None
-        return Found(counts, self.index.find(keys), matches)
-
-    def _weighed(
-        self, found: list[Found], owners: np.ndarray, count: int
-    ) -> tuple[Rows, np.ndarray]:
-        """`count` rows, and the known words of each. `owners` has the row of each text."""
-        counts, columns, matches = zip(*found, strict=True)
-        lengths, cells = _joined(counts), _joined(columns)
-        if len(owners) > count:
-            lengths = np.add.reduceat(lengths, run_starts(owners))
-        known, values = np.empty(count, np.int64), np.empty(len(cells), np.float32)
-        rows = Sparse(np.empty(count + 1, np.int64), cells, values)
+    def _weighed(self, lengths: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, ...]:
+        starts, known = np.empty(len(lengths) + 1, np.int64), np.empty(len(lengths), np.int64)
+        values = np.empty(len(columns), np.float32)
         try:
             room = self._spare_room.pop()
         except IndexError:
             room = np.zeros(self.width + 1, np.int32), np.zeros(len(TAGS))
-        size = _weigh(lengths, rows, known, *room, *self._weights)
+        size = _weigh(lengths, starts, columns, values, known, *room, *self._weights)
         self._spare_room.append(room)
-        mentions = None
-        if self.matcher:
-            firsts = accumulate(map(len, counts), initial=0)
-            owned = [it._replace(texts=owners[it.texts + at]) for it, at in zip(matches, firsts)]  # noqa: B905
-            mentions = mentions_of(owned, (count, self.matcher.labels.width))
-            known = np.maximum(known, mentions.lengths() > 0)
-        return Rows(rows.starts, cells[:size], values[:size], self.width, mentions), known
+        return starts, columns[:size], values[:size], known
 
     @cached_property
     def _weights(self) -> tuple[np.ndarray, ...]:
@@ -268,7 +232,9 @@ DAMPED = 1 + np.log(np.maximum(np.arange(64), 1))
 @loop
 def _weigh(
     lengths: np.ndarray,
-    rows: Sparse,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
     known: np.ndarray,
     counts: np.ndarray,
     squares: np.ndarray,
@@ -281,7 +247,6 @@ def _weigh(
 
     With no `idf` the values are counts. Each block is scaled to its weight, if there are any.
     """
-    starts, columns, values = rows
     starts[0] = size = first = np.uint64(0)
     for document in range(len(known)):
         row_start, last = size, first + np.uint64(lengths[document])

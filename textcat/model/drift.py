@@ -9,7 +9,8 @@ import numpy as np
 from textcat.features.rows import Rows
 from textcat.learners.interface import OutOfFold
 from textcat.model.model import Model
-from textcat.model.results import STATUSES_AND_REASONS, Verdict
+from textcat.model.review import fits_no_topic
+from textcat.model.verdicts import STATUSES_AND_REASONS, Verdict
 
 MOST_TOPICS = 1000  # rarer ones are too rare to show a change
 TOPICS_NAMED = 3
@@ -118,7 +119,7 @@ def expected_rates(model: Model, answers: OutOfFold, words: Rows | None) -> dict
     def review(assigned: np.ndarray) -> float:
         unfit = 0.0
         if domain and answers.support is not None:
-            unfit = float(domain.fits_no_topic(answers.support, assigned).mean())
+            unfit = float(fits_no_topic(domain, answers.support, assigned.any(axis=1)).mean())
         return round(unfit + (1 - unfit) * short, 6)
 
     counts = np.bincount(answers.labels[answers.assigned], minlength=len(model.labels))

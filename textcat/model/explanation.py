@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from textcat.features.lexicon import STOPPED
-from textcat.features.passages import spans_of
 from textcat.features.rows import Rows
 from textcat.features.tokens import BATCH_CHARACTERS, NUMBER, fold, pieces_of, tokenize
 from textcat.features.vectorizer import Vectorizer
@@ -71,10 +70,11 @@ def _sources(
     """For each label, the passage that supports it most, if its score is from there or the text is
     too long to explain whole; else the whole.
     """
-    spans, whole = spans_of(text, model.passage_length), (0, len(text))
+    whole = (0, len(text))
+    spans = model.passages.spans(text) if model.passages else [whole]
     local = np.full(len(labels), len(text) > BATCH_CHARACTERS)
     if len(spans) > 1:
-        alone = replace(model, passage_length=None).predict_all([text], jobs=1)
+        alone = replace(model, passages=None).predict_all([text], jobs=1)
         local |= scores > alone.scores[0, labels]
     elif local.any():
         spans = list(pairwise(accumulate(map(len, pieces_of(text)), initial=0)))

@@ -51,7 +51,7 @@ ADDED: dict[str, dict[str, Any]] = {
         "topics": {"part": "topics"} | {key: {} for key in TOPIC_KEYS},
         "with_ancestors": False,
         "unmeasured": None,
-        "passage_length": None,
+        "passages": None,
     },
     "vectorizer": {"name_matcher": None},
     "stacking": {"by_name": None},

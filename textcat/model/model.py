@@ -16,15 +16,14 @@ from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.errors import CorpusError, ModelError, TextcatError
 from textcat.features.embedding import Embedding
 from textcat.features.inputs import Inputs, slice_inputs
-from textcat.features.passages import spans_of
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
-from textcat.features.vectorizer import Features, Passages, Vectorizer
+from textcat.features.vectorizer import Features, Vectorizer
 from textcat.learners.interface import Scorer
 from textcat.learners.ranking import Limits, Ranking
 from textcat.loops import BREAK_EVEN, in_python
 from textcat.model.hierarchy import Family, under_ancestors
-from textcat.model.passages import raise_scores
+from textcat.model.passages import PassageRule, raise_scores
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Answers, Prediction, Result
 from textcat.model.review import DomainLimits, PrecisionCurves
@@ -34,6 +33,7 @@ from textcat.parallel import slices, thread_map
 BATCH_DOCUMENTS = 1000
 BATCH_TO_ENCODE = 200
 BATCH_SCORES = 4_000_000
+FEW_RESULTS = 100
 
 Outcome = TypeVar("Outcome")
 
@@ -51,7 +51,7 @@ class Model:
     topics: TopicSet = NO_TOPICS
     with_ancestors: bool = False  # whether an answer has every ancestor of its labels
     unmeasured: np.ndarray | None = None  # the labels that no person's answer vouches for
-    passage_length: int | None = None  # in characters; None if texts are only judged whole
+    passages: PassageRule | None = None  # None if texts are only judged whole
     # Of the file that it was loaded from:
     identity: str = ""  # the checksum
     file_format: int | None = None
@@ -98,33 +98,25 @@ class Model:
             )
         return bool(ranking.labels.max() < len(self.labels))
 
-    def features(self, inputs: Inputs, passage_length: int | None = None) -> Features:
+    def features(self, inputs: Inputs, long: int | None = None) -> Features:
         if isinstance(self.featurizer, Vectorizer):
             if isinstance(inputs, Rows):
                 raise CorpusError("the model was trained on texts, and these are numeric rows")
+            features = self.featurizer.transform(inputs, long)
             if self.embedding is None:
-                return self.featurizer.transform(inputs, passage_length)
-            features = self.featurizer.transform(inputs)
+                return features
             vectors = self.embedding.encoder.encode(inputs, jobs=1)
-            rows = self.embedding.appended(features.rows, vectors)
-            return features._replace(rows=rows, passages=self._encoded(inputs, passage_length))
+            return features._replace(rows=self.embedding.appended(features.rows, vectors))
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
         always, ordinary = np.ones(len(inputs), bool), np.full(len(inputs), -np.inf)
         return Features(self.featurizer.transform(inputs), always, always.astype(int), ordinary)
 
-    def _encoded(self, texts: Sequence[str], length: int | None) -> Passages | None:
-        """An encoder must read each passage anew."""
-        cuts = [spans_of(text, length) for text in texts]
-        long = [(place, *span) for place, own in enumerate(cuts) if own[1:] for span in own]
-        if not long:
-            return None
-        rows = self.features([texts[place][start:end] for place, start, end in long]).rows
-        return Passages(np.array([place for place, _, _ in long]), rows)
-
     def classify(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
     ) -> list[Result]:
+        if len(inputs) < FEW_RESULTS and self._needs_no_blas and len(inputs):
+            return self.answers(inputs, policy).results()
         with collector_paused():
             parts = self._in_batches(
                 lambda batch: self.answers(batch, policy).results(), inputs, jobs
@@ -183,19 +175,16 @@ class Model:
     def _in_batches(
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
     ) -> list[Outcome]:
-        # The main model uses no BLAS for few labels, so the time to limit its threads is saved.
-        if 0 < len(inputs) <= self.batch_size and self._needs_no_blas:
-            return [function(inputs)]
         parts = slices(len(inputs), self.batch_size) or [slice(0, 0)]
         return thread_map(lambda part: function(slice_inputs(inputs, part)), parts, jobs)
 
     @cached_property
     def _needs_no_blas(self) -> bool:
+        """Then a small call is spared the time that it takes to limit its threads."""
         return self.scorer.calibrated and len(self.labels) < 1000 and not self.embedding
 
     def _predict(self, inputs: Inputs, policy: Policy, count: int) -> Prediction:
-        features = self.features(inputs, self.passage_length)
-        ranking = self._rank(features, policy.threshold, count)
+        features, ranking = self._rank(inputs, policy.threshold, count)
         if self.with_ancestors:
             ranking = under_ancestors(ranking, self.family.matrix)
         limits, scores = Limits(*policy.limits(self.limits)), ranking.scores
@@ -218,24 +207,34 @@ class Model:
             verdicts[doubted[~self._on_one_word(features.rows, ranking, doubted)]] = Verdict.OK
         return Prediction(ranking.labels, scores, thresholds, assigned, verdicts)
 
-    def _rank(self, features: Features, threshold: float | None, count: int) -> Ranking:
+    def _rank(
+        self, inputs: Inputs, threshold: float | None, count: int
+    ) -> tuple[Features, Ranking]:
+        rule, texts = self.passages, () if isinstance(inputs, Rows) else inputs
+        if not rule or max(map(len, texts), default=0) <= rule.long:
+            features = self.features(inputs)
+            return features, self.scorer.rank(features.rows, count, threshold)
+        features = self.features(texts, rule.long)
         ranking = self.scorer.rank(features.rows, count, threshold)
-        if features.passages is None:
-            return ranking
-        documents, rows = features.passages
-        if len(rows) <= self.batch_size:
-            passages = self.scorer.rank_roughly(rows)
-        else:
-            parts = map(
-                self.scorer.rank_roughly, map(rows.part, slices(len(rows), self.batch_size))
-            )
-            passages = Ranking(*map(np.concatenate, zip(*parts, strict=True)))
-        bars = np.empty(len(self.labels), np.float32)
+        loose = np.fromiter(map(len, texts), np.int64, len(texts)) > rule.long
+        if features.cohesion is not None:
+            loose &= features.cohesion <= rule.cohesion
+        cut = [(at, span) for at in loose.nonzero()[0].tolist() for span in rule.spans(texts[at])]
+        if not cut:
+            return features, ranking
+
+        def ranked(part: slice) -> Ranking:
+            passages = [texts[at][start:end] for at, (start, end) in cut[part]]
+            return self.scorer.rank_roughly(self.features(passages).rows)
+
+        parts = map(ranked, slices(len(cut), self.batch_size))
+        passages = Ranking(*map(np.concatenate, zip(*parts, strict=True)))
+        documents, bars = np.array([at for at, _ in cut]), np.empty(len(self.labels), np.float32)
         bars[:] = self.scorer.label_thresholds if threshold is None else threshold
         while True:
             ranking = Ranking(*(np.array(array, order="C") for array in ranking))
             if raise_scores(ranking, documents, passages, bars):
-                return ranking
+                return features, ranking
             ranking = self.scorer.rank(features.rows, len(self.labels), threshold)
 
     @cached_property

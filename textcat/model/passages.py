@@ -1,18 +1,72 @@
 """Long texts: a topic that one passage is plainly about is a topic of the whole."""
 
 import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from textcat.features.vectorizer import Vectorizer
 from textcat.learners.ranking import Ranking, logistic
 from textcat.loops import inlined, loop
 
-# The best passage's log-odds and support count for less the more passages there are, and the more
-# they agree: a text on one subject strays in places, and is better judged whole. The weights are
-# from a logistic regression on held-out Reuters training stories, alone and joined. That of the
-# count was then lowered, until twenty joined stories had a precision of 0.9.
-ODDS, SUPPORT, AGREEMENT, COUNT, BIAS = 0.48, 0.15, -3.45, -0.35, 0.88
+# A passage is half as long as the median training text, and a text of this many passages is long.
+SHORTEST_PASSAGE, LONG = 130, 5
+# Where to cut, if no blank line is near: best first.
+BREAKS = ("\n ", "\n\t", ".\n", ".\r\n", ". ", "。", "।", "\n", " ")
+# A long text is judged whole if it holds together better than this share of the long training
+# texts. Set on Reuters' training stories, alone and joined; the cohesion of joined ones is seldom
+# above the least that is allowed here.
+LOOSE_SHARE, LEAST_COHESION = 0.1, 0.05
+LEAST_LONG, MOST_LONG = 20, 400  # texts, to learn that from
+# The best passage's log-odds and support count for less the more passages there are. The weights
+# were set on held-out Reuters training stories, alone and joined, for the best F1 at which twenty
+# joined stories kept a precision of 0.9.
+ODDS, SUPPORT, COUNT, BIAS = 0.38, 0.17, -0.55, 0.3
 UNSEEN = -np.inf
+
+
+Span = tuple[int, int]
+
+
+class PassageRule(NamedTuple):
+    length: int  # in characters
+    cohesion: float = 1.0  # a long text with more than this is judged whole
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], vectorizer: Vectorizer) -> Self:
+        sample = [texts[index] for index in range(0, len(texts), len(texts) // 4000 + 1)]
+        rule = cls(max(int(np.median(list(map(len, sample)))) // 2, SHORTEST_PASSAGE))
+        long = [text for text in sample if len(text) > rule.long][:MOST_LONG]
+        found = vectorizer.transform(long, rule.long).cohesion
+        if found is None or len(found) < LEAST_LONG:
+            return rule
+        return cls(rule.length, max(float(np.quantile(found, LOOSE_SHARE)), LEAST_COHESION))
+
+    @property
+    def long(self) -> int:
+        return LONG * self.length
+
+    def spans(self, text: str) -> list[Span]:
+        """Its passages; or the whole, if it is not long."""
+        return list(_spans(text, self.length)) if len(text) > self.long else [(0, len(text))]
+
+
+def _spans(text: str, length: int) -> Iterator[Span]:
+    start, blank = 0, "\n\r\n" if "\r" in text else "\n\n"
+    has_blank = blank in text
+    while len(text) - start > 1.5 * length:
+        end = start + length
+        if has_blank and (found := text.find(blank, start + length // 4, end + length // 2)) >= 0:
+            end = found + len(blank)
+        else:
+            for mark in BREAKS:
+                if (found := text.find(mark, end - length // 4, end + length // 4)) >= 0:
+                    end = found + len(mark)
+                    break
+        yield start, end
+        start = end
+    yield start, len(text)
 
 
 def raise_scores(
@@ -23,28 +77,22 @@ def raise_scores(
     `documents` has each passage's, in order; `thresholds` has each label's. Returns False if a
     document lacked the room for all its labels that pass.
     """
-    room = np.full(len(thresholds), UNSEEN), np.zeros(len(thresholds))
-    return not _raise(whole, documents, passages, thresholds, *room)
+    return not _raise(whole, documents, passages, thresholds, np.full(len(thresholds), UNSEEN))
 
 
 @inlined
-def _pool(passages: Ranking, first: int, last: int, best: np.ndarray, sums: np.ndarray) -> float:
-    """Fill in each label's best evidence, and return what to add to it for its log-odds."""
-    squares, count = 0.0, float(last - first)
+def _pool(passages: Ranking, first: int, last: int, best: np.ndarray) -> float:
+    """Fill in each label's best evidence, and return the mean support."""
+    total = 0.0
     for passage in range(first, last):
-        total, support = 0.0, float(passages.support[passage])  # type: ignore[index]
-        for score in passages.scores[passage]:
-            total += float(score)
+        support = float(passages.support[passage])  # type: ignore[index]
         for place in range(passages.scores.shape[1]):
             label, score = passages.labels[passage, place], float(passages.scores[passage, place])
-            odds, share = math.log(score / (1 - score)), math.sqrt(score / total)
+            odds = math.log(score / (1 - score))
             # An unlikely topic gains nothing from the support for another.
             best[label] = max(best[label], min(ODDS * odds + SUPPORT * support, odds))
-            squares += share * (2 * sums[label] + share)
-            sums[label] += share
-    # The mean Bhattacharyya coefficient of two passages' topics.
-    agreement = (squares - count) / max(count * count - count, 1)
-    return min(AGREEMENT * agreement + COUNT * math.log(count) + BIAS, 0)
+        total += support
+    return total / (last - first)
 
 
 @inlined
@@ -59,24 +107,22 @@ def _raise(
     passages: Ranking,
     thresholds: np.ndarray,
     best: np.ndarray,
-    sums: np.ndarray,
 ) -> int:
     """Returns how many labels passed and found no room."""
     first = crowded_out = 0
     for last in range(1, len(documents) + 1):
         if last < len(documents) and documents[last] == documents[first]:
             continue
-        document, shift = documents[first], _pool(passages, first, last, best, sums)
+        document, support = documents[first], _pool(passages, first, last, best)
         labels, scores = whole.labels[document], whole.scores[document]
-        bars, support = whole.thresholds[document], 0.0
+        bars, shift = whole.thresholds[document], min(COUNT * math.log(last - first) + BIAS, 0)
         for place in range(len(labels)):
             if best[labels[place]] > UNSEEN:
                 scores[place] = max(scores[place], logistic(best[labels[place]] + shift))
                 best[labels[place]] = UNSEEN
         for passage in range(first, last):
-            support += float(passages.support[passage]) / (last - first)  # type: ignore[index]
             for label in passages.labels[passage]:
-                evidence, best[label], sums[label] = best[label], UNSEEN, 0
+                evidence, best[label] = best[label], UNSEEN
                 if evidence == UNSEEN:
                     continue
                 score, worst = logistic(evidence + shift), 0

@@ -1,12 +1,13 @@
 """Which answers a person should look at, by how held-out answers like them fared."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from textcat.learners.interface import OutOfFold, TrainingSet
 from textcat.learners.ranking import is_true
+from textcat.loops import inlined
 
 POINTS = 400
 # A precision is promised only if the held-out answers beat it by this many standard errors. The
@@ -23,8 +24,7 @@ SHORTFALL = 0.4
 FEW_WORDS, FEW_WORDS_SHARE = 3, 0.005
 
 
-@dataclass(frozen=True)
-class DomainLimits:
+class DomainLimits(NamedTuple):
     """Out-of-domain detection. Probabilities are calibrated on texts that have a topic, so one that
     fits none gets the nearest with confidence. Only the base models' own scores stay low.
     """
@@ -43,6 +43,12 @@ class DomainLimits:
         low, median = np.quantile(answers.support[labelled], [FALSE_ALARMS, 0.5])
         fewest = 0 if words is None else min(int(np.quantile(words, FEW_WORDS_SHARE)), FEW_WORDS)
         return cls(float(min(low, median - SHORTFALL * abs(median))), not sizes.all(), fewest)
+
+
+@inlined
+def fits_no_topic(limits: DomainLimits, support: Any, has_topic: Any) -> Any:
+    """Of one document, or of arrays."""
+    return (support < limits.least_support) & (has_topic | (not limits.none_is_an_answer))
 
 
 @dataclass(frozen=True)

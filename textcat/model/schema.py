@@ -22,7 +22,6 @@ from textcat.corpus.topics import TopicSet
 from textcat.features.embedding import Embedding
 from textcat.features.lexicon import Lexicon, stemmers
 from textcat.features.mentions import NameMatcher
-from textcat.features.passages import SHORTEST_PASSAGE
 from textcat.features.rarity import WordRarity
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
@@ -35,6 +34,7 @@ from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel
 from textcat.loops import padded
 from textcat.model.model import Model
+from textcat.model.passages import SHORTEST_PASSAGE, PassageRule
 from textcat.model.review import DomainLimits, PrecisionCurve, PrecisionCurves
 
 Arrays = dict[str, np.ndarray]
@@ -87,7 +87,7 @@ def _below(indices: np.ndarray, end: Any) -> Any:
 PARTS = {
     "model": Part(
         Model,
-        lambda it: it.parts_fit() and (it.passage_length or SHORTEST_PASSAGE) >= SHORTEST_PASSAGE,
+        Model.parts_fit,
         labels="[str labels]",
         features="vectorizer|scaler",
         scorer="stacking|tuned|tanh_networks|rule_tree|kernel_machine|hyperplanes|rough_neighbours"
@@ -100,7 +100,10 @@ PARTS = {
         topics="topics",
         with_ancestors="bool",
         unmeasured="bool[labels]|null",
-        passage_length="int|null",
+        passages="passage_rule|null",
+    ),
+    "passage_rule": Part(
+        PassageRule, lambda it: it.length >= SHORTEST_PASSAGE, length="int", cohesion="float"
     ),
     "topics": Part(
         TopicSet,

@@ -1,6 +1,5 @@
 """The checks that decide whether an answer is `ok`."""
 
-from dataclasses import astuple
 from enum import IntEnum
 from typing import NamedTuple, Self
 
@@ -9,7 +8,7 @@ import numpy as np
 from textcat.features.vectorizer import Features
 from textcat.learners.ranking import Ranking
 from textcat.loops import loop
-from textcat.model.review import DomainLimits
+from textcat.model.review import DomainLimits, fits_no_topic
 
 # An answer is doubted if one word gives this share of its evidence, in a text of this many known
 # words whose rarity is this near the limit. That costs under 1% of four corpora's own documents.
@@ -49,12 +48,10 @@ STATUSES_AND_REASONS = np.array(
 
 
 class Checks(NamedTuple):
-    """A model's limits, as a loop takes them. See `DomainLimits` for the second to the fourth."""
+    """A model's limits, as a loop takes them."""
 
     has_domain: bool
-    least_support: float
-    none_is_an_answer: bool
-    least_words: int
+    domain: DomainLimits
     unmeasured: np.ndarray  # a mask of the labels, or empty
     all_unmeasured: bool
     knows_any_word: bool  # as an encoder does, which knows words that the training texts lacked
@@ -63,10 +60,9 @@ class Checks(NamedTuple):
     def of(
         cls, domain: DomainLimits | None, unmeasured: np.ndarray | None, knows_any_word: bool
     ) -> Self:
-        support, *limits = astuple(domain or DomainLimits(0, False, 0))
         mask = np.zeros(0, bool) if unmeasured is None else unmeasured
         every = bool(len(mask) and mask.all())
-        return cls(bool(domain), float(support), *limits, mask, every, knows_any_word)  # type: ignore[call-arg]
+        return cls(bool(domain), domain or DomainLimits(0.0, False, 0), mask, every, knows_any_word)
 
     def judge(
         self, features: Features, ranking: Ranking, assigned: np.ndarray, verdicts: np.ndarray
@@ -101,7 +97,6 @@ def _judge(
             has_topic |= assigned[document, place]
             if len(checks.unmeasured) and assigned[document, place]:
                 untried |= checks.unmeasured[labels[document, place]]
-        needs_support = has_domain and (has_topic or not checks.none_is_an_answer)
         is_odd = has_domain and rarity[document] > NEARLY_FOREIGN and words >= WORDY
         if not filled[document] or not (words or checks.knows_any_word):
             verdicts[document] = Verdict.UNKNOWN if filled[document] else Verdict.EMPTY
@@ -111,9 +106,9 @@ def _judge(
             verdicts[document] = Verdict.FOREIGN
         elif untried:
             verdicts[document] = Verdict.UNMEASURED
-        elif has_domain and words < checks.least_words:
+        elif has_domain and words < checks.domain.least_words:
             verdicts[document] = Verdict.NEAR_EMPTY
-        elif needs_support and float(support[document]) < checks.least_support:
+        elif has_domain and fits_no_topic(checks.domain, float(support[document]), has_topic):
             verdicts[document] = Verdict.NO_TOPIC_FITS
         elif is_odd and verdicts[document] == Verdict.OK:
             verdicts[document], suspects = Verdict.ONE_WORD, suspects + 1

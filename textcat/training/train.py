@@ -13,7 +13,6 @@ from textcat.errors import CorpusError
 from textcat.evaluation.copies import without_copies
 from textcat.evaluation.metrics import out_of_fold_metrics
 from textcat.features.inputs import Inputs, fingerprint, take_inputs
-from textcat.features.passages import passage_length
 from textcat.features.rows import Rows
 from textcat.features.vectorizer import Vectorizer
 from textcat.installation import __version__
@@ -22,6 +21,7 @@ from textcat.learners.ranking import Limits
 from textcat.model.drift import expected_rates
 from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
+from textcat.model.passages import PassageRule
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.parallel import one_blas_thread, started
 from textcat.progress import Progress, no_progress
@@ -160,18 +160,19 @@ def _model(
     untaught = examples.targets.column_counts() == 0
     # One label each cannot be several, and only probabilities can be pooled.
     texts, pools = examples.inputs, scorer.calibrated and limits.most != 1
+    rule, featurizer = None, prepared.featurizer
+    if pools and texts and isinstance(featurizer, Vectorizer) and not isinstance(texts, Rows):
+        rule = PassageRule.fit(texts, featurizer)
     return Model(
         tuple(examples.labels),
-        prepared.featurizer,
+        featurizer,
         scorer,
         limits,
         prepared.embedding,
         about=about,
         topics=replace(examples.topics, descriptions={}),
         unmeasured=untaught if untaught.any() else None,
-        passage_length=passage_length(texts)
-        if pools and texts and not isinstance(texts, Rows)
-        else None,
+        passages=rule,
     )
 
 

@@ -27,7 +27,8 @@ from textcat.features.rows import ranges, starts_of
 from textcat.jobs.label.earlier import users_part
 from textcat.model.hierarchy import Family
 from textcat.model.model import Model
-from textcat.model.results import SCALE, Answers, TopicTable, Verdict
+from textcat.model.results import SCALE, Answers, TopicTable
+from textcat.model.verdicts import Verdict
 from textcat.progress import no_progress
 
 

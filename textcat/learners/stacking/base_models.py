@@ -187,7 +187,15 @@ class OneVsRestSVM:
 def blend(
     network: np.ndarray, svm: np.ndarray, share: float, out: np.ndarray | None = None
 ) -> np.ndarray:
+    out = np.empty(network.shape, np.float32) if out is None else out
+    _blend(network, svm, share, out)
+    return out
+
+
+@loop
+def _blend(network: np.ndarray, svm: np.ndarray, share: float, out: np.ndarray) -> None:
     # The network's scores spread about three times as wide as the SVM's.
-    blended = np.multiply(svm, 3 * share, out=out)
-    blended += (1 - share) * network
-    return blended
+    of_network, of_svm = np.float32(1 - share), np.float32(3 * share)
+    for row in range(len(out)):
+        for label in range(out.shape[1]):
+            out[row, label] = svm[row, label] * of_svm + of_network * network[row, label]

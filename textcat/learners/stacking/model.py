@@ -18,6 +18,7 @@ OUTSIDER = 0.025
 # A document with over this share of its candidates assigned may have more labels than there are
 # candidates, and gets twice as many.
 CROWDED = 2 / 3
+NONE = np.zeros(0, np.int64)
 FEW_CANDIDATES = 5
 BLOCK = 8 * TILE  # candidates whose meta-features stay in the processor's cache
 
@@ -145,7 +146,7 @@ class StackedModel:
     def _rank(self, rows: Rows, count: int, threshold: float | None, candidates: int) -> Ranking:
         labels, scores, thresholds, support = self._reranked(rows, candidates)
         every = len(self.label_thresholds)
-        crowded = ((scores > thresholds).sum(axis=1) > CROWDED * candidates).nonzero()[0]
+        crowded = _crowded(scores > thresholds)
         low = threshold is not None and threshold < OUTSIDER
         if candidates >= every:
             cells = cells_of(labels.argsort(axis=1), every)
@@ -167,6 +168,8 @@ class StackedModel:
                 thresholds = self.label_thresholds
                 if wider:
                     scores[crowded] = wider.scores
+        if threshold is None and scores.shape == thresholds.shape == labels.shape:
+            return Ranking(labels, scores, thresholds, support)
         return Ranking.of(scores, thresholds if threshold is None else threshold, labels, support)
 
     def raw_scores(self, rows: Rows, labels: np.ndarray) -> np.ndarray:
@@ -185,6 +188,11 @@ class StackedModel:
         scores *= np.minimum(inside.min(axis=1, keepdims=True) / 2, OUTSIDER)
         np.put_along_axis(scores, labels, inside, axis=1)
         return scores
+
+
+def _crowded(passing: np.ndarray) -> np.ndarray:
+    most = CROWDED * passing.shape[1]
+    return NONE if np.count_nonzero(passing) <= most else np.flatnonzero(passing.sum(axis=1) > most)
 
 
 def _fits(ranking: Ranking, width: int) -> bool:
