@@ -10,12 +10,13 @@ from textcat.features.lexicon import STOPPED
 from textcat.features.tokens import Tokens
 from textcat.loops import loop
 
-# A word counts by how far its rarity is above this.
-COMMON = np.float32(1.5)
+# The constants best told long Reuters training stories from joined ones. A word counts by
+# how far its rarity is above this.
+COMMON = np.float32(2.5)
 SLOT_BITS = 12  # of the table of words met so far, in which a new word may displace an old one
 SLOT_SHIFT = np.uint64(64 - SLOT_BITS)
 # Nearer to either end than this share of the shortest text that is measured, words are too few.
-MARGIN = 0.15
+MARGIN = 0.33
 
 
 def cohesions(

@@ -17,7 +17,7 @@ BREAKS = ("\n ", "\n\t", ".\n", ".\r\n", ". ", "。", "।", "\n", " ")
 # A long text is judged whole if it holds together better than this share of the long training
 # texts. Set on Reuters' training stories, alone and joined; the cohesion of joined ones is seldom
 # above the least that is allowed here.
-LOOSE_SHARE, LEAST_COHESION = 0.1, 0.05
+LOOSE_SHARE, LEAST_COHESION = 0.04, 0.05
 LEAST_LONG, MOST_LONG = 20, 400  # texts, to learn that from
 # The best passage's log-odds and support count for less the more passages there are. The weights
 # were set on held-out Reuters training stories, alone and joined, for the best F1 at which twenty
