@@ -22,6 +22,7 @@ LONGEST_NAME = 12  # tokens
 MOST_NAMESAKES = 8
 SHORTEST_PART, SHORTEST_REST = 4, 3  # of a compound, in letters
 LONG_PART = 7  # a part this long is seldom there by chance
+LONGEST_INFLECTION = 2  # letters, after such a part at the end of a compound
 QUALIFIER = re.compile(r"\s*[(<\[].*?[)>\]]\s*$")  # as in "Mercury (planet)"
 # How far a form can be trusted to mean its topic. These are rules of thumb.
 SYNONYM, QUALIFIED, ACRONYM = 0.8, 0.5, 0.3
@@ -135,7 +136,7 @@ class NameMatcher:
 
     def _compounds(self, tokens: Tokens, lexicon: Lexicon) -> list[np.ndarray]:
         """The same for one-word names that begin or end a longer word, or are written as two."""
-        room = 2 * len(tokens.codes)
+        room = (2 + LONGEST_INFLECTION) * len(tokens.codes)
         keys, firsts, lengths = np.empty(room, np.uint64), *np.empty((2, room), np.int32)
         spans = tokens.starts, tokens.ends, tokens.kinds, tokens.keys
         count = _word_parts(*spans, tokens.codes, keys, firsts, lengths)
@@ -143,7 +144,8 @@ class NameMatcher:
         known = np.flatnonzero(places >= 0)
         names = self._indexes[0].find(_extended(np.uint64(0), lexicon.terms[places[known]]))
         known, names = known[names >= 0], names[names >= 0]
-        firsts, lengths = firsts[known], lengths[known]
+        once = np.unique(firsts[known].astype(np.int64) << 32 | names, return_index=True)[1]
+        firsts, lengths, names = firsts[known[once]], lengths[known[once]], names[once]
         whole = lengths > tokens.ends[firsts] - tokens.starts[firsts]
         return [firsts, names, whole, np.zeros_like(whole), lengths]
 
@@ -177,6 +179,17 @@ def _word_parts(
             for key in (head, tail):
                 keys[count], tokens[count], lengths[count] = key, token, length
                 count += int(length >= SHORTEST_PART)
+        for dropped in range(1, LONGEST_INFLECTION + 1):
+            tail, power = np.uint64(0), BASE
+            for length in range(1, size - dropped + 1 - SHORTEST_REST):
+                tail += np.uint64(codes[start + size - dropped - length]) * power
+                keys[count], tokens[count], lengths[count], power = (
+                    tail,
+                    token,
+                    length,
+                    power * BASE,
+                )
+                count += int(length >= LONG_PART)
         after = token + 1
         adjoins = after < len(starts) and starts[after] == start + size + 1
         if adjoins and kinds[after] == LETTER and codes[start + size] != ord("\n"):
