@@ -125,6 +125,19 @@ def test_pieces_join_up_to_the_text(server):
     assert [p["text"] for p in answer["pieces"] if p["word"] == "WHEAT"] == ["WHEAT", "wheat"]
 
 
+def test_pieces_join_up_when_passages_spell_a_word_differently(server, sample):
+    stories = read_corpus(sample).texts[:12]
+    text = "\n\n".join(story.upper() if n % 2 else story for n, story in enumerate(stories))
+    [answer] = server.client.post("/classify", json={"texts": [text], "highlight": True}).json()
+    assert "".join(piece["text"] for piece in answer["pieces"]) == text
+    passages = {one["start"]: one["pieces"] for one in answer["passages"]}
+    assert len(passages) > 1
+    for topic in (topic for topic in answer["topics"] if "passage" in topic):
+        start, end = topic["passage"]["start"], topic["passage"]["end"]
+        assert "".join(piece["text"] for piece in passages[start]) == text[start:end]
+        assert {item["text"] for item in topic["evidence"]} <= {p["word"] for p in passages[start]}
+
+
 @pytest.mark.parametrize(
     ("name", "content", "status"),
     [

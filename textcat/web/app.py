@@ -114,6 +114,19 @@ class App:
             """What `textcat inspect MODEL --json` prints."""
             return json_response(service.served.facts)
 
+        @app.get("/page.json", include_in_schema=False)
+        async def for_the_page() -> Response:
+            served = service.served
+            facts, names = served.facts, served.facts["names"]
+            return json_response(
+                {
+                    "checksum": served.identity,
+                    "documents": facts["documents"],
+                    "probabilities": served.categorizer.model.scorer.calibrated,
+                    "topics": [{"label": id, "name": names.get(id, id)} for id in facts["labels"]],
+                }
+            )
+
         @app.get("/metrics", response_class=PlainTextResponse)
         async def metrics() -> Response:
             """Counts of requests and answers, and drift, for Prometheus."""

@@ -1,6 +1,7 @@
 """Answering requests. Nothing slow runs on the event loop, or for a client that has gone."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, takewhile
@@ -11,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
-from textcat.categorizer import Categorizer, Policy, Result
+from textcat.categorizer import Categorizer, Policy, Result, Topic
 from textcat.corpus.extract.documents import documents_from_bytes
 from textcat.corpus.extract.extracted import Extracted
 from textcat.corpus.extract.limits import MAX_TEXT, MB
@@ -91,13 +92,19 @@ def _answered(
 def _marks(categorizer: Categorizer, text: str, result: Result) -> dict[str, Any]:
     """The start of the text, and each passage that a topic's evidence is from."""
 
-    def pieces(start: int, end: int) -> list[dict[str, Any]]:
-        cut = text[start : min(end, start + MAX_HIGHLIGHTED)]
-        return [piece._asdict() for piece in categorizer.highlight(cut, result)]
+    # Topics that share a source spell a word alike, so only they can be marked together.
+    sources: dict[tuple[int, int] | None, list[Topic]] = defaultdict(list)
+    for topic in result.topics:
+        sources[topic.passage[:2] if topic.passage else None].append(topic)
 
-    spans = sorted({topic.passage[:2] for topic in result.topics if topic.passage})
-    passages = [{"start": start, "pieces": pieces(start, end)} for start, end in spans]
-    return {"pieces": pieces(0, len(text))} | ({"passages": passages} if passages else {})
+    def pieces(start: int, end: int, topics: list[Topic]) -> list[dict[str, Any]]:
+        cut = text[start : min(end, start + MAX_HIGHLIGHTED)]
+        found = categorizer.highlight(cut, result._replace(topics=topics))
+        return [piece._asdict() for piece in found]
+
+    whole = pieces(0, len(text), sources.pop(None, []) or next(iter(sources.values()), []))
+    passages = [{"start": s[0], "pieces": pieces(*s, own)} for s, own in sources.items() if s]
+    return {"pieces": whole} | ({"passages": passages} if passages else {})
 
 
 def _read_upload(data: bytes, name: str, ocr: str | None) -> Iterator[Extracted]:

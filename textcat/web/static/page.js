@@ -1,87 +1,147 @@
 // Takes a text or a file from the user, and asks the server about it.
 
-import { $, clearResult, showResult } from "./results.js";
+import { offerTopics } from "./choices.js";
+import { $, counted } from "./dom.js";
+import { attempt, call, cancel, forVisitors } from "./requests.js";
+import { clearResult, markStale, showResult, summarise } from "./results.js";
+import { LONGEST_EDITABLE, close, currentSource, detach, open, showFile, showPartTopics } from "./source.js";
 
-// A text box with more than this makes the browser crawl.
-const LONGEST_EDITABLE = 200_000;
+// Of a file's documents, so many are labelled in one request for its list.
+const LISTED = { texts: 100, characters: 1_000_000 };
 
-let documents = []; // of the last file
-let shown = null; // the document whose result is on the page
-let latest = new AbortController();
+let model = { topics: [] };
+let listing = new AbortController();
 
-async function call(path, options) {
-  const response = await fetch(path, options).catch(() => {
-    throw new Error("the server does not answer; is textcat serve still running?");
-  });
-  if (response.ok) return response.json();
-  const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.detail ?? `the server answered with status ${response.status}`);
+async function describeModel(ask) {
+  model = await ask("page.json");
+  $("about").textContent = `${counted(model.topics.length, "topic")}, learned from ${counted(model.documents, "document")}`;
 }
 
-// Runs `work` in place of any that is unfinished, so that a late answer never replaces a newer one.
-async function attempt(work) {
-  latest.abort();
-  const { signal } = (latest = new AbortController());
-  $("error").textContent = "";
-  document.body.classList.add("busy");
-  try {
-    await work((path, body) => call(path, { method: "POST", body, signal }));
-  } catch (error) {
-    if (!signal.aborted) $("error").textContent = `That did not work: ${error.message}`;
-  }
-  if (!signal.aborted) document.body.classList.remove("busy");
-}
-
-async function classify(post, source, why = []) {
+async function classify(ask, why = []) {
+  const source = currentSource();
+  if (source.id && !source.text) return showResult({ ...source, labels: [], topics: [] }, source, model);
   const question = { texts: [source.text.toWellFormed()], highlight: true, why };
-  const [answer] = await post("classify", JSON.stringify(question));
-  if (source.status === "review") {
-    // Only part of the file was read.
-    answer.reason = [source.reason, answer.reason].filter(Boolean).join("; ");
-    answer.status = "review";
+  const [answer] = await ask("classify", JSON.stringify(question));
+  if (answer.model !== model.checksum) await describeModel(ask); // the server has a new one
+  showResult(withLoss(answer, source), source, model, why[0]);
+  markStale(currentSource().text !== source.text);
+}
+
+// If only part of a file was read, its answer needs review.
+function withLoss(answer, { status, reason }) {
+  if (status !== "review") return answer;
+  return { ...answer, status, reason: [reason, answer.reason].filter(Boolean).join("; ") };
+}
+
+async function classifyAfresh(ask, scroll = true) {
+  clearResult();
+  await classify(ask);
+  if (scroll && $("summary").getBoundingClientRect().top > innerHeight * 0.65) $("summary").scrollIntoView();
+}
+
+function explain(topic) {
+  attempt($("other-row"), async (ask) => {
+    try {
+      await classify(ask, [topic]);
+    } catch (error) {
+      if (error.status !== 422) throw error;
+      offer();
+      throw new Error(`the model has no topic “${topic.slice(0, 80)}”. Choose one below`);
+    }
+    $("choices").hidden = true;
+    $("picked").focus({ preventScroll: true });
+    $("picked").parentElement.scrollIntoView({ block: "nearest" });
+  });
+}
+
+function offer() {
+  offerTopics(model.topics, ({ label, name }) => {
+    $("other").value = name;
+    explain(label);
+  });
+}
+
+function openDocuments(name, documents) {
+  listing.abort();
+  showFile(name, documents, (place) => {
+    open(documents[place], place);
+    attempt($("actions"), (ask) => classifyAfresh(ask, false));
+  });
+  const first = documents.findIndex(({ text }) => text);
+  open(documents[first], first);
+  if (documents.length > 1) listTopics(documents, (listing = new AbortController()).signal);
+}
+
+async function listTopics(documents, signal) {
+  for (let start = 0, end = 0; start < documents.length && !signal.aborted; start = end) {
+    let characters = 0;
+    while (end < documents.length && end - start < LISTED.texts && characters < LISTED.characters) {
+      characters += documents[end++].text.length;
+    }
+    const some = documents.slice(start, end);
+    const question = JSON.stringify({ texts: some.map(({ text }) => text.toWellFormed()), top: 0 });
+    const answers = await call("classify", question, signal).catch(() => null);
+    if (signal.aborted) return;
+    some.forEach((source, place) => {
+      const answer = source.text ? answers && withLoss(answers[place], source) : { ...source, topics: [] };
+      showPartTopics(start + place, answer ? summarise(answer) : "No answer came; pick it to try again");
+    });
   }
-  shown = source;
-  showResult(answer, source, why[0]);
 }
 
-async function open(post, source) {
-  const editable = source.text.length <= LONGEST_EDITABLE;
-  $("text").value = editable ? source.text : "";
-  if (source.text) await classify(post, source);
-  else showResult({ ...source, labels: [], topics: [] }, source);
-}
-
+// A file with no text changes nothing on the page, so nothing that was typed is lost.
 function upload(files) {
-  attempt(async (post) => {
-    clearResult();
-    $("parts").hidden = true;
-    if (files.length > 1) throw new Error("drop one file at a time; textcat label takes many");
+  attempt($("actions"), async (ask) => {
+    if (files.length > 1) throw new Error("drop one file at a time, or a ZIP archive of them");
     const form = new FormData();
     form.append("file", files[0]);
-    documents = await post("extract", form);
-    $("parts").replaceChildren(...documents.map(({ id }) => new Option(id)));
-    $("parts").hidden = documents.length < 2;
-    await open(post, documents[0]);
+    const documents = await ask("extract", form);
+    if (!documents.some(({ text }) => text)) {
+      throw new Error(`${files[0].name} was not read, since ${forVisitors(documents[0]?.reason ?? "it is empty")}`);
+    }
+    openDocuments(files[0].name, documents);
+    await classifyAfresh(ask, documents.length === 1);
   });
 }
 
 $("ask").addEventListener("submit", (event) => {
   event.preventDefault();
-  clearResult();
-  $("parts").hidden = true;
-  attempt((post) => classify(post, { text: $("text").value }));
+  attempt($("actions"), classifyAfresh);
 });
 $("text").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("ask").requestSubmit();
 });
+// A long text is caught before the box has to lay it out.
+$("text").addEventListener("beforeinput", (event) => {
+  if (!(event.data?.length > LONGEST_EDITABLE)) return;
+  event.preventDefault();
+  const { value, selectionStart, selectionEnd } = $("text");
+  openDocuments("Pasted text", [{ text: value.slice(0, selectionStart) + event.data + value.slice(selectionEnd) }]);
+  markStale(true);
+});
+$("text").addEventListener("input", () => {
+  detach();
+  markStale(true);
+});
+$("close").addEventListener("click", () => {
+  listing.abort();
+  cancel();
+  close();
+  clearResult();
+  $("text").focus();
+});
+$("cancel").addEventListener("click", cancel);
 $("why").addEventListener("submit", (event) => {
   event.preventDefault();
-  attempt((post) => classify(post, shown, [$("other").value]));
+  if ($("other").value.trim()) explain($("other").value.trim());
+  else $("other").focus();
 });
-$("parts").addEventListener("change", () => {
-  clearResult();
-  attempt((post) => open(post, documents[$("parts").selectedIndex]));
-});
+for (const type of ["focus", "input"]) {
+  $("other").addEventListener(type, () => {
+    offer();
+    $("choices").scrollIntoView({ block: "nearest" });
+  });
+}
 $("choose").addEventListener("click", () => $("file").click());
 $("file").addEventListener("change", () => {
   if ($("file").files.length) upload([...$("file").files]);
@@ -97,8 +157,4 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   });
 }
 
-const model = await call("model");
-const labels = Object.keys(model.labels);
-const count = (number) => number.toLocaleString("en");
-$("about").textContent = `${count(labels.length)} topics, learned from ${count(model.documents)} documents`;
-for (const label of labels) $("labels").append(new Option("", model.names[label] ?? label));
+attempt($("actions"), describeModel);

@@ -1,6 +1,7 @@
-// Shows one answer. Whatever a user wrote goes in as text nodes, never as markup.
+// Shows one answer.
 
-export const $ = (id) => document.getElementById(id);
+import { $, count, element, sentence } from "./dom.js";
+import { forVisitors } from "./requests.js";
 
 const WITHOUT_TOPICS = {
   ok: "No topic applies",
@@ -9,33 +10,49 @@ const WITHOUT_TOPICS = {
   skipped: "Not a document",
   error: "This file cannot be read",
 };
+const LIKELY = 0.8;
+const LIKELIHOODS = [[0.95, "very likely"], [LIKELY, "likely"], [0.2, "uncertain"], [0, "unlikely"]];
+// Below this probability the server's evidence is on the network's own scale, not in log-odds.
+const UNLIKELY = 0.01;
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+const nameOf = (topic) => topic.name ?? topic.label;
+const decimal = (value, digits) => value.toFixed(digits).replace("-", "−");
+const signed = (weight) => (weight > 0 ? "+" : "") + decimal(weight, Math.abs(weight) < 0.01 ? 3 : 2);
+
+function percent(share) {
+  if (share > 0.999) return ">99.9%";
+  return share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 
 export function clearResult() {
-  $("results").hidden = true;
+  $("results").hidden = $("choices").hidden = true;
   for (const id of ["verdict", "source", "reason"]) $(id).replaceChildren();
+  markStale(false);
 }
 
-export function showResult(answer, source, wanted) {
-  const { status, reason, labels, topics, pieces } = answer;
+export function markStale(isStale) {
+  const shown = isStale && $("verdict").hasChildNodes();
+  $("stale").hidden = !shown;
+  document.body.classList.toggle("stale", shown);
+}
+
+// An answer in one line, for a list of documents.
+export function summarise({ status, topics }) {
+  const words = topics.map(nameOf).join(", ") || WITHOUT_TOPICS[status];
+  return status === "review" ? `${words} (needs review)` : words;
+}
+
+export function showResult(answer, source, { probabilities }, wanted) {
+  const { status, reason, labels, topics } = answer;
   clearResult();
   if (source.id) $("source").append(element("bdi", "", source.id));
-  if (reason) {
-    $("reason").textContent =
-      status === "review" ? `Needs review: ${reason}.` : `${reason[0].toUpperCase()}${reason.slice(1)}.`;
-  }
-  if (labels.length) {
-    $("verdict").append(status === "review" ? "Suggested" : "Assigned");
-    for (const topic of topics.slice(0, labels.length)) {
-      $("verdict").append(" ", element("bdi", `label ${status}`, topic.name ?? topic.label));
-    }
-  } else {
-    $("verdict").append(WITHOUT_TOPICS[status]);
+  if (reason) $("reason").textContent = sentence((status === "review" ? "needs review: " : "") + forVisitors(reason));
+  $("verdict").append(labels.length ? (status === "review" ? "Suggested" : "Assigned") : WITHOUT_TOPICS[status]);
+  for (const topic of topics.slice(0, labels.length)) {
+    const doubted = status === "review" || (probabilities && topic.score < LIKELY);
+    const chip = element("span", doubted ? "label doubted" : "label", element("bdi", "", nameOf(topic)));
+    if (probabilities) chip.append(" ", element("small", "", percent(topic.score)));
+    $("verdict").append(" ", chip);
   }
   if (!topics.length) return;
 
@@ -43,37 +60,40 @@ export function showResult(answer, source, wanted) {
   const values = topics.flatMap(({ score, threshold }) => [score, threshold]);
   const [low, high] = [Math.floor(Math.min(0, ...values)), Math.ceil(Math.max(1, ...values))];
   const place = (value) => (value - low) / (high - low);
-  const rows = topics.map((topic) => topicRow(topic, answer, place));
+  const rows = topics.map((topic) => topicRow(topic, answer, place, probabilities));
   $("topics").replaceChildren(...rows);
-  $("shortened").hidden = pieces.reduce((sum, { text }) => sum + text.length, 0) === source.text.length;
+  $("score-meaning").textContent = probabilities
+    ? "A score is the model’s estimate of the chance that the topic applies."
+    : "This model’s scores are not probabilities: what counts is how far one is past its threshold.";
   $("results").hidden = false;
 
   // A topic that was asked for comes last, unless it was listed anyway.
-  const same = ({ label, name }) => [label, name].some((one) => one?.toLowerCase() === wanted.trim().toLowerCase());
+  const same = ({ label, name }) => [label, name].some((one) => one?.toLowerCase() === wanted.toLowerCase());
   rows.at(wanted ? topics.findIndex(same) : 0).querySelector("input").click();
-  if (!wanted && $("results").getBoundingClientRect().top > innerHeight * 0.7) {
-    $("summary").scrollIntoView();
-  }
 }
 
-function topicRow(topic, { status, labels, pieces }, place) {
-  const assigned = labels.includes(topic.label);
+function topicRow(topic, answer, place, probabilities) {
+  const assigned = answer.labels.includes(topic.label);
   const row = $("topic").content.firstElementChild.cloneNode(true);
+  const figure = probabilities ? percent : (value) => decimal(value, 3);
+  const remarks = assigned ? [answer.status === "review" ? "suggested" : "assigned"] : [];
+  if (probabilities) remarks.push(LIKELIHOODS.find(([least]) => topic.score >= least)[1]);
   row.classList.toggle("assigned", assigned);
-  row.querySelector("bdi").textContent = topic.name ?? topic.label;
-  if (assigned) row.querySelector(".badge").append(status === "review" ? "suggested" : "assigned");
-  row.querySelector(".score").textContent = topic.score.toFixed(3);
-  row.querySelector(".threshold").textContent = `threshold ${topic.threshold.toFixed(3)}`;
+  row.classList.toggle("doubted", probabilities && topic.score < LIKELY);
+  row.querySelector("bdi").textContent = nameOf(topic);
+  row.querySelector(".badge").textContent = remarks.join(", ");
+  row.querySelector(".score").textContent = figure(topic.score);
+  row.querySelector(".threshold").textContent = `threshold ${figure(topic.threshold)}`;
   row.style.setProperty("--score", place(topic.score));
   row.style.setProperty("--threshold", place(topic.threshold));
-  row.querySelector("input").addEventListener("change", () => showEvidence(topic, pieces));
+  row.querySelector("input").addEventListener("change", () => showEvidence(topic, answer, probabilities));
   return row;
 }
 
-function showEvidence({ label, name, evidence, word_share: share }, pieces) {
+function showEvidence(topic, answer, probabilities) {
+  const { evidence, word_share: share, passage } = topic;
   const weights = new Map(evidence.map(({ text, weight }) => [text, weight]));
   const strongest = Math.max(...evidence.map(({ weight }) => Math.abs(weight)));
-  const signed = (weight) => (weight > 0 ? "+" : "−") + Math.abs(weight).toFixed(Math.abs(weight) < 0.01 ? 3 : 2);
   const mark = (weight, ...children) => {
     const made = element("mark", weight > 0 ? "for" : "against", ...children);
     made.style.setProperty("--strength", Math.abs(weight) / strongest);
@@ -87,13 +107,24 @@ function showEvidence({ label, name, evidence, word_share: share }, pieces) {
     $(id).replaceChildren(...(chips.length ? chips : [element("span", "quiet", "no word")]));
   };
 
-  $("picked").textContent = name ?? label;
+  $("picked-name").textContent = nameOf(topic);
   $("share").hidden = share === undefined;
-  $("share").textContent = `Words account for ${Math.round(100 * share)}% of this score, the encoder for the rest.`;
+  $("share").textContent = `Words account for ${Math.round(100 * share)}% of this score, and the meaning of the whole text for the rest.`;
+  $("odds").hidden = !probabilities || topic.score < UNLIKELY;
   list("for", evidence.filter(({ weight }) => weight > 0));
   list("against", evidence.filter(({ weight }) => weight < 0).reverse());
+
+  $("excerpted").hidden = !passage;
+  if (passage) {
+    $("excerpted").textContent = `The whole text was scored. This passage speaks most for the topic: characters ${count(passage.start + 1)} to ${count(passage.end)}.`;
+  }
+  const { pieces } = passage ? answer.passages.find(({ start }) => start === passage.start) : answer;
   $("passage").replaceChildren();
   for (const { text, word } of pieces) {
     $("passage").append(weights.has(word) ? mark(weights.get(word), text) : text);
   }
+  // In a long text, the strongest word may be far down.
+  const first = [...$("passage").children].find((one) => one.style.getPropertyValue("--strength") === "1");
+  const top = first?.offsetTop ?? 0;
+  $("passage").scrollTop = top < 0.9 * $("passage").clientHeight ? 0 : top - $("passage").clientHeight / 3;
 }
