@@ -7,15 +7,19 @@ import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from threading import Event
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.requests import ClientDisconnect
+from starlette.testclient import TestClient
 
 from textcat import Categorizer, read_corpus
 from textcat.parallel import core_count
 from textcat.web import metrics
+from textcat.web.app import App
+from textcat.web.guard import Access, Guard
 from textcat.web.service import Workers
 
 WHEAT = "Wheat exports rose as the grain harvest ended."
@@ -144,11 +148,12 @@ def test_the_request_of_a_client_that_has_gone_is_dropped(server, sample):
 def test_dropped_work_stops_at_its_next_step_or_never_begins():
     steps, go_on = [], Event()
 
-    def work(number):
+    def work(number, check):
         for step in range(3):
+            check()
             steps.append((number, step))
             go_on.wait(30)
-            yield step
+        return number
 
     async def scenario():
         workers, gone = Workers(), asyncio.Event()
@@ -158,7 +163,8 @@ def test_dropped_work_stops_at_its_next_step_or_never_begins():
             return {"type": "http.disconnect"}
 
         jobs = [
-            asyncio.create_task(workers.gather(work(n), client)) for n in range(core_count() + 2)
+            asyncio.create_task(workers.run(partial(work, n), client))
+            for n in range(core_count() + 2)
         ]
         while len(steps) < core_count():
             await asyncio.sleep(0.01)
@@ -168,11 +174,28 @@ def test_dropped_work_stops_at_its_next_step_or_never_begins():
                 await job
         await asyncio.sleep(0)
         go_on.set()
-        return await workers.gather(work("last"), asyncio.Event().wait)
+        return await workers.run(partial(work, "last"), asyncio.Event().wait)
 
     # On a thread of its own: a browser's driver may have an event loop on this one.
     with ThreadPoolExecutor(1) as thread:
-        assert thread.submit(asyncio.run, scenario()).result() == [0, 1, 2]
+        assert thread.submit(asyncio.run, scenario()).result() == "last"
     assert sorted(step for step in steps if step[0] != "last") == [
         (n, 0) for n in range(core_count())
     ]
+
+
+@pytest.mark.parametrize("explain", [False, True])
+def test_a_fault_gets_a_500_and_is_logged_without_its_message(sample_model, capsys, explain):
+    def fail(*_, **__):
+        raise RuntimeError(WHEAT)
+
+    categorizer = Categorizer.load(sample_model)
+    client = TestClient(Guard(App(categorizer), Access(), None))
+    question = {"texts": [WHEAT], "explain": explain}
+    categorizer.answer = fail
+    reply = client.post("/classify", json=question)
+    log = capsys.readouterr().err
+    assert reply.status_code == 500 and "RuntimeError" in log
+    assert WHEAT not in log + reply.text
+    del categorizer.answer
+    assert client.post("/classify", json=question).is_success

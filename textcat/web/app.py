@@ -44,7 +44,7 @@ class App:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # FastAPI's layers cost more than a short text's answer, and this route needs none of them.
-        if scope["path"] == "/classify" and scope["method"] == "POST":
+        if scope.get("path") == "/classify" and scope["method"] == "POST":
             response = await self.classify(Request(scope, receive))
             await response(scope, receive, send)
         else:

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice, takewhile
+from functools import partial
+from itertools import islice
 from threading import Event
 from typing import Any, TypeVar
 
@@ -27,7 +28,8 @@ from textcat.web.schema import Options
 QUICK_TEXTS, QUICK_CHARACTERS = 64, 100_000
 STEP = 200  # texts to classify before looking whether the client is still there
 
-Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+Check = Callable[[], None]
 Answers = list[dict[str, Any]]
 Waiting = list[tuple[Sequence[str], asyncio.Future[list[Result]]]]
 
@@ -63,30 +65,38 @@ class Service:
             answers = list(map(Result.as_json, results, ids))
         else:
             workers = self._small if small and not explains else self._large
-            found = await workers.gather(_answered(categorizer, texts, options), client)
-            results = documents.results(result for result, _ in found)
-            answers = list(map(Result.as_json, results, ids))
-            read = (one for place, one in enumerate(answers) if place not in documents.unread)
-            for answer, (_, marks) in zip(read, found, strict=True):
-                answer |= marks
+            work = partial(_answer, categorizer, ids, documents, options)
+            results, answers = await workers.run(work, client)
         for answer in answers:
             answer["model"] = served.identity
         self._metrics.count_results(categorizer, results, policy)
         return answers
 
     async def extract(self, data: bytes, name: str, client: Receive) -> list[Extracted]:
-        return await self._parsers.gather(_read_upload(data, name, self._ocr), client)
+        return await self._parsers.run(partial(_read_upload, data, name, self._ocr), client)
 
 
-def _answered(
-    categorizer: Categorizer, texts: Sequence[str], options: Options
-) -> Iterator[tuple[Result, dict[str, Any]]]:
-    """Each text's result, and the fields that `highlight` adds to its answer."""
-    explain, why = options.explains, options.why
+def _answer(
+    categorizer: Categorizer,
+    ids: Iterable[object],
+    documents: Documents,
+    options: Options,
+    check: Check,
+) -> tuple[list[Result], Answers]:
+    texts, explain, why = documents.inputs, options.explains, options.why
+    assert isinstance(texts, Sequence)
+    found, marks = [], []
     for part in slices(len(texts), 1 if explain else STEP):
-        results = categorizer.answer(texts[part], options.policy, explain=explain, why=why, jobs=1)
-        for text, result in zip(texts[part], results, strict=True):
-            yield result, _marks(categorizer, text, result) if options.highlight else {}
+        check()
+        found += categorizer.answer(texts[part], options.policy, explain=explain, why=why, jobs=1)
+        if options.highlight:
+            marks.append(_marks(categorizer, texts[part.start], found[-1]))
+    results = documents.results(found)
+    answers = list(map(Result.as_json, results, ids))
+    read = (one for place, one in enumerate(answers) if place not in documents.unread)
+    for answer, marked in zip(read, marks, strict=options.highlight):
+        answer |= marked
+    return results, answers
 
 
 def _marks(categorizer: Categorizer, text: str, result: Result) -> dict[str, Any]:
@@ -107,15 +117,17 @@ def _marks(categorizer: Categorizer, text: str, result: Result) -> dict[str, Any
     return {"pieces": whole} | ({"passages": passages} if passages else {})
 
 
-def _read_upload(data: bytes, name: str, ocr: str | None) -> Iterator[Extracted]:
+def _read_upload(data: bytes, name: str, ocr: str | None, check: Check) -> list[Extracted]:
     """A small archive can hold far more than one request may."""
-    length = 0
-    for count, document in enumerate(documents_from_bytes(data, name, ocr), 1):
+    found, length = [], 0
+    for document in documents_from_bytes(data, name, ocr):
+        check()
+        found.append(document)
         length += len(document.text)
-        if count > MAX_TEXTS or length > MAX_TEXT:
+        if len(found) > MAX_TEXTS or length > MAX_TEXT:
             most = f"{MAX_TEXTS:,} documents or {MAX_TEXT // MB} MB of text"
             raise HTTPException(413, f"the file holds over {most}; use `textcat label`")
-        yield document
+    return found
 
 
 class Workers:
@@ -124,14 +136,15 @@ class Workers:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(core_count())
 
-    async def gather(self, work: Iterator[Item], client: Receive) -> list[Item]:
-        """Run a generator to its end, or only to its next item if the client leaves."""
+    async def run(self, work: Callable[[Check], Outcome], client: Receive) -> Outcome:
+        """If the client leaves, `work` never begins, or ends when it next calls its argument."""
         unwanted = Event()
 
-        def run() -> list[Item]:
-            return list(takewhile(lambda _: not unwanted.is_set(), work))
+        def check() -> None:
+            if unwanted.is_set():
+                raise ClientDisconnect
 
-        done = asyncio.wrap_future(self._threads.submit(run))
+        done = asyncio.wrap_future(self._threads.submit(work, check))
         left: asyncio.Future[Any] = asyncio.ensure_future(_departure(client))
         try:
             await asyncio.wait([done, left], return_when=asyncio.FIRST_COMPLETED)
@@ -140,7 +153,7 @@ class Workers:
             return done.result()
         finally:
             unwanted.set()
-            done.cancel()  # takes it out of the queue, if it has not begun
+            done.cancel()
             left.cancel()
 
 
