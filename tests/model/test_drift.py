@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -36,9 +37,9 @@ def test_a_corpus_own_documents_are_no_drift_under_any_option(model, own, option
 
 
 def test_unfamiliar_documents_are_drift_and_empty_ones_do_not_hide_it(model, own):
-    texts = [*own.texts[:60], *[FOREIGN] * 40, *[""] * 500]
+    texts = [*own.texts, *[FOREIGN] * len(own), *[""] * 500]
     note = drift_of(model, texts).notes(str)[0]
-    assert note.startswith("Drift: 4") and "need review" in note
+    assert re.match(r"Drift: 5\d% of these documents need review", note)
 
 
 def test_another_mix_of_topics_is_drift(model, own):

@@ -1,5 +1,6 @@
 """Keeping up with a model file that may be replaced while it is served."""
 
+import gc
 import signal
 import threading
 import time
@@ -57,6 +58,8 @@ class ModelFile:
                 problem = str(error) if known else f"cannot load {self.path}: {error!r}"
                 if is_news:
                     refuse(problem)
+            # Reference cycles hold an old model's arrays, and serving seldom sets off a collection.
+            gc.collect()
 
     def _version(self) -> tuple[int, ...] | None:
         try:
