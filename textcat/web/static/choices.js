@@ -14,7 +14,7 @@ export function offerTopics(topics, choose) {
   let found = spelled.filter(({ text }) => text.includes(typed));
   if (!found.length) {
     const pairs = pairsOf(typed.slice(0, 50));
-    for (const one of spelled) one.alike = pairs.filter((pair) => one.text.includes(pair)).length / (one.text.length + 30);
+    for (const one of spelled) one.alike = pairs.filter((pair) => one.text.includes(pair)).length + 1 / one.text.length;
     found = spelled.sort((a, b) => b.alike - a.alike);
   }
   const buttons = found.slice(0, OFFERED).map(({ topic }) => {

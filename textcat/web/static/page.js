@@ -7,7 +7,7 @@ import { clearResult, markStale, showResult, summarise } from "./results.js";
 import { LONGEST_EDITABLE, close, currentSource, detach, open, showFile, showPartTopics } from "./source.js";
 
 // Of a file's documents, so many are labelled in one request for its list.
-const LISTED = { texts: 100, characters: 1_000_000 };
+const LISTED = { texts: 50, characters: 1_000_000 };
 
 let model = { topics: [] };
 let listing = new AbortController();
