@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -54,3 +55,15 @@ def test_there_is_no_verdict_on_too_little(model, own):
     assert drift_of(Categorizer.load(RELEASED), [FOREIGN] * 500) is None
     small = Categorizer.train(own.texts[:40], own.labels[:40], preset="fast")
     assert drift_of(small, [FOREIGN] * 500) is None
+
+
+def test_label_says_so_in_its_summary(textcat, sample_model, own, tmp_path):
+    def summary(texts, *options):
+        table = tmp_path / "texts.jsonl"
+        table.write_text("\n".join(json.dumps({"text": text}) for text in texts))
+        return textcat("label", table, "-m", sample_model, "-o", "-", *options).stderr
+
+    assert "Drift" not in summary(list(own.texts) * 3, "--precision=1")
+    assert "Drift: 100% of these documents need review" in summary([FOREIGN] * 50, "--precision=1")
+    crude = [text for text, labels in zip(own.texts, own.labels, strict=True) if "crude" in labels]
+    assert "differ from training's: crude oil 100%" in summary(crude * 10)

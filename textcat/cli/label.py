@@ -85,6 +85,7 @@ def label(
       textcat label posts.jsonl.gz -o labelled.jsonl --resume
     """
     from textcat.categorizer import Categorizer, Policy
+    from textcat.jobs.drift import batch_notes
     from textcat.jobs.label.job import STANDARD_OUTPUT, LabelJob, Request
 
     piped = output == STANDARD_OUTPUT
@@ -125,6 +126,10 @@ def label(
         show_counts(counts, loaded.topics.shown)
         if outlook and counts.rows > counts.by_people and not pick:
             show_share(counts, outlook)
+        if not pick:  # picked rows are meant to be unusual
+            for line in batch_notes(loaded, policy, counts.statuses, counts.causes, counts.topics):
+                say()
+                say(line)
     if counts.errors:
         show_errors(counts)
         raise Exit(1)
