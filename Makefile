@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
-.PHONY: demo test lint
+.PHONY: demo teach test lint
 
 demo: .venv/installed
 	@mkdir -p $(DEMO)
@@ -10,6 +10,15 @@ demo: .venv/installed
 	$(BIN)/textcat classify corpora/stories/wheat.txt -m $(DEMO)/model.textcat --top 3 --explain
 	$(BIN)/textcat label corpora/stories -m $(DEMO)/model.textcat -o $(DEMO)/labels.csv
 	@echo "The sample is model-written and model-labelled: its figures say nothing about quality."
+	@echo
+	@echo "Next, label 170 untagged messages in your browser while a model learns. Run 'make teach',"
+	@echo "which installs the serve extra and starts:"
+	@echo "    textcat teach corpora/inbox.csv --topics corpora/inbox-topics.txt"
+
+teach: .venv/installed-serve
+	@mkdir -p $(DEMO)
+	$(BIN)/textcat teach corpora/inbox.csv --topics corpora/inbox-topics.txt \
+		--answers $(DEMO)/answers.jsonl -m $(DEMO)/inbox.textcat
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto --dist loadfile

@@ -17,7 +17,7 @@ from textcat.installation import __version__
 # Each is the function of that name in the module of that name. Those modules import nothing
 # heavy at the top, so that --help is instant.
 COMMANDS = (
-    *("train", "classify", "label", "evaluate", "inspect", "audit"),
+    *("train", "classify", "label", "teach", "evaluate", "inspect", "audit"),
     *("serve", "compare", "reproduce", "fetch"),
 )
 

@@ -31,7 +31,7 @@ class CorpusBuilder:
         self.labels: list[RawLabels] = []
         self.in_test: list[bool] = []
         self.spool = Spool()
-        self.chosen: set[int] = set()  # see `Corpus.chosen`
+        self.chosen: dict[int, bool] = {}  # by document, where it is known; see `Corpus.chosen`
         # The texts that are not labelled yet, and whether training may use each.
         self.unlabelled = Spool()
         self.usable: list[bool] = []
@@ -113,7 +113,7 @@ class CorpusBuilder:
             matrix=self._matrix(),
             feature_names=self.feature_names,
             in_test=in_test if any(in_test) and not all(in_test) else (),
-            chosen=[index in self.chosen for index in kept] if self.chosen else (),
+            chosen=[self.chosen.get(index, False) for index in kept] if self.chosen else (),
             unlabelled=Texts(self.unlabelled, compress(range(len(self.usable)), self.usable)),
             text_columns=min(self.text_columns) if len(self.text_columns) == 1 else (),
             topics=self.topics.only(used),

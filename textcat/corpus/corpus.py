@@ -39,7 +39,7 @@ class Corpus:
     layouts: list[dict[str, Any]] = field(
         default_factory=list, repr=False
     )  # how each table was read
-    # Whether each was put to a person for being hard, and so is no fair test. Empty if none was.
+    # Whether each was put to a person for being hard, and so is no fair test. Empty if unknown.
     chosen: Sequence[bool] = field(default=(), repr=False)
 
     def __len__(self) -> int:

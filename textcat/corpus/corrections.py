@@ -51,8 +51,8 @@ def apply_corrections(tables: dict[Path, RawTable | None], builder: CorpusBuilde
         if digest in corrections:
             builder.labels[index] = RawLabels(corrections[digest].labels)
             matched.add(digest)
-            if corrections[digest].asked not in ("", RANDOM):
-                builder.chosen.add(index)
+            if asked := corrections[digest].asked:
+                builder.chosen[index] = asked != RANDOM
     # An untouched row may repeat a document of the corpus, even one of its test part.
     for index in range(len(builder.usable)):
         digest = review_table.text_hash(builder.unlabelled.read(index))
@@ -61,8 +61,8 @@ def apply_corrections(tables: dict[Path, RawTable | None], builder: CorpusBuilde
     new = {digest: row for digest, row in corrections.items() if digest not in matched}
     originals = Originals(set(new), builder.options.ocr_languages)
     for digest, correction in new.items():
-        if correction.asked not in ("", RANDOM):
-            builder.chosen.add(len(builder.ids))
+        if correction.asked:
+            builder.chosen[len(builder.ids)] = correction.asked != RANDOM
         builder.add(correction.id, originals.text(digest, correction), RawLabels(correction.labels))
     for count, effect in ((len(matched), "relabelled"), (len(new), "added")):
         if count and len(builder.ids) > len(new) * (None in tables.values()):

@@ -124,9 +124,7 @@ class PrecisionCurves:
         )
 
 
-def wilson_interval(
-    hits: np.ndarray, trials: np.ndarray, z: float
-) -> tuple[np.ndarray, np.ndarray]:
+def wilson_interval(hits: Any, trials: Any, z: float) -> tuple[np.ndarray, np.ndarray]:
     spread = z * np.sqrt(np.maximum(hits * (1 - hits / trials), 0) + z**2 / 4)
     return (hits + z**2 / 2 - spread) / (trials + z**2), (hits + z**2 / 2 + spread) / (
         trials + z**2

@@ -125,7 +125,7 @@ def train_model(
             progress=progress,
             encoders=encoders,
         )
-        if answers and any(chosen):
+        if answers and len(chosen):
             model, quality = _measured_fairly(model, answers, data, np.array(chosen))
         elif answers:
             model = _with_review(model, answers, data)

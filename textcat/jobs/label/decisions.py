@@ -53,7 +53,7 @@ class Decisions:
         found: dict[str, Decision] = {}
         notes = []
         for path in paths:
-            own = dict(_decisions_in(path, builder))
+            own = dict(decisions_in(path, builder))
             notes.append(f"Read {counted(len(own), 'decision')} by people from {path}")
             found |= own
         resolved = topics.resolved([one.labels for one in found.values()], model.with_ancestors)
@@ -96,7 +96,7 @@ class Decisions:
         return Answers(verdicts, starts_of(shown), assigned, table, answers.outcomes)
 
 
-def _decisions_in(path: Path, builder: CorpusBuilder) -> Iterator[tuple[str, Decision]]:
+def decisions_in(path: Path, builder: CorpusBuilder) -> Iterator[tuple[str, Decision]]:
     if not path.is_file():
         raise CorpusError(f"{path} is not a file; --answers takes answers or a corrected table")
     raw = None

@@ -41,6 +41,7 @@ class Request:
     model_path: Path | None = None  # an input too, which the output must not replace
     answers: Sequence[Path] = ()  # answers files and corrected tables
     pick: int | None = None
+    passed_over: Sequence[Path] = ()  # files that are no documents, even inside an input folder
 
 
 class LabelJob:
@@ -96,12 +97,12 @@ class LabelJob:
     def run(self, progress: Progress = no_progress) -> RowCounts:
         request, output, target = self.request, self.output, self.request.target
         if target == STANDARD_OUTPUT:
-            self._pick([*request.answers], progress)
+            self._pick([], progress)
             return self._stream()
         read = filter(None, [*request.inputs, *request.answers, request.model_path])
         destination, journal = Destination(target, "label", read), Journal(target)
         with journal.held():
-            own_files = [target, journal.path, journal.draft, journal.lock, *request.answers]
+            own_files = [target, journal.path, journal.draft, journal.lock]
             self._pick(own_files, progress)
             if output.max_rows:
                 self._check_room(sum(map(len, self._batches(own_files))))
@@ -136,7 +137,7 @@ class LabelJob:
 
     def _stream(self) -> RowCounts:
         counts = RowCounts()
-        with closing(self._labelled(self._batches([*self.request.answers]))) as labelled:
+        with closing(self._labelled(self._batches([]))) as labelled:
             for batch in labelled:
                 sys.stdout.buffer.write(batch.data)
                 sys.stdout.buffer.flush()
@@ -162,6 +163,7 @@ class LabelJob:
     def _batches(self, own_files: list[Path]) -> Iterator[AnyBatch]:
         size = self.labeller.categorizer.model.batch_size
         if self._picked is None:
+            own_files = [*own_files, *self.request.answers, *self.request.passed_over]
             return any_batches(self.inputs, own_files, size, self.labeller.ocr)
         return (HeldBatch(self._picked[part]) for part in slices(len(self._picked), size))
 

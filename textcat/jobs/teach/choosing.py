@@ -29,6 +29,9 @@ SHORTLIST = 5
 # At most this share of the chosen questions look for topics that have no example yet.
 SEEKING = 0.3
 CANDIDATES = 5
+# An answer with no topic has this margin, less its best score. On Reuters' training part, 0.5
+# here or a longer shortlist did no better; seeking no topics lost a point of micro-F1.
+NONE = 0.8
 ON_COPIES = 2000  # characters of each text, by which copies are found
 
 
@@ -41,6 +44,7 @@ class Doubts(NamedTuple):
     # For the labels that have no example: their likeliest documents, label by label, best first.
     sought_labels: np.ndarray
     sought_places: np.ndarray
+    ids: Sequence[str]  # of the labels
 
     @classmethod
     def of(
@@ -63,10 +67,15 @@ class Doubts(NamedTuple):
             sought.append((labels[cells], places[part].repeat(shown)[cells], scores[cells]))
         labels, found, scores = map(np.concatenate, zip(*sought, strict=True))
         order = np.lexsort((-scores, labels))
-        return cls(places, np.hstack(margins), np.hstack(best), labels[order], found[order])
+        sure, tops = np.hstack(margins), np.hstack(best)
+        return cls(places, sure, tops, labels[order], found[order], model.labels)
 
-
-NONE = 0.8
+    def sought_in(self, place: int) -> list[str]:
+        """The labels with no example of which this document is among the likeliest."""
+        cells = np.flatnonzero(self.sought_places == place)
+        labels = self.sought_labels[cells]
+        likeliest = labels[cells - self.sought_labels.searchsorted(labels) < SHORTLIST]
+        return [self.ids[label] for label in likeliest.tolist()]
 
 
 class Chooser:
@@ -95,11 +104,10 @@ class Chooser:
         closed: np.ndarray,
         count: int,
         random: np.random.Generator,
-        asked_before: int = 0,
     ) -> list[tuple[int, str]]:
         """Each one's place, and how it was picked. `closed` marks the documents to pass over."""
         places = self.open_places(closed)
-        at_random = (asked_before + np.arange(1, count + 1)) % RANDOM_EVERY == 0
+        at_random = np.arange(1, count + 1) % RANDOM_EVERY == 0
         hard = self.hard(doubts, places, int((~at_random).sum()), random) if doubts else []
         drawn = places[~np.isin(places, hard)][:count].tolist()
         queues = [(place, CHOSEN) for place in hard], [(place, RANDOM) for place in drawn]
