@@ -45,7 +45,7 @@ def teach(
     \b
     Examples:
       textcat teach inbox/ --topics topics.txt
-      textcat teach tickets.xlsx --topics topics.txt --teacher Xenova/all-MiniLM-L6-v2
+      textcat teach tickets.xlsx --teacher Xenova/all-MiniLM-L6-v2
       textcat teach inbox.mbox -m tickets.textcat --answers inbox-answers.jsonl
     """
     require_extra("serve", "fastapi", "uvicorn")
