@@ -8,14 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textcat import Categorizer, read_corpus
-from textcat.model.passages import PassageRule
+from textcat.features.passages import PassageRule
 
 
-@given(st.text("ab .\n。", max_size=3000), st.integers(130, 400))
+@given(st.text("ab .\n。", max_size=3000), st.integers(100, 400))
 def test_passages_cover_the_text_once(text, length):
     spans = PassageRule(length).spans(text)
     assert "".join(text[start:end] for start, end in spans) == text
-    assert len(text) <= 5 * length or all(end - start <= 1.5 * length for start, end in spans)
+    if spans[1:]:  # a passage may run on to the end of a word
+        assert all(len(text[start:end].rstrip("ab")) <= 1.5 * length for start, end in spans)
 
 
 @pytest.fixture(scope="module")

@@ -69,10 +69,10 @@ def read_answers(path: Path) -> dict[str, Answer]:
 
 def answer_lines(path: Path) -> Iterator[tuple[str, Answer]]:
     """Each line's place and what it says."""
-    for number, line in TextFile(path, "utf-8").filled_lines():
+    for number, line in enumerate(TextFile(path, "utf-8").lines(), 1):
         where = f"{path}, line {number}"
         try:
-            if not is_torn(line):
+            if line.strip() and not is_torn(line):
                 yield where, _answer(parse_line(line))
         except ValueError as error:
             raise CorpusError(f"{where}: {error}") from None

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader, RawIOBase, TextIOWrapper
+from itertools import chain, compress
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +21,7 @@ MAX_MEMBERS = 100_000
 MAX_RATIO = 500  # gzip packs text about 4 to 1, and one repeated byte 1,000 to 1
 ANY_RATIO_BELOW = 16 * MB
 MAX_LINE = 64 * MB
+BLOCK = MB // 16
 HEAD_SIZE = MB // 4  # of the start of a text, from which its format is inferred
 ENCODING_SIZE = 20 * MB  # and from which its encoding is
 MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -140,7 +142,7 @@ class TextFile:
         return "UTF-8" if codecs.lookup(self.encoding).name.startswith("utf-8") else self.encoding
 
     @contextmanager
-    def open(self, newline: str = "\n") -> Iterator[IO[str]]:
+    def open(self, newline: str | None = "\n") -> Iterator[IO[str]]:
         with open_bytes(self.path) as file:
             try:
                 yield TextIOWrapper(file, self.encoding, "surrogateescape", newline)
@@ -156,5 +158,18 @@ class TextFile:
                 yield line
 
     def filled_lines(self) -> Iterator[tuple[int, str]]:
-        """The lines that are not blank, with their numbers."""
-        return (item for item in enumerate(self.lines(), 1) if not item[1].isspace())
+        """The lines that are not blank, with their numbers, and with no line feed."""
+        return chain.from_iterable(self._filled_blocks())
+
+    def _filled_blocks(self) -> Iterator[Iterator[tuple[int, str]]]:
+        """Cutting up a block is several times quicker than reading its lines one by one."""
+        number = 1
+        with self.open("\n" if "\n" in self.head[:-1] else None) as text:
+            while block := text.read(BLOCK):
+                lines = block.split("\n")
+                lines[-1] += text.readline(MAX_LINE - len(lines[-1]))
+                if len(lines[-1]) == MAX_LINE:
+                    raise too_large(f"a line of {self.path}", MAX_LINE)
+                lines[-1] = lines[-1].removesuffix("\n")
+                yield compress(enumerate(lines, number), map(str.strip, lines))
+                number += len(lines)

@@ -1,7 +1,7 @@
 """Texts to weighted sparse rows: words, word pairs, lead words and character n-grams."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from textcat.features.codes import code_keys
 from textcat.features.cohesion import cohesions
 from textcat.features.keys import BASE, KeyIndex, extended, mixed, run_starts
 from textcat.features.lexicon import STOPPED, Lexicon
-from textcat.features.mentions import NameMatcher, mentions_of
+from textcat.features.mentions import Matches, NameMatcher, mentions_of
+from textcat.features.passages import PassageRule, cut
 from textcat.features.rarity import WordRarity
 from textcat.features.rows import Rows
 from textcat.features.tokens import DIGIT, Tokens, text_batches, tokenize, word_keys
@@ -126,12 +127,25 @@ def _occurrences(
 NON_WORDS = ("0", "!", "?", "$")
 
 
+class Passages(NamedTuple):
+    documents: np.ndarray  # that each is from
+    rows: Rows
+
+
 class Features(NamedTuple):
     rows: Rows
     filled: np.ndarray  # whether each document has any token
     known_words: np.ndarray  # how many different words of the vocabulary it has
     rarity: np.ndarray  # above 0 if its words are unlike the training texts': `WordRarity.excess`
-    cohesion: np.ndarray | None = None  # if it was asked for
+    passages: Passages | None = None  # of the long documents that do not hold together
+
+
+Found = tuple[tuple[np.ndarray, ...], Matches | None]
+"""Each text's row and its count of occurrences, their columns or -1; and the names that occur."""
+
+
+def _joined(parts: Sequence[tuple[np.ndarray, ...]]) -> Iterable[np.ndarray]:
+    return map(np.concatenate, zip(*parts, strict=True)) if len(parts) > 1 else parts[0]
 
 
 @dataclass(frozen=True)
@@ -171,46 +185,72 @@ class Vectorizer:
         is_word = np.append(self._is_word, False)  # an encoder's columns come after the last
         return rows.where(is_word.take(rows.columns, mode="clip"))
 
-    def transform(self, texts: Sequence[str], long: int | None = None) -> Features:
-        """It also measures the cohesion of texts with more than `long` characters."""
-        parts, matches = [], []
+    def transform(self, texts: Sequence[str], rule: PassageRule | None = None) -> Features:
+        long = None
+        if rule and max(map(len, texts), default=0) > rule.long:
+            long = np.fromiter(map(len, texts), np.int64, len(texts)) > rule.long
+        found, facts, passages, owners, count = [], [], [], [], 0
         for batch in text_batches(texts):
             tokens = tokenize(batch.texts, self.config.symbols)
             places, terms = self.lexicon.look_up(tokens)
-            lengths, keys = occurrences(tokens, terms, batch.opening, self.config)
-            rarity = self.rarity.excess(tokens, places) if self.rarity else lengths * 0 - np.inf
-            measures = [tokens.firsts[1:] > tokens.firsts[:-1], rarity]
-            if long and self.rarity:
-                measures.append(cohesions(tokens, terms, places, self.rarity.rarities, long))
-            parts.append((batch.documents, lengths, self.index.find(keys), *measures))
-            if self.matcher:
-                named = self.matcher.matches(tokens, terms, self.lexicon)
-                matches.append(named._replace(texts=batch.documents[named.texts]))
+            found.append(self._find(tokens, terms, batch.opening, batch.documents))
+            filled = tokens.firsts[1:] > tokens.firsts[:-1]
+            rarity = self.rarity.excess(tokens, places) if self.rarity else filled - np.inf
+            facts.append((batch.documents, filled, rarity))
+            if rule and long is not None:
+                cohesion = self.cohesions(tokens, terms, places, rule)
+                loose = (long[batch.documents] & (cohesion <= rule.cohesion)).nonzero()[0]
+                if len(loose):
+                    parts = cut(tokens, terms, loose, rule.length)
+                    rows = np.arange(count, count := count + len(parts.texts))
+                    passages.append(self._find(parts.tokens, parts.terms, rows >= 0, rows))
+                    owners.append(batch.documents[parts.texts])
 
-        whole = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
-        documents, lengths, columns, filled, rarity, *cohesion = whole
+        documents, filled, rarity = _joined(facts)
         if len(documents) > len(texts):  # some were read in pieces
             firsts = run_starts(documents)
-            lengths, filled = np.add.reduceat(lengths, firsts), np.add.reduceat(filled, firsts) > 0
-            rarity, cohesion = rarity[firsts], [np.minimum.reduceat(it, firsts) for it in cohesion]
-        starts, columns, values, known = self._weighed(lengths, columns)
-        mentions = None
-        if self.matcher:
-            mentions = mentions_of(matches, (len(texts), self.matcher.labels.width))
-            known = np.maximum(known, mentions.lengths() > 0)
-        rows = Rows(starts, columns, values, len(self.keys), mentions)
-        return Features(rows, filled, known, rarity, *cohesion)
+            filled, rarity = np.logical_or.reduceat(filled, firsts), rarity[firsts]
+        whole, known = self._weighed(found, len(texts))
+        if not passages:
+            return Features(whole, filled, known, rarity)
+        of_passages = Passages(np.concatenate(owners), self._weighed(passages, count)[0])
+        return Features(whole, filled, known, rarity, of_passages)
 
-    def _weighed(self, lengths: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, ...]:
-        starts, known = np.empty(len(lengths) + 1, np.int64), np.empty(len(lengths), np.int64)
-        values = np.empty(len(columns), np.float32)
+    def cohesions(
+        self, tokens: Tokens, terms: np.ndarray, places: np.ndarray, rule: PassageRule
+    ) -> np.ndarray:
+        if not self.rarity or rule.cohesion >= 1:
+            return np.zeros(len(tokens.firsts) - 1)
+        return cohesions(tokens, terms, places, self.rarity.rarities, rule.long)
+
+    def _find(
+        self, tokens: Tokens, terms: np.ndarray, opening: np.ndarray, rows: np.ndarray
+    ) -> Found:
+        """`rows` has the row that each text goes to."""
+        lengths, keys = occurrences(tokens, terms, opening, self.config)
+        matches = self.matcher.matches(tokens, terms, self.lexicon) if self.matcher else None
+        if matches:
+            matches = matches._replace(texts=rows[matches.texts])
+        return (rows, lengths, self.index.find(keys)), matches
+
+    def _weighed(self, found: list[Found], count: int) -> tuple[Rows, np.ndarray]:
+        """`count` rows, and the known words of each."""
+        rows, lengths, columns = _joined([arrays for arrays, _ in found])
+        if len(rows) > count:
+            lengths = np.add.reduceat(lengths, run_starts(rows))
+        starts, known = np.empty(count + 1, np.int64), np.empty(count, np.int64)
+        values, mentions = np.empty(len(columns), np.float32), None
         try:
             room = self._spare_room.pop()
         except IndexError:
             room = np.zeros(self.width + 1, np.int32), np.zeros(len(TAGS))
         size = _weigh(lengths, starts, columns, values, known, *room, *self._weights)
         self._spare_room.append(room)
-        return starts, columns[:size], values[:size], known
+        if self.matcher:
+            matches = [some for _, some in found if some]
+            mentions = mentions_of(matches, (count, self.matcher.labels.width))
+            known = np.maximum(known, mentions.lengths() > 0)
+        return Rows(starts, columns[:size], values[:size], len(self.keys), mentions), known
 
     @cached_property
     def _weights(self) -> tuple[np.ndarray, ...]:

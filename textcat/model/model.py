@@ -16,14 +16,15 @@ from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.errors import CorpusError, ModelError, TextcatError
 from textcat.features.embedding import Embedding
 from textcat.features.inputs import Inputs, slice_inputs
+from textcat.features.passages import PassageRule
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
-from textcat.features.vectorizer import Features, Vectorizer
+from textcat.features.vectorizer import Features, Passages, Vectorizer
 from textcat.learners.interface import Scorer
 from textcat.learners.ranking import Limits, Ranking
 from textcat.loops import BREAK_EVEN, in_python
 from textcat.model.hierarchy import Family, under_ancestors
-from textcat.model.passages import PassageRule, raise_scores
+from textcat.model.passages import raise_scores
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Answers, Prediction, Result
 from textcat.model.review import DomainLimits, PrecisionCurves
@@ -98,14 +99,23 @@ class Model:
             )
         return bool(ranking.labels.max() < len(self.labels))
 
-    def features(self, inputs: Inputs, long: int | None = None) -> Features:
+    def features(self, inputs: Inputs, rule: PassageRule | None = None) -> Features:
         if isinstance(self.featurizer, Vectorizer):
             if isinstance(inputs, Rows):
                 raise CorpusError("the model was trained on texts, and these are numeric rows")
-            features = self.featurizer.transform(inputs, long)
+            features = self.featurizer.transform(inputs, rule)
             if self.embedding is None:
                 return features
             vectors = self.embedding.encoder.encode(inputs, jobs=1)
+            if rule and features.passages:  # an encoder must read each anew
+                long = np.unique(features.passages.documents).tolist()
+                cut = [
+                    (at, inputs[at][slice(*span)]) for at in long for span in rule.spans(inputs[at])
+                ]
+                documents, texts = zip(*cut, strict=True)
+                features = features._replace(
+                    passages=Passages(np.array(documents), self.features(texts).rows)
+                )
             return features._replace(rows=self.embedding.appended(features.rows, vectors))
         if not isinstance(inputs, Rows):
             raise CorpusError("the model was trained on numeric rows; give it an ARFF file")
@@ -184,7 +194,8 @@ class Model:
         return self.scorer.calibrated and len(self.labels) < 1000 and not self.embedding
 
     def _predict(self, inputs: Inputs, policy: Policy, count: int) -> Prediction:
-        features, ranking = self._rank(inputs, policy.threshold, count)
+        features = self.features(inputs, self.passages)
+        ranking = self._rank(features, policy.threshold, count)
         if self.with_ancestors:
             ranking = under_ancestors(ranking, self.family.matrix)
         limits, scores = Limits(*policy.limits(self.limits)), ranking.scores
@@ -207,34 +218,19 @@ class Model:
             verdicts[doubted[~self._on_one_word(features.rows, ranking, doubted)]] = Verdict.OK
         return Prediction(ranking.labels, scores, thresholds, assigned, verdicts)
 
-    def _rank(
-        self, inputs: Inputs, threshold: float | None, count: int
-    ) -> tuple[Features, Ranking]:
-        rule, texts = self.passages, () if isinstance(inputs, Rows) else inputs
-        if not rule or max(map(len, texts), default=0) <= rule.long:
-            features = self.features(inputs)
-            return features, self.scorer.rank(features.rows, count, threshold)
-        features = self.features(texts, rule.long)
+    def _rank(self, features: Features, threshold: float | None, count: int) -> Ranking:
         ranking = self.scorer.rank(features.rows, count, threshold)
-        loose = np.fromiter(map(len, texts), np.int64, len(texts)) > rule.long
-        if features.cohesion is not None:
-            loose &= features.cohesion <= rule.cohesion
-        cut = [(at, span) for at in loose.nonzero()[0].tolist() for span in rule.spans(texts[at])]
-        if not cut:
-            return features, ranking
-
-        def ranked(part: slice) -> Ranking:
-            passages = [texts[at][start:end] for at, (start, end) in cut[part]]
-            return self.scorer.rank_roughly(self.features(passages).rows)
-
-        parts = map(ranked, slices(len(cut), self.batch_size))
+        if features.passages is None:
+            return ranking
+        documents, rows = features.passages
+        parts = map(self.scorer.rank_roughly, map(rows.part, slices(len(rows), self.batch_size)))
         passages = Ranking(*map(np.concatenate, zip(*parts, strict=True)))
-        documents, bars = np.array([at for at, _ in cut]), np.empty(len(self.labels), np.float32)
+        bars = np.empty(len(self.labels), np.float32)
         bars[:] = self.scorer.label_thresholds if threshold is None else threshold
         while True:
             ranking = Ranking(*(np.array(array, order="C") for array in ranking))
             if raise_scores(ranking, documents, passages, bars):
-                return features, ranking
+                return ranking
             ranking = self.scorer.rank(features.rows, len(self.labels), threshold)
 
     @cached_property

@@ -1,19 +1,18 @@
 """Long texts: a topic that one passage is plainly about is a topic of the whole."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self
+from collections.abc import Sequence
 
 import numpy as np
 
+from textcat.features.passages import PassageRule
+from textcat.features.tokens import BATCH_CHARACTERS, text_batches, tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.ranking import Ranking, logistic
 from textcat.loops import inlined, loop
 
-# A passage is half as long as the median training text, and a text of this many passages is long.
-SHORTEST_PASSAGE, LONG = 130, 5
-# Where to cut, if no blank line is near: best first.
-BREAKS = ("\n ", "\n\t", ".\n", ".\r\n", ". ", "。", "।", "\n", " ")
+# A passage is half as long as the median training text, or this long.
+SHORTEST_PASSAGE = 100
 # A long text is judged whole if it holds together better than this share of the long training
 # texts. Set on Reuters' training stories, alone and joined; the cohesion of joined ones is seldom
 # above the least that is allowed here.
@@ -26,47 +25,18 @@ ODDS, SUPPORT, COUNT, BIAS = 0.38, 0.17, -0.55, 0.3
 UNSEEN = -np.inf
 
 
-Span = tuple[int, int]
-
-
-class PassageRule(NamedTuple):
-    length: int  # in characters
-    cohesion: float = 1.0  # a long text with more than this is judged whole
-
-    @classmethod
-    def fit(cls, texts: Sequence[str], vectorizer: Vectorizer) -> Self:
-        sample = [texts[index] for index in range(0, len(texts), len(texts) // 4000 + 1)]
-        rule = cls(max(int(np.median(list(map(len, sample)))) // 2, SHORTEST_PASSAGE))
-        long = [text for text in sample if len(text) > rule.long][:MOST_LONG]
-        found = vectorizer.transform(long, rule.long).cohesion
-        if found is None or len(found) < LEAST_LONG:
-            return rule
-        return cls(rule.length, max(float(np.quantile(found, LOOSE_SHARE)), LEAST_COHESION))
-
-    @property
-    def long(self) -> int:
-        return LONG * self.length
-
-    def spans(self, text: str) -> list[Span]:
-        """Its passages; or the whole, if it is not long."""
-        return list(_spans(text, self.length)) if len(text) > self.long else [(0, len(text))]
-
-
-def _spans(text: str, length: int) -> Iterator[Span]:
-    start, blank = 0, "\n\r\n" if "\r" in text else "\n\n"
-    has_blank = blank in text
-    while len(text) - start > 1.5 * length:
-        end = start + length
-        if has_blank and (found := text.find(blank, start + length // 4, end + length // 2)) >= 0:
-            end = found + len(blank)
-        else:
-            for mark in BREAKS:
-                if (found := text.find(mark, end - length // 4, end + length // 4)) >= 0:
-                    end = found + len(mark)
-                    break
-        yield start, end
-        start = end
-    yield start, len(text)
+def fit_rule(texts: Sequence[str], vectorizer: Vectorizer) -> PassageRule:
+    sample = [texts[index] for index in range(0, len(texts), len(texts) // 4000 + 1)]
+    rule = PassageRule(max(int(np.median(list(map(len, sample)))) // 2, SHORTEST_PASSAGE), 0.0)
+    long = [text[:BATCH_CHARACTERS] for text in sample if len(text) > rule.long][:MOST_LONG]
+    if len(long) < LEAST_LONG:
+        return PassageRule(rule.length)
+    found = []
+    for batch in text_batches(long):
+        tokens = tokenize(batch.texts, vectorizer.config.symbols)
+        places, terms = vectorizer.lexicon.look_up(tokens)
+        found += vectorizer.cohesions(tokens, terms, places, rule).tolist()
+    return PassageRule(rule.length, max(float(np.quantile(found, LOOSE_SHARE)), LEAST_COHESION))
 
 
 def raise_scores(

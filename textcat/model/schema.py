@@ -22,6 +22,7 @@ from textcat.corpus.topics import TopicSet
 from textcat.features.embedding import Embedding
 from textcat.features.lexicon import Lexicon, stemmers
 from textcat.features.mentions import NameMatcher
+from textcat.features.passages import PassageRule
 from textcat.features.rarity import WordRarity
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
@@ -34,7 +35,7 @@ from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.model import LabelCorrections, Reranker, StackedModel
 from textcat.loops import padded
 from textcat.model.model import Model
-from textcat.model.passages import SHORTEST_PASSAGE, PassageRule
+from textcat.model.passages import SHORTEST_PASSAGE
 from textcat.model.review import DomainLimits, PrecisionCurve, PrecisionCurves
 
 Arrays = dict[str, np.ndarray]

@@ -21,7 +21,7 @@ from textcat.learners.ranking import Limits
 from textcat.model.drift import expected_rates
 from textcat.model.evaluate import Labels, measure, targets_of
 from textcat.model.model import Model
-from textcat.model.passages import PassageRule
+from textcat.model.passages import fit_rule
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.parallel import one_blas_thread, started
 from textcat.progress import Progress, no_progress
@@ -162,7 +162,7 @@ def _model(
     texts, pools = examples.inputs, scorer.calibrated and limits.most != 1
     rule, featurizer = None, prepared.featurizer
     if pools and texts and isinstance(featurizer, Vectorizer) and not isinstance(texts, Rows):
-        rule = PassageRule.fit(texts, featurizer)
+        rule = fit_rule(texts, featurizer)
     return Model(
         tuple(examples.labels),
         featurizer,

@@ -13,9 +13,12 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import orjson
+
 from textcat.corpus.label_cells import names_in
 from textcat.corpus.labels import RawLabels
 from textcat.corpus.names import SIDES, Role, Side, role_of
+from textcat.corpus.tables.json_records import parse_line
 from textcat.corpus.tables.records import Cells, Place, RawTable, as_flag, as_text, decoded, phrase
 from textcat.corpus.wording import printable_name, quoted
 
@@ -122,7 +125,9 @@ class TableLayout:
         row is out of the ordinary.
         """
         try:
-            cells = list(map(self.parse_record, map(itemgetter(1), batch.records)))
+            # Whatever only `parse_line` could read, or would refuse, raises an error below.
+            parse = orjson.loads if self.parse_record is parse_line else self.parse_record
+            cells = list(map(parse, map(itemgetter(1), batch.records)))
             late = self.keys_seen is not None and not self.keys_seen.issuperset(chain(*cells))
             columns = [map(str.strip, map(itemgetter(name), cells)) for name in self.text_columns]
             if late or not columns:
@@ -132,8 +137,9 @@ class TableLayout:
             ids: list[Any] = list(range(batch.first_number, batch.first_number + len(cells)))
             if self.id_column is not None:
                 ids = list(map(itemgetter(self.id_column), cells))
-            for text in filterfalse(str.isascii, chain(texts, filter(str.__instancecheck__, ids))):
-                text.encode()  # fails on bytes that were not decoded
+            if parse is not orjson.loads:  # which has refused bytes that were not decoded
+                written = chain(texts, filter(str.__instancecheck__, ids))
+                "".join(filterfalse(str.isascii, written)).encode()
         except (ValueError, KeyError, TypeError):
             return None
         return None if None in ids or "" in ids else (ids, texts, cells)

@@ -97,6 +97,9 @@ class Journal:
         self.crc = zlib.crc32(data, self.crc)
         with self._writing():
             _write(self._data, data)
+            if hasattr(os, "posix_fadvise"):  # start on the disk now, so the last sync is short
+                start = self._data.tell() - len(data)
+                os.posix_fadvise(self._data.fileno(), start, len(data), os.POSIX_FADV_DONTNEED)
             line = json.dumps(entry | {"end": self._data.tell(), "crc": self.crc})
             _write(self._log, _signed(line.encode() + b"\n"))
 

@@ -5,7 +5,7 @@ import gc
 import json
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from itertools import chain, compress, count, repeat
 from operator import is_not
@@ -22,7 +22,7 @@ from textcat.corpus.tables.table import Table
 from textcat.corpus.topics import TopicSet
 from textcat.errors import OutputError
 from textcat.jobs.label.batches import BatchContent, Input
-from textcat.jobs.label.topic_cells import TopicFormat
+from textcat.jobs.label.columns import END, Column, TopicFormat, side_by_side
 from textcat.model.results import Answers
 
 STANDARD_OUTPUT = Path("-")
@@ -72,23 +72,29 @@ class JsonLines(Output):
         )
 
     def render(self, content: BatchContent, answers: Answers) -> bytes:
-        table, firsts, verdicts = answers.topics, answers.starts[:-1], answers.verdicts.tolist()
+        table, firsts, verdicts = answers.topics, answers.starts[:-1], answers.verdicts
         statuses, reasons = (_dumped(column) for column in answers.outcomes.T.tolist())
         statuses = [b',"status":%s,"labels":[' % status for status in statuses]
         reasons = [b"]" + (b',"reason":' + it) * (it != b"null") + b',"topics":[' for it in reasons]
         numbers, shown = (table.scores, table.thresholds), np.diff(answers.starts)
-        columns = (
-            repeat(b'{"id":'),
-            _dumped(content.ids),
-            map(statuses.__getitem__, verdicts),
-            self.labels.cells(firsts, answers.assigned, table.labels),
-            map(reasons.__getitem__, verdicts),
-            self.topics.cells(firsts, shown, table.labels, *numbers),
-            *self._the_rest(content),
+        rows = self._the_rest(content)
+        has_more = np.fromiter(map(bool, rows), bool, len(rows))
+        everywhere = np.zeros(len(rows), np.int64)
+        return side_by_side(
+            [
+                Column.of([b'{"id":']).take(everywhere),
+                _dumped_column(content.ids),
+                Column.of(statuses).take(verdicts),
+                self.labels.cells(firsts, answers.assigned, table.labels),
+                Column.of(reasons).take(verdicts),
+                self.topics.cells(firsts, shown, table.labels, *numbers),
+                Column.of([b"]", b"],"]).take(has_more),
+                _dumped_column(rows).trimmed(1, 0),
+                Column.of([b"\n"]).take(everywhere),
+            ]
         )
-        return b"".join(chain.from_iterable(zip(*columns, strict=False)))
 
-    def _the_rest(self, content: BatchContent) -> tuple[Iterable[bytes], ...]:
+    def _the_rest(self, content: BatchContent) -> list[dict[str, Any]]:
         rows = content.cells
         keys = set(chain.from_iterable(rows))
         if self.with_source or not self.fields.isdisjoint(keys):
@@ -97,14 +103,11 @@ class JsonLines(Output):
             own = list(map(dict.pop, rows, repeat("id"), content.ids))
             for place in compress(count(), map(is_not, own, content.ids)):
                 rows[place] = self._renamed({"id": own[place], **rows[place]}, None, "")
-        elif not keys and not self.added:
-            return (repeat(b"]}\n"),)
         if self.added:
             ours = zip(*map(content.added.__getitem__, self.added), strict=True)
             added = (dict(zip(self.added, values, strict=True)) for values in ours)
             rows = list(map(dict.__or__, added, rows))
-        ends = [b"]," if row else b"]" for row in rows]
-        return ends, [fields[1:] for fields in _dumped(rows)], repeat(b"\n")
+        return rows
 
     def _renamed(self, cells: dict[str, Any], id: Any, source: str) -> dict[str, Any]:
         renamed = {"source": source} if self.with_source else {}
@@ -123,6 +126,16 @@ def _dumped(values: Sequence[Any]) -> list[bytes]:
         return list(map(orjson.dumps, values))
     except orjson.JSONEncodeError:
         return [json_line(value)[:-1] for value in values]
+
+
+def _dumped_column(values: Sequence[Any]) -> Column:
+    """One call for all is much the quicker. Each value has a bracket or a comma on both sides."""
+    marked = [orjson.Fragment(bytes([END]))] * (2 * len(values))
+    marked[::2] = values
+    try:
+        return Column.ended(np.frombuffer(orjson.dumps(marked), np.uint8)).trimmed(1, 1)
+    except orjson.JSONEncodeError:
+        return Column.of(_dumped(values))
 
 
 def json_line(value: Any) -> bytes:
@@ -155,7 +168,7 @@ class ReviewTable(Output):
     def cells(self, content: BatchContent, answers: Answers) -> list[list[Any]]:
         """Column by column."""
         table, firsts = answers.topics, answers.starts[:-1]
-        labels = list(map(bytes.decode, self.labels.cells(firsts, answers.assigned, table.labels)))
+        labels = self.labels.cells(firsts, answers.assigned, table.labels).decoded()
         checks = {cell: review_table.labels_check(cell) + self.check_ending for cell in set(labels)}
         thousandths = np.rint(table.scores / 1000)
         scores = self.scores.cells(firsts, np.diff(answers.starts), table.labels, thousandths)
@@ -166,7 +179,7 @@ class ReviewTable(Output):
             "predicted": labels,
             "labels": labels,
             "confirmed": [None] * len(labels),
-            "scores": list(map(bytes.decode, scores)),
+            "scores": scores.decoded(),
             "reason": reasons,
             "source": list(content.sources),
             "hash": [review_table.text_hash(text) if text else None for text in content.texts],

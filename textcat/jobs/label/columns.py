@@ -1,6 +1,6 @@
-"""Each row's topics as text, written for a whole batch in one compiled pass."""
+"""An output's columns as bytes, made for a whole batch with no Python object for each row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,53 @@ from textcat.loops import inlined, loop
 
 END = 0xFF  # of a row's cell. It is no byte of UTF-8
 LONGEST_NUMBER = 22
+
+
+class Column(NamedTuple):
+    """Row `i` has `text[starts[i]:ends[i]]`."""
+
+    text: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Sequence[bytes]) -> "Column":
+        edges = starts_of(np.fromiter(map(len, cells), np.int64, len(cells)))
+        return cls(np.frombuffer(bytearray().join(cells), np.uint8), edges[:-1], edges[1:])
+
+    @classmethod
+    def ended(cls, text: np.ndarray) -> "Column":
+        """From cells that each have END after them."""
+        ends = np.flatnonzero(text == END)
+        return cls(text, np.append(0, ends + 1)[:-1], ends)
+
+    def take(self, rows: np.ndarray) -> "Column":
+        return Column(self.text, self.starts.take(rows), self.ends.take(rows))
+
+    def trimmed(self, front: int, back: int) -> "Column":
+        return Column(self.text, self.starts + front, self.ends - back)
+
+    def decoded(self) -> list[str]:
+        """Of a column from `ended`."""
+        return str(self.text.data, "utf-8", "surrogateescape").split(chr(0xDC00 + END))[:-1]
+
+
+def side_by_side(columns: Sequence[Column]) -> bytes:
+    """Row after row, with nothing between the cells."""
+    places = starts_of(np.sum([column.ends - column.starts for column in columns], axis=0))
+    out = np.empty(places[-1], np.uint8)
+    for column in columns:
+        _append(column, places, out)
+    return out.tobytes()
+
+
+@loop
+def _append(column: Column, places: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(column.starts)):
+        start, place = np.uint64(column.starts[row]), np.uint64(places[row])
+        for step in range(np.uint64(column.ends[row]) - start):
+            out[place + step] = column.text[start + step]
+        places[row] += column.ends[row] - column.starts[row]
 
 
 class TopicFormat(NamedTuple):
@@ -33,13 +80,13 @@ class TopicFormat(NamedTuple):
 
     def cells(
         self, firsts: np.ndarray, counts: np.ndarray, labels: np.ndarray, *numbers: np.ndarray
-    ) -> list[bytes]:
+    ) -> Column:
         """For each row, `counts` topics from `firsts` on. Numbers count the last decimal."""
         sizes = self.starts.take(2 * labels + 4) - self.starts.take(2 * labels + 2)
         room = sizes.sum() + len(labels) * (self.starts[2] + len(numbers) * LONGEST_NUMBER)
         out, table = np.empty(room + len(counts), np.uint8), np.array(numbers, np.int64)
         size = _write(*self, firsts, counts, labels, table.reshape(len(numbers), len(labels)), out)
-        return out[:size].tobytes().split(bytes([END]))[:-1]
+        return Column.ended(out[:size])
 
 
 @inlined
