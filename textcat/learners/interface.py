@@ -36,7 +36,6 @@ class TrainingSet:
     dense_width: int = 0  # how many of the last columns every row has
     # A column for each label: the numbers of its parents, then -1. Headings come after labels.
     parents: np.ndarray | None = None
-    long_texts: bool = False
     extra: Extra | None = None  # only the main model learns from these
 
     def take(self, documents: np.ndarray) -> "TrainingSet":

@@ -15,7 +15,7 @@ from textcat.features.fitting import fit_vectorizer
 from textcat.features.inputs import Inputs, take_inputs
 from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
-from textcat.features.vectorizer import BLOCK_NAMES, LEAD, Vectorizer
+from textcat.features.vectorizer import BLOCK_NAMES, Vectorizer
 from textcat.learners.interface import Extra, TrainingSet
 from textcat.parallel import slices, started, thread_map
 from textcat.progress import Progress, counting, no_progress
@@ -109,8 +109,7 @@ class Preparer:
         self.progress("Looking for copies", 0, None)
         groups = joined(copies(), duplicate_groups(rows))
         data = TrainingSet(rows, targets, groups, copy_weights(groups, targets), cues)
-        long_texts = vectorizer.config.weights[LEAD] > 0
-        data = replace(data, parents=_parents(examples), long_texts=long_texts)
+        data = replace(data, parents=_parents(examples))
         if named:
             own = Rows.one_each(named_labels, targets.width)
             data = replace(data, extra=Extra(self.rows(vectorizer, None, named), [own]))

@@ -1,6 +1,6 @@
 """Training the base models: one set for each fold, and last the set that joins them all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
@@ -13,12 +13,13 @@ from textcat.learners.folds import Folds
 from textcat.learners.interface import DenseScorer, TrainingSet
 from textcat.learners.ranking import best_labels, is_true
 from textcat.learners.stacking.base_models import Centroids, OneVsRestSVM, ReluNetwork, blend
+from textcat.learners.stacking.distil import distilled
 from textcat.learners.stacking.label_evidence import LabelNames, LabelPairs, MentionRecord
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.learners.stacking.train_centroids import rescaled, train_centroids
-from textcat.learners.stacking.train_network import Weights, averaged, side_by_side, train_network
+from textcat.learners.stacking.train_network import Weights, side_by_side, train_network
 from textcat.learners.stacking.train_svm import FoldView, train_svms
-from textcat.parallel import slices, slices_of_matrix, thread_map
+from textcat.parallel import slices, slices_of_matrix, started, thread_map
 from textcat.progress import Progress, counting
 
 if TYPE_CHECKING:
@@ -57,8 +58,9 @@ class BaseTrainer:
         data, settings = self.data, self.learner.reranker
         centroids = self._centroids() if self.learner.centroids else None
         rivals = self._shortlists(centroids) if centroids else None
-        networks = self._networks(rivals)
+        networks, joined = self._networks(rivals)
         svms = self._svms(networks, rivals) if self.learner.svm else None
+        networks.append(joined())
         # What is counted of labels is counted among people's alone.
         masks = [*self.folds.training_masks(), np.ones(len(data.rows), bool)]
         seen, cues = [data.targets.take(np.flatnonzero(mask)) for mask in masks], data.name_cues
@@ -91,31 +93,28 @@ class BaseTrainer:
         found = thread_map(partial(train_centroids, self.rows), [*self.views, whole], self.jobs)
         return rescaled(found, self.data.rows.take(np.flatnonzero(self.folds.fold_of == 0)[:200]))
 
-    def _networks(self, rivals: np.ndarray | None) -> list[ReluNetwork]:
+    def _networks(
+        self, rivals: np.ndarray | None
+    ) -> tuple[list[ReluNetwork], Callable[[], ReluNetwork]]:
+        """Each fold's; and a function that waits for the one that joins them."""
         settings, copies = self.learner.network, self.learner.ensemble
         views = [view for view in self.views for _ in range(copies)]
         sizes = [int(np.count_nonzero(view.weights)) for view in views]
         steps = sum(size * settings.epochs(size, self.data.targets.width) for size in sizes)
         advance = counting(self.progress, "Training networks", steps)
 
-        # On long texts, averaged weights do as well as networks side by side, and cost a quarter.
-        # On short ones they lose half a point of micro-F1.
-        kept = copies if self.data.long_texts and not self.learner.centroids else len(views)
-        starts = self.random.integers(2**63, size=kept).tolist()
-
-        def train(task: tuple[FoldView, np.random.Generator, int]) -> Weights:
-            (targets, weights), random, start = task
+        def train(task: tuple[FoldView, np.random.Generator]) -> Weights:
+            (targets, weights), random = task
             members = np.flatnonzero(weights)
-            return train_network(
-                self.rows, targets, members, settings, random, start, rivals, advance
-            )
+            return train_network(self.rows, targets, members, settings, random, rivals, advance)
 
-        trained = thread_map(
-            train, zip(views, self.random.spawn(len(views)), cycle(starts)), self.jobs
-        )
+        *randoms, last = self.random.spawn(len(views) + 1)
+        trained = thread_map(train, zip(views, randoms, strict=True), self.jobs)
         by_fold = [trained[part] for part in slices(len(trained), copies)]
-        final = [averaged(trained[first::kept]) for first in range(kept)]
-        return thread_map(side_by_side, [*by_fold, final], self.jobs)
+        whole, *networks = thread_map(side_by_side, [trained, *by_fold], self.jobs)
+        return networks, started(
+            partial(distilled, whole, self.rows, views[0].targets, last), self.jobs
+        )
 
     def _shortlists(self, models: Sequence[DenseScorer]) -> np.ndarray:
         """Each row's likeliest labels, out of fold if people labelled it."""

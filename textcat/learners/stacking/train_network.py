@@ -1,7 +1,6 @@
 """Training the ReLU BP-MLL network: a logarithmic pairwise error, and row-wise AdaGrad."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -30,23 +29,20 @@ def train_network(
     members: np.ndarray,
     settings: NetworkSettings,
     random: np.random.Generator,
-    start: int = 0,
     rivals: np.ndarray | None = None,
     advance: Callable[[int], None] = lambda steps: None,
 ) -> Weights:
     """Train on the rows numbered in `members`, telling `advance` of the steps as they are taken.
 
-    `start` seeds the first weights. `rivals` has some labels for each row, which are scored
-    whenever the others are sampled.
+    `rivals` has some labels for each row, which are scored whenever the others are sampled.
     """
     counts = targets.take(members).column_counts()
     seen, width = np.maximum(counts, 1), settings.hidden
     margins = (settings.margin * np.log(seen.max() / seen)).astype(np.float32)
     inputs = np.zeros((rows.width + 1, width), np.float32)
     # The random output layer and hidden bias are enough to tell the units apart.
-    first = np.random.default_rng(start)
-    inputs[-1] = first.uniform(0, 0.2, width)
-    outputs = first.normal(0, 1.5 / width**0.5, (targets.width, width)).astype(np.float32)
+    inputs[-1] = random.uniform(0, 0.2, width)
+    outputs = random.normal(0, 1.5 / width**0.5, (targets.width, width)).astype(np.float32)
     biases = (np.log(seen / len(members)) / 2 + margins).astype(np.float32)
     input_sums = np.full(len(inputs), 20 / width, np.float32)
     output_sums = np.full(targets.width, 0.1, np.float32)
@@ -81,21 +77,6 @@ def train_network(
         )
         advance(len(order[part]))
     return Weights(inputs[:-1], BIAS_INPUT * inputs[-1], outputs, biases, counts)
-
-
-def averaged(networks: Sequence[Weights]) -> Weights:
-    """The mean weights of networks that had one start. Their units still mean much the same, so
-    this scores about as the mean of their scores would, at the cost of one.
-    """
-    inputs, hidden_biases, outputs, biases, counts = zip(*networks, strict=True)
-    shares = fold_shares(counts)
-    return Weights(
-        reduce(np.add, inputs) / np.float32(len(networks)),
-        np.mean(hidden_biases, axis=0),
-        np.einsum("nl,nlu->lu", shares, outputs),
-        (shares * biases).sum(axis=0),
-        np.sum(counts, axis=0),
-    )
 
 
 def side_by_side(networks: Sequence[Weights]) -> ReluNetwork:
