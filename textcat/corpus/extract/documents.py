@@ -25,7 +25,16 @@ from textcat.corpus.extract.containers import (
     too_deep,
 )
 from textcat.corpus.extract.extracted import NO_TEXT, Extracted, failed, partly_read
-from textcat.corpus.extract.formats import SKIPPED, Format, extension_of, file_type, format_of
+from textcat.corpus.extract.formats import (
+    KNOWN,
+    SKIPPED,
+    TEXT,
+    Format,
+    extension_of,
+    file_type,
+    format_of,
+)
+from textcat.corpus.extract.text import plain_text
 from textcat.corpus.wording import printable_name, quoted
 from textcat.errors import CorpusError
 
@@ -35,6 +44,7 @@ if TYPE_CHECKING:
 Tag = TypeVar("Tag")
 
 _SMALL_FILE = 2**17  # bytes that are read in one call, before the format is known
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _GROUP = 20  # small files in one call to a helper
 _MOST_PARSERS = 64  # a bound only: one starts for each thread that is reading at the same time
 
@@ -56,6 +66,24 @@ def documents_from_bytes(
     """The documents in a file's content. Only the extension of `name` matters."""
     for member in Unpacker(len(data), ocr).members(BytesIO(data), name):
         yield from read_member(member, ocr)
+
+
+def read_if_plain(path: str, size: int) -> Extracted | None:
+    """A short cut, of a third of the time, for a small text file with nothing to remark on."""
+    if KNOWN.get(extension := extension_of(path)) is not TEXT or not 0 < size <= _SMALL_FILE:
+        return None
+    try:
+        file = os.open(path, _READING)
+        try:
+            data = os.read(file, size + 1)
+        finally:
+            os.close(file)
+        if len(data) != size or format_of(data, extension) is not TEXT:
+            return None
+        text = plain_text(data)
+    except (OSError, CorpusError):
+        return None
+    return Extracted(text, "ok", None, None, extension) if text and not text.isspace() else None
 
 
 def members_of(path: str, ocr: str | None = None) -> Iterator[Member]:

@@ -48,8 +48,12 @@ def whole_characters(text: str) -> str:
 
 def read_text(data: bytes, ocr: str | None = None) -> list[Extracted]:
     """Plain text, Markdown, and tables with a delimiter."""
+    return [Extracted(plain_text(data))]
+
+
+def plain_text(data: bytes) -> str:
     text = decode_text(data)
-    return [Extracted(re.sub(TERMINAL_COLOUR, "", text) if "\x1b" in text else text)]
+    return re.sub(TERMINAL_COLOUR, "", text) if "\x1b" in text else text
 
 
 def read_json(data: bytes, ocr: str | None = None) -> list[Extracted]:

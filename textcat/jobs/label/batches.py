@@ -4,6 +4,7 @@ A batch is cheap to cut out and to send, and is parsed only by the worker that l
 """
 
 import hashlib
+import marshal
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 from textcat.corpus.extract import formats, limits
 from textcat.corpus.extract.containers import Member
-from textcat.corpus.extract.documents import members_of, read_members
+from textcat.corpus.extract.documents import members_of, read_if_plain, read_members
 from textcat.corpus.extract.extracted import Extracted, failed
 from textcat.corpus.options import ReadOptions
 from textcat.corpus.review_table import row_sources
@@ -63,17 +64,14 @@ class FileBatch:
 
     def fingerprint(self) -> str:
         """Changes when a file is added, removed or saved. `--resume` goes by it."""
-        return _digest([(*file, member and _identity(member)) for *file, member in self.files])
+        return _digest(
+            [(*file[:3], _identity(file[3])) if file[3] else file for file in self.files]
+        )
 
     def read(self, ocr: str | None) -> Iterator[BatchContent]:
         """In several pieces if it is much text, which small files can unpack to."""
-        members = (
-            ((path, name), member)
-            for path, name, _, cut_out in self.files
-            for member in ([cut_out] if cut_out else members_of(path, ocr))
-        )
         found, length = [], 0
-        for (path, name), document in read_members(members, ocr):
+        for (path, name), document in self._documents(ocr):
             found.append((path, name, document))
             length += len(document.text) + FILE_WORK
             if length > limits.MAX_TEXT:
@@ -82,9 +80,31 @@ class FileBatch:
         if found:
             yield _content(found)
 
+    def _documents(self, ocr: str | None) -> Iterator[tuple[tuple[str, str], Extracted]]:
+        others: list[File] = []
+        for file in self.files:
+            path, name, version, member = file
+            if member or not version or not (plain := read_if_plain(path, version[0])):
+                others.append(file)
+                continue
+            if others:
+                yield from _read(others, ocr)
+                others = []
+            yield (path, name), plain
+        yield from _read(others, ocr)
 
-def _identity(member: Member) -> tuple[object, ...]:
-    return member.part, isinstance(member.content, bytes) or member.content
+
+def _read(files: list[File], ocr: str | None) -> Iterator[tuple[tuple[str, str], Extracted]]:
+    members = (
+        ((path, name), member)
+        for path, name, _, cut_out in files
+        for member in ([cut_out] if cut_out else members_of(path, ocr))
+    )
+    return read_members(members, ocr)
+
+
+def _identity(member: Member) -> str:
+    return ascii((member.part, isinstance(member.content, bytes) or member.content))
 
 
 def _content(found: list[tuple[str, str, Extracted]]) -> BatchContent:
@@ -260,5 +280,6 @@ def _entry(path: Path, problem: Extracted | None) -> Entry:
     return Entry(str(path.absolute()), path.as_posix(), problem)
 
 
-def _digest(value: object) -> str:
-    return hashlib.blake2b(ascii(value).encode(), digest_size=12).hexdigest()
+def _digest(value: Any) -> str:
+    # Version 2 of this format does not depend on which objects are shared.
+    return hashlib.blake2b(marshal.dumps(value, 2), digest_size=12).hexdigest()
