@@ -116,10 +116,8 @@ def _look_up(tokens: Tokens, tables: Tables, places: np.ndarray, terms: np.ndarr
         for cut in range(size - 1, 0 if size <= LONGEST_STEMMED else size, -1):
             code = np.uint64(codes[start + cut])
             head = head * INVERSE - code
-            if (
-                size >= SHORTEST_RESPELLED
-                and (found := place_of(head * power + tail, deletions)) >= 0
-            ):
+            found = place_of(head * power + tail, deletions)
+            if found >= 0 and size >= SHORTEST_RESPELLED:
                 best = min(best, deletion_ranks[found])
             power *= BASE
             tail += code * power
