@@ -38,8 +38,8 @@ LEXICON = Lexicon.of(["wheat", "oil"], ["the", "of"], "english")
 def same_both_ways(work):
     """`work` returns arrays."""
     found = []
-    for uncompiled in (True, False):
-        with loops.in_python(uncompiled):
+    for way in ("in Python", "compiled"):
+        with loops.running(way):
             found.append(work())
     for plain, quick in zip(*found, strict=True):
         assert (plain.dtype, plain.shape) == (quick.dtype, quick.shape)

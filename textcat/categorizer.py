@@ -13,7 +13,7 @@ from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.errors import DamagedWeightsError, OptionError
 from textcat.features.inputs import Inputs, inputs_of
 from textcat.features.rows import FEW_ROWS
-from textcat.loops import in_python
+from textcat.loops import running
 from textcat.model.file import damaged, load_model, save_model
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
@@ -204,7 +204,7 @@ class Categorizer:
         small = not self._many_calls and self.model.is_small_job(inputs, explain)
         self._many_calls = True
         try:
-            with in_python(small) if small else nullcontext():
+            with running("cached or in Python") if small else nullcontext():
                 yield
         except DamagedWeightsError as error:
             raise damaged(self._path or Path("the model"), error) from error

@@ -62,7 +62,6 @@ def object_file(
     function: Callable[..., Any],
     steps: Sequence[Callable[..., Any]],
     arguments: tuple[Any, ...],
-    machine: Any,
 ) -> bytes:
     """See `machine_code`. It is for arguments of the kinds that these are."""
     import llvmlite.binding as llvm
@@ -86,6 +85,10 @@ def object_file(
     [(signature, result)] = entry.overloads.items()
     module = llvm.parse_assembly(entry.inspect_llvm(signature))
     module.link_in(llvm.parse_assembly(str(_entry_point(result.fndesc.mangled_name))))
+    processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    target = llvm.Target.from_default_triple()
+    # This code model gives every address in full, so that the code can lie anywhere.
+    machine = target.create_target_machine(*processor, opt=3, codemodel="jitdefault", jit=True)
     return machine.emit_object(module)
 
 

@@ -1,40 +1,46 @@
-"""Loops that are written once, and run in Python for a small job and compiled for any other.
+"""Loops that are written once, and run compiled; or in Python, for a job too small to load numba.
 
-Loading compiled code takes far longer than Python needs for one document. Both ways give the same
-bits, provided that a loop converts with `float()` before it mixes kinds of float, uses `np.uint64`
-on both sides of arithmetic that wraps, and calls no function of ours but an `inlined` one. A loop
-allocates nothing; takes arrays, numbers and named tuples of those; and returns a count or nothing.
+Both ways give the same bits, provided that a loop converts with `float()` before it mixes kinds of
+float, uses `np.uint64` on both sides of arithmetic that wraps, and calls no function of ours but an
+`inlined` one. A loop allocates nothing; takes arrays, numbers and named tuples of those; and
+returns a count or nothing.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
 from importlib.machinery import EXTENSION_SUFFIXES
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 # Where `machine_code` has been tried. Elsewhere numba itself runs the loops.
 IS_NATIVE = EXTENSION_SUFFIXES[0] == ".cpython-{}{}-x86_64-linux-gnu.so".format(*sys.version_info)
-# What loading the compiled loops costs, in microseconds. Python is quicker for a shorter job.
-BREAK_EVEN = 100_000 if IS_NATIVE else 500_000
+IS_NATIVE = IS_NATIVE and os.path.exists("/proc/cpuinfo")  # noqa: PTH110
+# What loading numba costs, in microseconds. Python is quicker for a shorter job.
+BREAK_EVEN = 500_000
 
 Loop = Callable[..., Any]
+Way = Literal["compiled", "cached or in Python", "in Python"]
 
-_compiled = ContextVar("compiled", default=True)
-use_compiled = _compiled.get
+_way: ContextVar[Way] = ContextVar("way", default="compiled")
+
+
+def use_compiled() -> bool:
+    return _way.get() == "compiled"
 
 
 @contextmanager
-def in_python(chosen: bool = True) -> Iterator[None]:
-    """Leave the loops that this thread runs in the block uncompiled."""
-    before = _compiled.set(use_compiled() and not chosen)
+def running(way: Way) -> Iterator[None]:
+    """For the loops that this thread runs in the block. Only Python checks their indices."""
+    before = _way.set(way)
     try:
         yield
     finally:
-        _compiled.reset(before)
+        _way.reset(before)
 
 
 def inlined(function: Loop) -> Loop:
@@ -63,14 +69,20 @@ def weighted_sum(
 
 
 @cache
-def compiled(function: Loop) -> Loop:
+def _runner(function: Loop) -> Callable[[tuple[Any, ...], bool], int | None]:
+    """See `NativeLoop.run`."""
     if IS_NATIVE:
         from textcat.machine_code import NativeLoop
 
         return NativeLoop(function, _steps(function)).run
-    from textcat.compiling import compiled_loop
 
-    return compiled_loop(function, _steps(function))
+    @cache
+    def in_numba() -> Loop:
+        from textcat.compiling import compiled_loop
+
+        return compiled_loop(function, _steps(function))
+
+    return lambda arguments, may_compile: in_numba()(*arguments) or 0 if may_compile else None
 
 
 def _steps(function: Any) -> list[Loop]:
@@ -82,8 +94,10 @@ def _steps(function: Any) -> list[Loop]:
 def loop(function: Loop) -> Loop:
     @wraps(function)
     def run(*arguments: Any) -> Any:
-        if use_compiled():
-            return compiled(function)(*arguments)
+        if (way := _way.get()) != "in Python":
+            result = _runner(function)(arguments, way == "compiled")
+            if result is not None:
+                return result
         with np.errstate(over="ignore"):
             return function(*arguments)
 

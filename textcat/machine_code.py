@@ -1,13 +1,15 @@
-"""Running a loop from cached machine code with llvmlite alone, which loads far sooner than numba.
+"""Running a loop from cached machine code, with no compiler to load.
 
 numba compiles the loop behind an entry point that takes its arguments as a tuple. Its object file
-is kept, and later processes link that and call it through ctypes, which releases the GIL.
+is kept, and later processes map that and call it through ctypes, which releases the GIL.
 """
 
 import ctypes
-import hashlib
+import mmap
 import os
+import struct
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
@@ -28,20 +30,30 @@ REFUSED, FAILED = -1, -2  # what it returns for arguments of other kinds, and fo
 class NativeLoop:
     def __init__(self, function: Callable[..., Any], steps: list[Callable[..., Any]]) -> None:
         self._function, self._steps = function, steps
-        self._entries: list[tuple[Any, tuple[type, ...], Any]] = []
+        self._entries: list[tuple[Any, tuple[type, ...], object]] = []
+        self._linkable = True
 
-    def run(self, *arguments: Any) -> int:
+    def run(self, arguments: tuple[Any, ...], may_compile: bool = True) -> int | None:
+        """None if it would have to compile, and may not."""
         # The entry point checks its arguments itself, far sooner than Python could.
         for entry, classes, _ in self._entries:
             if (result := entry(arguments, classes)) >= 0:
                 return result
             if result == FAILED:
                 raise RuntimeError(f"{self._function.__name__} failed")
-        arrays = [it for it in _flattened(arguments) if isinstance(it, np.ndarray)]
-        if not all(it.flags.c_contiguous and it.dtype.isnative for it in arrays):
-            return self._in_numba(*arguments)
-        self._entries.append(self._link(arguments))
-        return self.run(*arguments)
+        parts = list(_flattened(arguments))
+        arrays = [it for it in parts if isinstance(it, np.ndarray)]
+        if self._linkable and all(it.flags.c_contiguous and it.dtype.isnative for it in arrays):
+            if not (code := self._object_file(arguments, may_compile)):
+                return None
+            try:
+                address, memory = _linked(code)
+            except (OSError, LookupError, AttributeError):
+                self._linkable = False
+            else:
+                self._entries.append((ENTRY(address), tuple(map(type, parts)), memory))
+                return self.run(arguments)
+        return self._in_numba(*arguments) or 0 if may_compile else None
 
     @cached_property
     def _in_numba(self) -> Any:
@@ -49,41 +61,28 @@ class NativeLoop:
 
         return compiled_loop(self._function, self._steps)
 
-    def _link(self, arguments: tuple[Any, ...]) -> tuple[Any, tuple[type, ...], Any]:
-        """The entry point, the classes that it takes, and what keeps the code alive."""
-        import llvmlite.binding as llvm
-
-        code = self._object_file(arguments)
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        engine.finalize_object()
-        classes = tuple(map(type, _flattened(arguments)))
-        return ENTRY(engine.get_function_address(ENTRY_NAME)), classes, engine
-
-    def _object_file(self, arguments: tuple[Any, ...]) -> bytes:
-        """From the cache, unless that copy is damaged."""
-        facts = [
-            __version__,
-            ENTRY_NAME,
-            _processor(),
-            list(map(_kind, _flattened(arguments))),
-            *map(_definition, (self._function, *self._steps)),
-        ]
-        digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
-        paths = [folder / f"{self._function.__name__}-{digest}.o" for folder in self._folders()]
+    def _object_file(self, arguments: tuple[Any, ...], may_compile: bool) -> bytes | None:
+        """A cached file is a checksum, all that the code depends on, and the code."""
+        definitions = map(_definition, (self._function, *self._steps))
+        kinds = map(_kind, _flattened(arguments))
+        facts = repr([__version__, _processor(), *kinds, *definitions]).encode()
+        name = f"{self._function.__name__}-{zlib.crc32(facts):08x}.o"
+        paths = [folder / name for folder in self._folders()]
         for path in paths:
             with suppress(OSError):
                 stored = path.read_bytes()
-                if stored[:32] == hashlib.sha256(stored[32:]).digest():
-                    return stored[32:]
+                if stored.startswith(zlib.crc32(stored[4:]).to_bytes(4) + facts):
+                    return stored[4 + len(facts) :]
+        if not may_compile:
+            return None
         from textcat.compiling import object_file
 
-        made = object_file(self._function, self._steps, arguments, target_machine())
+        made = object_file(self._function, self._steps, arguments)
         for path in paths:
             with suppress(OSError, TextcatError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as draft:
-                    draft.write_bytes(hashlib.sha256(made).digest() + made)
+                    draft.write_bytes(zlib.crc32(facts + made).to_bytes(4) + facts + made)
                 break
         return made
 
@@ -94,6 +93,54 @@ class NativeLoop:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
         beside = Path(self._function.__code__.co_filename).with_name("__pycache__")
         return [beside, *[Path(home, "numba", "textcat")] * Path(home).is_absolute()]
+
+
+# The few parts of the ELF format that are needed.
+SECTION, SYMBOL, RELOCATION = map(struct.Struct, ("<4xI16xQQII16x", "<I2xHQ8x", "<QIIq"))
+CODE_OR_DATA, SYMBOLS, RELOCATIONS, ABSOLUTE = 1, 2, 4, 1
+ALIGNMENT = 64
+
+
+def _linked(code: bytes) -> tuple[int, mmap.mmap]:
+    """The entry point's address, and the memory that holds it. Loading LLVM's linker would take
+    longer than the rest of a short job, and these files need only addresses filled in.
+    """
+    table, count = struct.unpack_from("<40xQ12xH", code)
+    sections = [SECTION.unpack_from(code, table + n * SECTION.size) for n in range(count)]
+    contents = [code[start : start + size] for _, start, size, _, _ in sections]
+    memory, places = mmap.mmap(-1, len(code) + count * ALIGNMENT, mmap.MAP_PRIVATE), {}
+    base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    for number, (kind, _, _, strings, _) in enumerate(sections):
+        if kind == CODE_OR_DATA:
+            memory.seek(-memory.tell() % ALIGNMENT, os.SEEK_CUR)
+            places[number] = memory.tell()
+            memory.write(contents[number])
+        elif kind == SYMBOLS:
+            names, symbols = contents[strings], list(SYMBOL.iter_unpack(contents[number]))
+
+    def address(name: int, section: int, offset: int) -> Any:
+        if section:
+            return base + places[section] + offset
+        function = getattr(_process(), names[name : names.index(0, name)].decode())
+        return ctypes.cast(function, ctypes.c_void_p).value
+
+    for (kind, _, _, _, target), content in zip(sections, contents, strict=True):
+        if kind == RELOCATIONS and target in places:
+            for offset, how, symbol, addend in RELOCATION.iter_unpack(content):
+                if how != ABSOLUTE:
+                    raise LookupError(f"a relocation of type {how}")
+                place, value = places[target] + offset, address(*symbols[symbol]) + addend
+                struct.pack_into("<Q", memory, place, value)
+    span = ctypes.c_void_p(base), ctypes.c_size_t(len(memory))
+    if _process().mprotect(*span, mmap.PROT_READ | mmap.PROT_EXEC):
+        raise OSError("the system allows no new code")
+    [entry] = (it for it in symbols if names.startswith(ENTRY_NAME.encode() + b"\0", it[0]))
+    return address(*entry), memory
+
+
+@cache
+def _process() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
 
 
 def _flattened(value: Any) -> Iterator[Any]:
@@ -124,18 +171,7 @@ def _definition(function: Any) -> list[Any]:
 
 @cache
 def _processor() -> tuple[str, ...]:
-    import llvmlite
-    import llvmlite.binding as llvm
-
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    features = llvm.get_host_cpu_features().flatten()
-    return llvm.get_host_cpu_name(), features, llvmlite.__version__, sys.implementation.cache_tag
-
-
-def target_machine() -> Any:
-    import llvmlite.binding as llvm
-
-    name, features, *_ = _processor()
-    target = llvm.Target.from_default_triple()
-    return target.create_target_machine(name, features, opt=3, codemodel="jitdefault", jit=True)
+    """Code is made for this one's instructions, and this Python's objects."""
+    with Path("/proc/cpuinfo").open() as lines:
+        flags = next(line for line in lines if line.startswith("flags"))
+    return flags, sys.implementation.cache_tag, np.__version__

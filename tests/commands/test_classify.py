@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from textcat import Categorizer
+from textcat import Categorizer, loops
 
 METRICS = "micro_f1 macro_f1 hamming_loss one_error ranking_loss average_precision accuracy"
 
@@ -118,11 +118,17 @@ def test_what_the_terminal_cannot_show_is_escaped(textcat, sample_model):
     assert "\\uff37" in textcat(*words, input="ＷＨＥＡＴ harvest", env=environment).stdout
 
 
-@pytest.mark.parametrize(("rows", "compiled"), [(3, False), (1001, True)])
-def test_label_loads_compiled_code_for_a_large_job_only(
-    textcat, sample_model, tmp_path, rows, compiled
+def test_a_small_job_compiles_nothing_and_a_later_large_one_loads_no_compiler(
+    textcat, sample_model, tmp_path
 ):
-    (tmp_path / "rows.jsonl").write_text('{"text": "wheat"}\n' * rows)
-    words = ["label", "rows.jsonl", "-m", sample_model, "-o", "-", "-j1"]
-    log = textcat(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, cwd=tmp_path).stderr
-    assert (" llvmlite\n" in log) == compiled
+    environment = {"PYTHONPROFILEIMPORTTIME": "1", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def loads_numba(rows):
+        (tmp_path / "rows.jsonl").write_text('{"text": "wheat"}\n' * rows)
+        words = ["label", "rows.jsonl", "-m", sample_model, "-o", "-", "-j1"]
+        return " numba\n" in textcat(*words, env=os.environ | environment, cwd=tmp_path).stderr
+
+    assert not loads_numba(3)
+    del environment["NUMBA_CACHE_DIR"]
+    loads_numba(1001)
+    assert loads_numba(1001) != loops.IS_NATIVE

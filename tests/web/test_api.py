@@ -311,10 +311,10 @@ from textcat.web.app import App
 
 categorizer = Categorizer.load(sys.argv[1])
 App(categorizer)
-ready = loops.compiled.cache_info().currsize
-assert ready and "llvmlite" in sys.modules
+ready = loops._runner.cache_info().currsize
+assert ready
 categorizer.classify(["Wheat exports rose."], explain=True)
 categorizer.classify(["Oil prices fell."] * 100)
-assert loops.compiled.cache_info().currsize == ready
+assert loops._runner.cache_info().currsize == ready
 """
     subprocess.run([sys.executable, "-c", code, sample_model], check=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from textcat.loops import compiled, use_compiled
+from textcat.loops import loop, use_compiled
 
 # Up to this many rows, NumPy multiplies them sooner than SciPy could be imported.
 FEW_ROWS = 64
@@ -138,7 +138,7 @@ class Rows:
         """The dense product with a matrix that has `width` rows."""
         if isinstance(matrix, Rows):
             product = np.zeros((len(self), matrix.width), np.float32)
-            multiply = compiled(_product_in_loops) if use_compiled() else _product_in_numpy
+            multiply = _product_in_loops if use_compiled() else _product_in_numpy
             multiply(self.arrays, matrix.arrays, product)
             return product
         if len(self) > FEW_ROWS:
@@ -156,6 +156,7 @@ def _product_in_numpy(ours: Sparse, theirs: Sparse, product: np.ndarray) -> None
             product[row, theirs.columns[part]] += ours.values[place] * theirs.values[part]
 
 
+@loop
 def _product_in_loops(ours: Sparse, theirs: Sparse, product: np.ndarray) -> None:
     for row in range(len(product)):
         sums = product[row]

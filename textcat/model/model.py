@@ -22,7 +22,7 @@ from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Features, Passages, Vectorizer
 from textcat.learners.interface import Scorer
 from textcat.learners.ranking import Limits, Ranking
-from textcat.loops import BREAK_EVEN, in_python
+from textcat.loops import BREAK_EVEN, running
 from textcat.model.hierarchy import Family, under_ancestors
 from textcat.model.passages import raise_scores
 from textcat.model.policy import AS_LEARNED, Policy
@@ -80,7 +80,7 @@ class Model:
 
     def is_small_job(self, inputs: Inputs, explaining: bool = False) -> bool:
         """Whether uncompiled loops would finish these inputs before compiled ones have loaded."""
-        if len(inputs) > self.batch_size or "llvmlite" in sys.modules:
+        if len(inputs) > self.batch_size or "numba" in sys.modules:
             return False
         microseconds = len(inputs) * (300 + len(self.labels))
         if isinstance(self.featurizer, Vectorizer) and not isinstance(inputs, Rows):
@@ -93,7 +93,7 @@ class Model:
         """Try the scorer on one row. Parts that do not fit may also raise."""
         columns = np.arange(self.featurizer.width - 1, self.width, dtype=np.int32)
         values = np.ones(len(columns), np.float32)
-        with in_python():
+        with running("in Python"):
             ranking = self.scorer.rank(
                 Rows(np.array([0, len(values)]), columns, values, self.width), 1
             )

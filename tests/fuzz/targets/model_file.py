@@ -62,7 +62,7 @@ def check(data):
 
 def answers(path):
     # Python's loops raise IndexError where compiled ones would read out of bounds.
-    with loops.in_python():
+    with loops.running("in Python"):
         results = Categorizer.load(path).classify(TEXTS, precision=0.8)
     assert all(isinstance(label, str) for result in results for label in result.labels)
     return results

@@ -35,7 +35,7 @@ class SVMSettings:
 
 @dataclass(frozen=True)
 class RerankerSettings:
-    candidates: int = 12
+    candidates: int = 8
     co_occurrence: bool = True
     label_names: bool = True
     hierarchy: bool = True
