@@ -12,7 +12,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ import numpy as np
 from textcat.atomic import replacing
 from textcat.errors import TextcatError
 from textcat.installation import __version__
+from textcat.parallel import cached_property
 
 # An entry point takes the arguments, and the classes that it was compiled for.
 ENTRY_NAME, ENTRY = "entry", ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.py_object, ctypes.py_object)

@@ -1,9 +1,10 @@
 """Cutting work into parts, and running them on the cores."""
 
+import functools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,6 +15,14 @@ MOST_CELLS = 1 << 21
 
 _limiting = threading.Lock()
 _limits: list[Any] = []
+
+
+class cached_property(functools.cached_property[Outcome]):
+    """Without Python 3.11's lock, which a fork can leave held for ever."""
+
+    def __init__(self, function: Callable[[Any], Outcome]) -> None:
+        super().__init__(function)
+        self.lock = nullcontext()
 
 
 def slices(count: int, size: int) -> list[slice]:

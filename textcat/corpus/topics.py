@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import cast
 
 from textcat.corpus.labels import label_key
 from textcat.corpus.wording import quoted, some
 from textcat.errors import CorpusError
+from textcat.parallel import cached_property
 
 Links = dict[str, list[str]]
 Labels = Sequence[Sequence[str]]

@@ -9,7 +9,6 @@ either or both.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ import numpy as np
 from textcat.features.keys import BASE, KeyIndex, place_of
 from textcat.features.tokens import Tokens, word_keys
 from textcat.loops import loop
+from textcat.parallel import cached_property
 
 INVERSE = np.uint64(pow(int(BASE), -1, 2**64))  # takes a letter off the end of a key
 STOPPED = np.uint64(0)

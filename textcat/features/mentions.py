@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from textcat.features.lexicon import LONGEST_STEMMED, STOPPED, Lexicon
 from textcat.features.rows import Rows, starts_of
 from textcat.features.tokens import LETTER, Tokens, tokenize
 from textcat.loops import loop
+from textcat.parallel import cached_property
 
 # What is known of each label that a text mentions: the columns of `Rows.mentions.values`.
 WHOLE, PARTIAL, EARLINESS, EXACT, QUALITY, LENGTH = range(6)

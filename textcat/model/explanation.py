@@ -96,9 +96,11 @@ def highlight(model: Model, text: str, topics: Iterable[Topic]) -> list[Piece]:
     """
     assert isinstance(model.featurizer, Vectorizer)
     spans = word_spans(text, model.featurizer.config.symbols)
-    words = {item.text for topic in topics for item in topic.evidence or ()}
+    words = {fold(item.text): item.text for topic in topics for item in topic.evidence or ()}
     pieces, done = [], 0
-    for (start, end), word in sorted((span, w) for w in words for span in spans.get(fold(w), ())):
+    for (start, end), word in sorted(
+        (span, words[it]) for it in words for span in spans.get(it, ())
+    ):
         pieces += [Piece(text[done:start]), Piece(text[start:end], word)]
         done = end
     return [piece for piece in [*pieces, Piece(text[done:])] if piece.text]

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -29,7 +28,7 @@ from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Answers, Prediction, Result
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.model.verdicts import ONE_WORD_SHARE, Checks, Verdict
-from textcat.parallel import slices, thread_map
+from textcat.parallel import cached_property, slices, thread_map
 
 BATCH_DOCUMENTS = 1000
 BATCH_TO_ENCODE = 200

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 from textcat.learners.ranking import order_row
 from textcat.loops import loop
 from textcat.model.verdicts import STATUSES_AND_REASONS, Verdict
+from textcat.parallel import cached_property
 
 SCALE = 1_000_000  # scores are given to six decimals
 

@@ -1,7 +1,6 @@
 """The two base models, a ReLU network and a one-vs-rest SVM, with their one-byte weights."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from textcat.errors import DamagedWeightsError
 from textcat.features.rows import Rows, Sparse
 from textcat.learners.interface import DenseScorer
 from textcat.loops import loop, padded, weighted_sum
-from textcat.parallel import slices
+from textcat.parallel import cached_property, slices
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ meta-features by documents by candidates.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from textcat.features.keys import KeyIndex, mixed, place_of
 from textcat.features.mentions import LENGTH, WHOLE, plausibility
 from textcat.features.rows import Rows, Sparse
 from textcat.loops import inlined, loop
-from textcat.parallel import slices
+from textcat.parallel import cached_property, slices
 
 # Co-occurrence is looked up with this many of a document's best labels.
 LEADERS = 4

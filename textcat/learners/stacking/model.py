@@ -1,7 +1,6 @@
 """The fitted main model: a calibrated probability for each of a document's candidate labels."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from textcat.learners.ranking import Ranking, best_labels, cells_of, logistic, s
 from textcat.learners.stacking.label_evidence import by_candidate
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.loops import TILE, loop, padded, weighted_sum
+from textcat.parallel import cached_property
 
 # A label that is no candidate scores at most this, and at most half of the worst candidate.
 OUTSIDER = 0.025
