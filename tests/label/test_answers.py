@@ -91,6 +91,13 @@ def test_the_answers_are_never_the_output(label, table, tmp_path):
         label(table, to=answers, answers=[answers])
 
 
+@pytest.mark.parametrize(("name", "count"), [("answers.jsonl", 1), ("tickets.jsonl", 2)])
+def test_only_in_an_answers_file_does_a_later_line_win(tmp_path, name, count):
+    rows = [{"note": 1, "text": "same", "labels": [label]} for label in "ab"]
+    corpus = read_corpus(write_lines(tmp_path / name, rows))
+    assert (len(corpus), corpus.labels[-1]) == (count, ("b",))
+
+
 def test_an_answers_file_is_a_corpus_and_corrects_another(tmp_path):
     corpus = write_lines(tmp_path / "c.jsonl", [{"text": it, "labels": ["old"]} for it in "ab"])
     lines = [("a", ["x"], "chosen"), ("c", ["x"], "random"), ("d", ["x"], "random")]

@@ -138,6 +138,7 @@ def test_markup_stays_text_and_fits_a_phone(inbox, teach, page):
     for tab, place in (("Teach", "#options"), ("Answers", "#rows"), ("Topics", "#topic-rows")):
         page.get_by_role("button", name=tab, exact=True).click()
         expect(page.locator(place)).to_contain_text(MARKUP)
+        assert page.locator("nav").bounding_box()["height"] < 50
         assert page.locator("main img, main b").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("window.hacked") is None

@@ -97,6 +97,7 @@ def test_a_partly_tagged_table_gives_its_labels(inbox, start):
     rows = list(csv.DictReader(job.spreadsheet(".csv", 0.9).decode("utf-8-sig").splitlines()))
     # No random question has measured the model, so it vouches for nothing.
     assert [row["status"] for row in rows] == ["ok"] * 40 + ["review"] * 360
+    assert start("tagged.csv", topics=None).file.path.name == "model.textcat"
 
 
 def test_answers_outlast_their_documents_and_are_no_documents(inbox, start):
@@ -106,9 +107,27 @@ def test_answers_outlast_their_documents_and_are_no_documents(inbox, start):
     start(".").trainer.train_full()
     job = start(".")
     assert (list(job.session.pile.ids), job.file.path.name) == (["new.txt"], "model.textcat")
-    assert len(job.trainer.curve) == 1
+    assert len(job.status()["curve"]) == 1
     job.session.answer(text_hash(next(iter(inbox.truth))), None, "ann")
     assert job.status()["answers"] == 23
+
+
+def test_an_early_model_is_graded_by_the_later_random_questions(inbox, start):
+    """It had not heard of a quarter of the pile, and no random question had been asked."""
+    rows = [(text, topic) for text, topic in list(inbox.truth.items())[:32] if topic != "gifts"]
+    job = start()
+    for text, topic in rows:
+        job.session.answer(text_hash(text), [topic], "ann")
+    job.trainer.train_full()
+    assert job.status()["curve"] == []
+    job.session.add_topic("gifts")
+    for _ in range(60):
+        digest, asked = job.session.next("a")
+        job.session.answer(digest, [inbox.truth[job.session.document(digest).text]], "ann", asked)
+    model = job.trainer.train_full().model
+    (first, early, *_), (last, now, *_) = job.status()["curve"]
+    assert (first, last, now) == (24, 84, model.about["held_out"]["micro_f1"])
+    assert 0.55 < early < 0.88 < now
 
 
 def test_the_estimate_and_precision_rest_on_random_answers_alone(inbox, textcat):

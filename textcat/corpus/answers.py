@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textcat.corpus.files import TextFile
+from textcat.corpus.files import HEAD_SIZE, TextFile
 from textcat.corpus.review_table import text_hash
 from textcat.corpus.tables.json_records import parse_line
 from textcat.corpus.tables.records import as_text, decoded
@@ -24,6 +24,8 @@ DEFAULT_ANSWERS = Path("answers.jsonl")
 # How a person came to see a document. Only those drawn at random measure a model fairly.
 RANDOM, CHOSEN, SEARCHED = "random", "chosen", "searched"
 _ASKED = re.compile(rf'"asked": ?"(?:{RANDOM}|{CHOSEN}|{SEARCHED})"'.encode())
+_KEYS = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')  # the start of JSON objects
+_LABELS = re.compile(rb'"text"\s*:[^\n]*"labels"\s*:\s*\[|"labels"\s*:\s*\[[^\n]*"text"\s*:')
 _OPENING = '{"text": "'  # of every line that textcat writes
 
 
@@ -47,14 +49,16 @@ class Answer(NamedTuple):
 
 def is_answers_file(path: Path) -> bool:
     """In any other corpus, two rows with one text are two documents."""
-    with suppress(OSError, ValueError), path.open("rb") as file:
-        first = parse_line(file.readline(2**26).decode("utf-8-sig"))
-        if not {"text", "labels"} <= first.keys() <= {*Answer._fields}:
-            return False
-        if path.name.lower() == DEFAULT_ANSWERS.name and isinstance(first["labels"], list):
-            return True
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            return _ASKED.search(content) is not None
+    with (
+        suppress(OSError, ValueError),  # it cannot be read, or is empty
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        if _KEYS.match(content):
+            named = path.name.lower() == DEFAULT_ANSWERS.name and _LABELS.search(
+                content, 0, HEAD_SIZE
+            )
+            return bool(named or _ASKED.search(content))
     return False
 
 

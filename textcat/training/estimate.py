@@ -3,6 +3,7 @@
 Those are learned from, but only the others can say how the model does on a usual document.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,12 @@ def fair_quality(fair: OutOfFold, targets: Rows) -> dict[str, Any]:
     hits = (is_true(true, fair.labels) & fair.assigned).sum(axis=1)
     interval = f1_interval(hits, true.lengths() + fair.assigned.sum(axis=1))
     return {**out_of_fold_metrics(fair, targets), "micro_f1_interval": interval}
+
+
+def micro_f1(said: Sequence[Sequence[str]], true: Sequence[Sequence[str]]) -> float:
+    pairs = [({*own}, {*right}) for own, right in zip(said, true, strict=True)]
+    hits = sum(len(own & right) for own, right in pairs)
+    return 2 * hits / max(sum(len(own) + len(right) for own, right in pairs), 1)
 
 
 def f1_interval(hits: np.ndarray, sizes: np.ndarray) -> list[float]:

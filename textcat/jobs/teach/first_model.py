@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from textcat.corpus.answers import RANDOM, Answer
 from textcat.jobs.teach.pile import Pile
 from textcat.model.model import Model
-from textcat.training.estimate import MEASURABLE
+from textcat.training.estimate import MEASURABLE, micro_f1
 
 if TYPE_CHECKING:
     from textcat.jobs.teach.learning import Snapshot
@@ -55,9 +55,7 @@ class FirstModel:
         if len(fair) >= MEASURABLE:
             results = self.model.classify([one.text for one in fair], jobs=1)
             said = topics.resolved([result.labels for result in results])
-            pairs = [({*own}, {*(one.labels or ())}) for own, one in zip(said, fair, strict=True)]
-            hits = sum(len(own & true) for own, true in pairs)
-            self.micro_f1 = 2 * hits / max(sum(len(own) + len(true) for own, true in pairs), 1)
+            self.micro_f1 = micro_f1(said, [one.labels or () for one in fair])
             self._needed = self.micro_f1 > alone.about["held_out"].get("micro_f1", 0)
         # It cannot know a topic that people have added, and gives such documents another.
         old = {id for own in topics.resolved([self.model.labels]) for id in own}

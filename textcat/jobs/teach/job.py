@@ -14,6 +14,7 @@ from textcat.atomic import real_path, writing
 from textcat.categorizer import Categorizer
 from textcat.corpus.answers import DEFAULT_ANSWERS, RANDOM, Answer
 from textcat.corpus.options import DEFAULTS, ReadOptions
+from textcat.corpus.suffixes import TABLE_FORMATS
 from textcat.corpus.tables.table import Table
 from textcat.corpus.topic_files import read_topics
 from textcat.corpus.topics import NO_TOPICS, TopicSet
@@ -22,6 +23,7 @@ from textcat.errors import CorpusError, ModelError, OptionError
 from textcat.jobs.label.earlier import open_any_input
 from textcat.jobs.label.job import LabelJob
 from textcat.jobs.label.job import Request as LabelRequest
+from textcat.jobs.teach.curve import Curve
 from textcat.jobs.teach.first_model import FirstModel
 from textcat.jobs.teach.learning import Learning
 from textcat.jobs.teach.log import AnswerLog
@@ -60,6 +62,11 @@ def teaching(
     others = [*request.inputs, request.model, *filter(None, [request.topics])]
     if real_path(request.answers) in map(real_path, others):
         raise OptionError(f"{request.answers} cannot hold the answers too; name another file")
+    if TABLE_FORMATS.get(request.answers.suffix.lower(), "JSON") != "JSON":
+        raise OptionError(
+            f"--answers names a .jsonl file to write; to start from {request.answers}, "
+            "give it as an input"
+        )
     with ExitStack() as stack:
         log = stack.enter_context(closing(AnswerLog(request.answers)))
         job = TeachJob(request, log, tell, progress)
@@ -73,7 +80,7 @@ class TeachJob:
         self, request: Request, log: AnswerLog, tell: Callable[[str], None], progress: Progress
     ) -> None:
         self.request, self._log, self._tell = request, log, tell
-        self.file = ModelFile(request.model, log.path, log.answers.values())
+        self.file = ModelFile(request.model, log.path, log.answers)
         other = self.file.other
         if other and not other.reads_text:
             raise ModelError(f"{request.model} reads numeric rows; name another model with -m")
@@ -103,7 +110,7 @@ class TeachJob:
         learning = Learning(pile, choose_settings(teacher=request.teacher), self._first_model())
         self.trainer = Trainer(self.session, learning, self._save)
         if self.file.earlier:
-            self.trainer.curve = self.file.earlier.about.get("curve", [])
+            self.trainer.curve = Curve(self.file.earlier.about.get("curve", []))
         self.saved: int | None = None  # how many answers the saved model has learned from
 
     def _read_pile(self, progress: Progress) -> Pile:
@@ -116,7 +123,7 @@ class TeachJob:
         if not len(pile):
             raise CorpusError(f"{source} has no document with text; name documents or a table")
         self._tell(
-            f"Read {counted(len(pile), 'different document')} from {source}"
+            f"Read {counted(len(pile), 'document')} from {source}, not counting repeats"
             + f"; {len(unread):,} more had no text" * bool(unread)
         )
         return pile
@@ -153,7 +160,9 @@ class TeachJob:
         return FirstModel(model, path.stat().st_mtime, session.pile)
 
     def _save(self, model: Model) -> None:
-        self.file.save(model, list(self.session.answers().values()), self._text_columns)
+        answers = self.session.answers().items()
+        written = (key for key, one in answers if one.at or key in self._log.answers)
+        self.file.save(model, next(written, None), self._text_columns)
         self.saved = self.trainer.full.answers if self.trainer.full else None
 
     def status(self) -> dict[str, Any]:
@@ -170,7 +179,7 @@ class TeachJob:
             "one_each": len(answers) >= 10 and all(len(one.labels or ()) < 2 for one in answers),
             "examples": dict(session.examples()),
             "topics_version": session.topics_version,
-            "curve": trainer.curve,
+            "curve": trainer.curve.shown,
             "first_model": learning.first and learning.first.micro_f1,
             "weakest": list(quality.get("weakest", {}).items()),
             "shares": [[precision, shares.get(precision)] for precision in PRECISIONS],

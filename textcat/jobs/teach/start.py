@@ -7,7 +7,6 @@ from itertools import count
 from pathlib import Path
 
 from textcat.atomic import real_path
-from textcat.corpus.answers import Answer
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.names import LABEL_ROLES, role_of
 from textcat.corpus.options import ReadOptions
@@ -67,9 +66,10 @@ def _tagged_rows(
 class ModelFile:
     """Where a session's model goes. It replaces only a model that these answers made before."""
 
-    def __init__(self, given: Path, answers: Path, known: Iterable[Answer]) -> None:
+    def __init__(self, given: Path, answers: Path, hashes: Iterable[str]) -> None:
+        """`hashes` are those of the texts in the `answers` file."""
         self._given, self._mark = given, real_path(answers).name
-        self._texts = {text_hash(one.text) for one in known}
+        self._texts = set(hashes)
         self.other: Model | None = None  # the one at `given`, if it is not this session's
         self.earlier: Model | None = None  # this session's, from an earlier start
         self._choose()
@@ -97,10 +97,10 @@ class ModelFile:
         name, first = model.about.get("taught_from", (None, None))
         return name == self._mark and (first is None or first in self._texts)
 
-    def save(self, model: Model, answers: Sequence[Answer], text_columns: Sequence[str]) -> None:
+    def save(self, model: Model, first: str | None, text_columns: Sequence[str]) -> None:
+        """`first` is the hash of an answered text, by which a later start knows the model."""
         if self._current_version() not in (self._version, None):  # as by `textcat train`
             self._choose()
-        first = text_hash(answers[0].text) if answers else None
         self._texts.update(filter(None, [first]))
         corpus = model.about["corpus"] | {"text_columns": text_columns}
         about = model.about | {"taught_from": [self._mark, first], "corpus": corpus}

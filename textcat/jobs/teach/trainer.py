@@ -5,11 +5,11 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from textcat.errors import CorpusError, TextcatError
+from textcat.jobs.teach.curve import Curve
 from textcat.jobs.teach.learning import QUICK_POOL, Learning, Snapshot
 from textcat.jobs.teach.session import Session
 from textcat.jobs.teach.suggestions import suggest
@@ -41,10 +41,10 @@ class Trainer:
         self.quick: Model | None = None
         self.quick_version = 0
         self.full: Measured | None = None
-        self.problem = ""  # of the last full training
-        self.curve: list[list[float]] = []  # answers, micro-F1, and the ends of its interval
+        self.problem = ""  # of training in the background
+        self.curve = Curve()
         self._training, self._stopped = threading.Lock(), threading.Event()
-        self._tried = (0, 0)  # the version, and how much the teacher had read
+        self._tried = self._kept = (0, 0)  # the version, and how much the teacher had read
         self._threads = [
             threading.Thread(target=self._repeat, args=[step], daemon=True)
             for step in (self._quick_step, self._full_step)
@@ -83,16 +83,11 @@ class Trainer:
         with self._training:
             snapshot = self.session.snapshot()
             state = snapshot.version, self.learning.encoded
-            if self.full and not self.problem and self._tried == state:
-                return self.full
-            self._tried = state
-            try:
+            if not self.full or self._kept != state:
+                self._tried = state
                 self.full = self._measured(self._learned(snapshot), snapshot)
                 self._keep(self.full.model)
-            except TextcatError as error:
-                self.problem = str(error)
-                raise
-            self.problem = ""
+                self._kept, self.problem = state, ""
             return self.full
 
     def _learned(self, snapshot: Snapshot) -> Model:
@@ -101,16 +96,18 @@ class Trainer:
         return self.learning.full(snapshot, self._check)
 
     def _measured(self, model: Model, snapshot: Snapshot) -> Measured:
-        quality, count = model.about["held_out"], len(snapshot.answers)
-        if interval := quality.get("micro_f1_interval"):
-            earlier = [point for point in self.curve if point[0] < count]
-            self.curve = [*earlier, [count, quality["micro_f1"], *interval]]
-        texts, shares = self.session.pile.texts, {}
-        sample = [texts[place] for place in self.session.unanswered()[:SHARE_SAMPLE].tolist()]
+        session, pile, count = self.session, self.session.pile, len(snapshot.answers)
+        places = session.unanswered()[:SHARE_SAMPLE].tolist()
+        unasked = {
+            pile.hashes[at]: pile.texts[at] for at in places if at < session.chooser.reserved
+        }
+        self.curve.add(model, count, unasked)
+        self.curve.grade(session.answers(), snapshot.topics)
+        sample, shares = [pile.texts[at] for at in places], {}
         for precision in PRECISIONS if model.precision_curves and sample else ():
             results = model.classify(sample, Policy(precision=precision), jobs=1)
             shares[precision] = sum(one.status == "ok" for one in results) / len(sample)
-        model = replace(model, about=model.about | {"curve": self.curve})
+        model = replace(model, about=model.about | {"curve": self.curve.shown})
         return Measured(model, snapshot.version, count, shares)
 
     def _quick_step(self) -> None:
@@ -134,8 +131,10 @@ class Trainer:
         due = changes >= CHANGES or (changes and now - session.last_change > PAUSE)
         ready = now > self._rest_until and learning.encoded >= min(QUICK_POOL, learning.to_encode)
         if ready and (due or (more_read and not reading)) and self._has_enough():
-            with suppress(TextcatError):  # the page shows it
+            try:
                 self.train_full()
+            except TextcatError as error:
+                self.problem = str(error)
             # Half of the time is left to the teacher, and to the other programs of this machine.
             self._rest_until = 2 * time.monotonic() - now
         elif reading:

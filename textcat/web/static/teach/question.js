@@ -11,6 +11,7 @@ const ASKED = {
   searched: ["From your search", ""],
 };
 
+const wide = matchMedia("(width > 46rem)");
 let question = null, ticked = new Set(), suggested = new Set(), listed = [], matches = [], active = 0;
 let busy = false;
 let goBack = null; // to the list that the document was opened from
@@ -66,7 +67,8 @@ function show(found, labels = found?.labels) {
 
 function draw() {
   const query = $("filter").value.replace(/^\//, "").trim();
-  const focused = document.activeElement.closest("#choices") && document.activeElement.dataset.id;
+  const focused = document.activeElement.closest("#ask") && document.activeElement.dataset.id;
+  const inPalette = document.activeElement.closest("#others");
   matches = query ? findTopics(query).slice(0, MATCHES).map(({ id }) => id) : [];
   if (query && !matches.some((id) => state.topics.get(id).key === folded(query))) matches.push(null);
   active = Math.min(active, Math.max(matches.length - 1, 0));
@@ -75,16 +77,18 @@ function draw() {
   $("options").replaceChildren(...rows);
   if (query) rows[active].scrollIntoView({ block: "nearest" });
 
-  let others = query || state.topics.size <= KEYS ? [] : [...state.topics.values()].filter(({ heading }) => !heading);
+  $("unaided").hidden = Boolean(query) || question.asked !== "random" || Boolean(question.labels);
+  let others = state.topics.size <= KEYS ? [] : [...state.topics.values()].filter(({ heading }) => !heading);
   const all = others.length;
   if (all > CHIPS) {
     const commonest = new Set(others.filter(({ id }) => examplesOf(id)).sort((a, b) => examplesOf(b.id) - examplesOf(a.id)).slice(0, CHIPS / 2));
     others = others.filter((topic) => commonest.has(topic));
   }
   $("others").replaceChildren(...others.map(chip));
-  $("others-title").textContent = query ? "" : !state.topics.size ? "There are no topics yet. Type a name to add the first."
+  $("others-title").textContent = !state.topics.size ? "There are no topics yet. Type a name to add the first."
     : all > CHIPS ? `${others.length ? "Most used. " : ""}Type to search all ${all.toLocaleString("en")} topics.` : all ? "All topics" : "";
-  if (focused) [...$("choices").querySelectorAll("[data-id]")].find(({ dataset }) => dataset.id === focused)?.focus();
+  $("palette").hidden = !$("others-title").textContent || (Boolean(query) && !wide.matches);
+  if (focused) [...$(inPalette ? "others" : "options").querySelectorAll("[data-id]")].find(({ dataset }) => dataset.id === focused)?.focus();
 
   $("accept-text").textContent = ticked.size ? `Save ${[...ticked].map(nameOf).join(", ")}` : suggestsNone() ? "Save with no topic" : "Tick its topics";
   $("accept").disabled = !ticked.size && !suggestsNone();
@@ -139,8 +143,8 @@ function toggle(id) {
   const confirms = $("filter").value && ticked.has(id); // whoever types a topic's name wants it
   if (confirms || !ticked.delete(id)) ticked.add(id);
   suggested.delete(id);
-  // The chips must not move under the pointer, so only a topic that has none joins the list.
-  const hasChip = [...$("others").children].some(({ dataset }) => dataset.id === id);
+  // On a phone the chips are under the list, and must not move away from the finger.
+  const hasChip = !wide.matches && [...$("others").children].some(({ dataset }) => dataset.id === id);
   if (!listed.includes(id) && !hasChip) listed.push(id);
   $("filter").value = "";
   draw();
@@ -225,6 +229,10 @@ function onKey(event) {
   }
 }
 
+// With room for it, all the topics stand under the document, each always in the same place.
+const placePalette = () => $(wide.matches ? "document" : "choices").append($("palette"));
+placePalette();
+wide.addEventListener("change", placePalette);
 addEventListener("keydown", onKey);
 addEventListener("topics", () => {
   if (!question) return;
