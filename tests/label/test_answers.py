@@ -85,13 +85,19 @@ def test_a_bad_answer_is_named(label, table, tmp_path, line):
         label(table, to=tmp_path / "out.jsonl", answers=[tmp_path / "a.jsonl"])
 
 
+def test_a_plain_table_of_texts_and_labels_stands_too(label, stories, texts, tmp_path):
+    write_sheet(mine := tmp_path / "mine.csv", [{"text": texts[1], "tags": "mine"}])
+    rows = label(stories, to=tmp_path / "out.jsonl", answers=[mine])
+    assert [row["labels"] for row in rows if row["decided_by"] == "person"] == [["mine"]]
+
+
 def test_the_answers_are_never_the_output(label, table, tmp_path):
     (answers := tmp_path / "a.jsonl").touch()
     with pytest.raises(TextcatError, match="also an input"):
         label(table, to=answers, answers=[answers])
 
 
-@pytest.mark.parametrize(("name", "count"), [("answers.jsonl", 1), ("tickets.jsonl", 2)])
+@pytest.mark.parametrize(("name", "count"), [("my-answers.jsonl", 1), ("tickets.jsonl", 2)])
 def test_only_in_an_answers_file_does_a_later_line_win(tmp_path, name, count):
     rows = [{"note": 1, "text": "same", "labels": [label]} for label in "ab"]
     corpus = read_corpus(write_lines(tmp_path / name, rows))

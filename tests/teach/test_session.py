@@ -130,6 +130,12 @@ def test_an_early_model_is_graded_by_the_later_random_questions(inbox, start):
     assert 0.55 < early < 0.88 < now
 
 
+def test_a_pile_is_unlabelled_though_one_message_is_a_topics_name(inbox, textcat):
+    (inbox.folder / "pile.csv").write_text("\n".join(["text", *inbox.truth, "billing"]))
+    words = "train", "pile.csv", "--topics", "topics.txt", "--preset", "fast"
+    assert "from their names" in textcat(*words, cwd=inbox.folder).stdout
+
+
 def test_the_estimate_and_precision_rest_on_random_answers_alone(inbox, textcat):
     """The chosen answers are noise, so counting them would ruin both."""
     texts, topics = list(inbox.truth), sorted(set(inbox.truth.values()))

@@ -55,10 +55,8 @@ def is_answers_file(path: Path) -> bool:
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
     ):
         if _KEYS.match(content):
-            named = path.name.lower() == DEFAULT_ANSWERS.name and _LABELS.search(
-                content, 0, HEAD_SIZE
-            )
-            return bool(named or _ASKED.search(content))
+            named = path.name.lower().endswith(DEFAULT_ANSWERS.name)
+            return bool((named and _LABELS.search(content, 0, HEAD_SIZE)) or _ASKED.search(content))
     return False
 
 

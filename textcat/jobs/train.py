@@ -32,6 +32,8 @@ __all__ = ["TrainJob", "choose_settings"]
 # Unlabelled documents are sampled from at most this many, and this much of their text.
 READ_DOCUMENTS, READ_CHARACTERS = 200_000, 200_000_000
 ROWS_SEARCHED = 20_000
+# Of a column's different cells. A few short messages may be no more than a topic's name: "refund".
+TOPIC_SHARE = 0.05
 NO_CORPUS = Corpus((), (), (), ())
 
 
@@ -175,15 +177,25 @@ class NoTopicError(CorpusError):
 
 
 def _holds_a_topic(path: Path, topics: TopicSet, options: ReadOptions) -> bool:
-    """Whether a cell of a table, or the name of a folder inside, is one of the topics."""
+    """Whether a column of a table, or the name of a folder inside, holds some of the topics."""
     if path.is_dir():
         return any(
             topics.find(inner.name) for depth in ("*/", "*/*/") for inner in path.glob(depth)
         )
     with suppress(CorpusError):
         rows = islice(open_raw_table(path, options).well_formed(), ROWS_SEARCHED * is_table(path))
-        cells = {as_text(cell) for row in rows for cell in row.values()}
-        short = (cell for cell in cells if len(cell) < 300 and not cell.endswith((".", "?", "!")))
-        parts = (part for cell in short for part in [cell, *re.split("[;|\n]|,(?! )", cell)])
-        return any(topics.find(part.strip("[]'\" ")) for part in parts)
+        columns: dict[str, set[str]] = {}
+        for name, cell in (pair for row in rows for pair in row.items()):
+            columns.setdefault(name, set()).update(filter(None, [as_text(cell)]))
+        return any(
+            sum(_names_a_topic(cell, topics) for cell in cells) > TOPIC_SHARE * len(cells)
+            for cells in columns.values()
+        )
     return False
+
+
+def _names_a_topic(cell: str, topics: TopicSet) -> bool:
+    if len(cell) >= 300 or cell.endswith((".", "?", "!")):
+        return False
+    parts = [cell, *re.split("[;|\n]|,(?! )", cell)]
+    return any(topics.find(part.strip("[]'\" ")) for part in parts)

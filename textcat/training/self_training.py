@@ -14,9 +14,10 @@ from textcat.corpus.corpus import pick
 from textcat.evaluation.copies import copy_groups
 from textcat.features.rows import Rows
 from textcat.features.vectorizer import Vectorizer
-from textcat.learners.interface import Extra, FoldModel, Trained, TrainingSet
+from textcat.learners.interface import Extra, FoldModel, OutOfFold, Trained, TrainingSet
 from textcat.learners.ranking import Limits, Ranking, best_labels, is_true
 from textcat.parallel import slices, thread_map
+from textcat.training.estimate import fair_part
 from textcat.training.label_spreading import (
     Guesses,
     balanced,
@@ -64,7 +65,12 @@ def is_worth_using(unlabelled: int, labelled: int, has_topics: bool) -> bool:
 
 
 def self_trained(
-    plain: Lesson, examples: Examples, pool: Sequence[str], settings: Settings, preparer: Preparer
+    plain: Lesson,
+    examples: Examples,
+    pool: Sequence[str],
+    settings: Settings,
+    preparer: Preparer,
+    chosen: Sequence[bool] = (),
 ) -> tuple[Lesson, dict[str, object]]:
     """The student or else `plain`, which knows the labelled documents alone; and what happened."""
     texts, vectorizer, learner = examples.inputs, plain.prepared.featurizer, settings.learner
@@ -104,8 +110,12 @@ def self_trained(
     taught = replace(data, extra=guessed if data.extra is None else data.extra.then(guessed))
     trained = learner.fit(taught, settings.seed, 0, jobs, progress)
 
-    before, after = (_f1(one, data.targets) for one in (plain.trained, trained))
-    about |= {"used": bool(after > before), "micro_f1_without": before}
+    assert plain.trained.out_of_fold and trained.out_of_fold
+    answers = plain.trained.out_of_fold
+    before, after = (_f1(one, data.targets) for one in (answers, trained.out_of_fold))
+    # This is shown beside the model's estimate, so it must rest on the same documents.
+    fair = fair_part(answers, np.array(chosen)) if len(chosen) else None
+    about |= {"used": bool(after > before), "micro_f1_without": _f1(fair or answers, data.targets)}
     return Lesson(student._replace(data=data), trained) if after > before else plain, about
 
 
@@ -188,9 +198,7 @@ def _counts(guessed: Rows, targets: Rows) -> np.ndarray:
     return np.array([hits, len(guessed.columns) + len(targets.columns)])
 
 
-def _f1(trained: Trained, targets: Rows) -> float:
-    answers = trained.out_of_fold
-    assert answers
+def _f1(answers: OutOfFold, targets: Rows) -> float:
     true = targets.take(answers.documents)
     hits = (is_true(true, answers.labels) & answers.assigned).sum()
     return float(2 * hits / max(answers.assigned.sum() + len(true.columns), 1))

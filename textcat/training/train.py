@@ -50,6 +50,7 @@ def fit(
     names: Sequence[str] | None = None,
     topics: TopicSet = NO_TOPICS,
     pool: Sequence[str] = (),
+    chosen: Sequence[bool] = (),
     held_out: int = 0,
     jobs: int | None = None,
     progress: Progress = no_progress,
@@ -73,7 +74,7 @@ def fit(
         if pool and trained.fold_models:
             lesson = Lesson(prepared, trained)
             (prepared, trained), about["pool"] = self_trained(
-                lesson, examples, pool, settings, preparer
+                lesson, examples, pool, settings, preparer, chosen
             )
     model = _model(examples, prepared, trained.scorer, trained.limits, settings)
     return Fitted(replace(model, about=model.about | about), trained.out_of_fold, prepared.data)
@@ -119,6 +120,7 @@ def train_model(
             names=names,
             topics=topics,
             pool=pool,
+            chosen=chosen,
             # With a test set to report on, a third is enough for the precision curves.
             held_out=min(max(len(inputs) // 3, 1) if test else len(inputs), HELD_OUT_DOCUMENTS),
             jobs=jobs,

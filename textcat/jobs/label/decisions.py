@@ -14,6 +14,7 @@ from textcat.corpus.answers import read_answers
 from textcat.corpus.builder import CorpusBuilder
 from textcat.corpus.corrections import reviewed_rows
 from textcat.corpus.options import DEFAULTS, ReadOptions
+from textcat.corpus.read import read_corpus
 from textcat.corpus.review_edits import has_json_topics, is_review_table
 from textcat.corpus.review_table import text_hash
 from textcat.corpus.suffixes import TABLE_FORMATS, suffix_of
@@ -46,7 +47,7 @@ class Decisions:
 
     @classmethod
     def read(cls, paths: Sequence[Path], model: Model, reading: ReadOptions) -> Self:
-        """From answers files and earlier outputs. A later file wins. `reading` is the inputs'."""
+        """From answers files and tables. The later wins. `reading` is the inputs'."""
         topics = replace(model.topics, names=dict.fromkeys(model.labels, "") | model.topics.names)
         builder = CorpusBuilder(reading, no_progress)
         builder.topics = topics
@@ -113,10 +114,9 @@ def decisions_in(path: Path, builder: CorpusBuilder) -> Iterator[tuple[str, Deci
         for digest, row in reviewed_rows(path, raw, builder).items():
             yield digest, Decision(row.labels, row.asked)
     else:
-        raise CorpusError(
-            f"{path} is neither an answers file nor a table that `label` wrote; "
-            "to learn from its labels, give it to `train`"
-        )
+        corpus = read_corpus(path)
+        for text, labels in zip(corpus.texts, corpus.labels, strict=False):
+            yield text_hash(text), Decision(labels)
 
 
 def _decided_by_people(output: RawTable, reading: ReadOptions) -> Iterator[tuple[str, Decision]]:
