@@ -21,8 +21,8 @@ from textcat import ReadOptions, read_corpus
 COLD_ROUNDS = 7  # for each repeat: a start is short, and so is noisy
 # Each corpus of short texts, and the shape of the fastText that is set beside it.
 SHORT = {
-    "clinc": "lean",
-    "emotions-russian": "lean",
+    "clinc": "short",
+    "emotions-russian": "short",
     "emotions-chinese": "characters",
     "thai": "characters",
 }
@@ -71,7 +71,7 @@ def label_short(bench: Bench) -> Iterator[Row]:
 def _label_short(bench: Bench, name: str, shape: str) -> Iterator[Row]:
     (training, test), count = (
         bench.unpacked(name),
-        bench.size(1_000_000 if shape == "lean" else 200_000),
+        bench.size(1_000_000 if shape == "short" else 200_000),
     )
     documents = islice(cycle(map(Document, *read_rows(test))), count)
     source = bench.kept(
@@ -89,7 +89,7 @@ def _label_short(bench: Bench, name: str, shape: str) -> Iterator[Row]:
         for it in commands
     ]
     return _beside(
-        programs, bench, f"`label`, {count:,} rows of {name}", "at least 1.2x" * (shape == "lean")
+        programs, bench, f"`label`, {count:,} rows of {name}", "at least 1.2x" * (shape == "short")
     )
 
 

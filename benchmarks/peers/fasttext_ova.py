@@ -17,8 +17,10 @@ from benchmarks.scoring import best_cut, micro_f1, read_rows, tell, time_call
 
 PREFIX = "__label__"
 SETTINGS = {"loss": "ova", "epoch": 50, "lr": 1.0, "minCount": 2}
-# The quickest that keeps its F1; and one for scripts without spaces, with a character for a word.
-SHAPES = {"lean": {"dim": 50}, "characters": {"dim": 50, "wordNgrams": 3, "bucket": 200_000}}
+# The quickest that keeps its F1; the same for short texts, where that rate diverges; and one for
+# scripts without spaces, with a character for a word.
+SHAPES = {"lean": {"dim": 50}, "short": {"dim": 50, "lr": 0.5}}
+SHAPES["characters"] = SHAPES["short"] | {"wordNgrams": 3, "bucket": 200_000}
 SEPARATORS = (string.punctuation + string.whitespace).encode()
 CLEANING = bytes.maketrans(SEPARATORS + b"123456789", b" " * len(SEPARATORS) + b"0" * 9)
 BATCH = 1000

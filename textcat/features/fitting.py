@@ -47,6 +47,9 @@ SPARSE_PRIORITY = 3  # of words, lest so many n-grams crowd them out
 # Misspellings are known for this many words, each of which is in this many documents at least.
 RESPELLED, RESPELLED_DOCUMENTS = 3000, 5
 LONG_DOCUMENT = 50  # tokens, on average
+# Long documents have words enough, so only the commonest pairs stay: this share of the features,
+# and some more for each label. On news and abstracts that costs nothing, and labels sooner.
+LONG_PAIRS, PAIRS_A_LABEL = 0.12, 10
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,8 @@ def fit_vectorizer(
     found = name_terms([own[0] for own in names], words, lexicon)
 
     sparse_words = (spread == 1).sum() > SPARSE_WORDS * sample.token_count
-    config = _config(settings, long, sparse_words, *sample.unspaced())
+    unspaced, alphabetic = sample.unspaced()
+    config = _config(settings, long, sparse_words, unspaced, alphabetic)
     if sparse_words:
         settings = replace(settings, most_features=2 * settings.most_features)
     keys, frequencies = _document_frequencies(sample, lexicon, config)
@@ -136,6 +140,9 @@ def fit_vectorizer(
         keys, frequencies, found, settings, min_df, len(sample), 1 + SPARSE_PRIORITY * sparse_words
     )
     keys, frequencies = keys[kept], frequencies[kept]
+    if long and unspaced < 0.5 and settings.keep_top is None:
+        most = int(LONG_PAIRS * len(keys)) + PAIRS_A_LABEL * targets.width
+        keys, frequencies = _fewer_pairs(keys, frequencies, most)
     if wanted and settings.min_df is None and settings.keep_top is None:
         terms = lexicon.terms_of(tokenize(wanted, settings.symbols))
         new = np.setdiff1d(feature_keys(WORDS, terms[terms != STOPPED]), keys)
@@ -202,6 +209,14 @@ def _common(
     counts *= np.isin(keys, lexicon.words[lexicon.terms != STOPPED])
     order = np.argsort(-counts, kind="stable")[:RESPELLED]
     return [words[place] for place in order[counts[order] >= RESPELLED_DOCUMENTS]]
+
+
+def _fewer_pairs(
+    keys: np.ndarray, frequencies: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    first, last = keys.searchsorted(TAGS[PAIRS : PAIRS + 2])
+    rare = first + np.argsort(-frequencies[first:last], kind="stable")[most:]
+    return np.delete(keys, rare), np.delete(frequencies, rare)
 
 
 def _merged(

@@ -15,7 +15,7 @@ import numpy as np
 
 from textcat.features.keys import BASE, KeyIndex, place_of
 from textcat.features.tokens import Tokens, word_keys
-from textcat.loops import loop
+from textcat.loops import inlined, loop
 from textcat.parallel import cached_property
 
 INVERSE = np.uint64(pow(int(BASE), -1, 2**64))  # takes a letter off the end of a key
@@ -63,9 +63,11 @@ class Lexicon:
     @cached_property
     def _tables(self) -> "Tables":
         words, endings, deletions = map(KeyIndex.of, (self.words, self.endings, self.deletions))
-        ranks = np.zeros(0, np.int32) if self.deletion_ranks is None else self.deletion_ranks
         respelled = self.terms[:0] if self.respelled is None else self.respelled
-        return Tables(words, self.terms, endings, deletions, ranks, respelled, self.any_ending)
+        ranks = np.array([len(respelled)], np.int32)
+        ranks = ranks if self.deletion_ranks is None else np.append(ranks, self.deletion_ranks)
+        lengths = self.any_ending, self.any_ending if self.endings is None else LONGEST_ENDING
+        return Tables(words, self.terms, endings, deletions, ranks, respelled, *lengths)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The place of each word, or -1."""
@@ -92,44 +94,57 @@ class Tables(NamedTuple):
     terms: np.ndarray
     endings: KeyIndex
     deletions: KeyIndex
-    deletion_ranks: np.ndarray
+    deletion_ranks: np.ndarray  # with one more first, past the end of the next, for no word
     respelled: np.ndarray
     any_ending: int
+    longest_ending: int
 
 
 @loop
 def _look_up(tokens: Tokens, tables: Tables, places: np.ndarray, terms: np.ndarray) -> None:
-    codes, starts, ends, keys = tokens.codes, tokens.starts, tokens.ends, tokens.keys
-    words, word_terms, endings, deletions, deletion_ranks, respelled, any_ending = tables
+    keys = tokens.keys
     for token in range(len(keys)):
-        places[token] = place = place_of(keys[token], words)
-        terms[token] = word_terms[place]
+        places[token] = place_of(keys[token], tables.words)
     for token in range(len(keys)):
         if places[token] >= 0:
+            terms[token] = tables.terms[np.uint32(places[token])]
             continue
-        start, size, whole = starts[token], ends[token] - starts[token], keys[token]
-        # The word is cut into `head`, one letter, and `tail`, from the end to the start.
-        head, tail, power, best = whole, np.uint64(0), np.uint64(1), len(respelled)
-        terms[token], found = whole, place_of(whole, deletions)
-        if found >= 0:
-            best = deletion_ranks[found]
-        for cut in range(size - 1, 0 if size <= LONGEST_STEMMED else size, -1):
-            code = np.uint64(codes[start + cut])
-            head = head * INVERSE - code
-            found = place_of(head * power + tail, deletions)
-            if found >= 0 and size >= SHORTEST_RESPELLED:
-                best = min(best, deletion_ranks[found])
-            power *= BASE
-            tail += code * power
-            may_end = cut >= SHORTEST_STEM and size - cut <= LONGEST_ENDING
-            is_free = size - cut <= any_ending and cut > SHORTEST_STEM
-            if may_end and (is_free or place_of(tail, endings) >= 0):
-                found = place_of(head, words)
-                if found >= 0 and word_terms[found] != STOPPED:
-                    terms[token], best = word_terms[found], len(respelled)
-                    break
-        if best < len(respelled):
-            terms[token] = respelled[best]
+        word = tokens.codes[tokens.starts[token] : tokens.ends[token]]
+        term = _inflected(word, keys[token], tables)
+        terms[token] = _respelled(word, keys[token], tables) if term == STOPPED else term
+
+
+@inlined
+def _inflected(word: np.ndarray, key: np.uint64, tables: Tables) -> np.uint64:
+    """The term of a known word that this is with an ending, or else STOPPED."""
+    if len(word) > LONGEST_STEMMED:
+        return STOPPED
+    head, tail, power = key, np.uint64(0), BASE
+    for length in range(1, min(tables.longest_ending, len(word) - SHORTEST_STEM) + 1):
+        code = np.uint64(word[np.uint64(len(word) - length)])
+        head, tail, power = head * INVERSE - code, tail + code * power, power * BASE
+        is_free = length <= tables.any_ending and len(word) - length > SHORTEST_STEM
+        if is_free or place_of(tail, tables.endings) >= 0:
+            found = place_of(head, tables.words)
+            if found >= 0 and tables.terms[found] != STOPPED:
+                return tables.terms[found]
+    return STOPPED
+
+
+@inlined
+def _respelled(word: np.ndarray, key: np.uint64, tables: Tables) -> np.uint64:
+    """The term of the commonest word that this may be a misspelling of, or else its own key."""
+    ranks, one = tables.deletion_ranks, np.int64(1)
+    best = ranks[np.uint64(place_of(key, tables.deletions) + one)]
+    # The word is cut into `head`, one letter, and `tail`, from the end to the start.
+    head, tail, power = key, np.uint64(0), np.uint64(1)
+    for cut in range(1, len(word) if SHORTEST_RESPELLED <= len(word) <= LONGEST_STEMMED else 0):
+        code = np.uint64(word[np.uint64(len(word) - cut)])
+        head = head * INVERSE - code
+        best = min(best, ranks[np.uint64(place_of(head * power + tail, tables.deletions) + one)])
+        power *= BASE
+        tail += code * power
+    return tables.respelled[best] if best < len(tables.respelled) else key
 
 
 def stems(words: Sequence[str], language: str | None) -> list[str]:
