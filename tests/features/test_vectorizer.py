@@ -4,7 +4,7 @@ import pytest
 from textcat import TextcatError, read_corpus
 from textcat.features.fitting import FeatureSettings, fit_vectorizer
 from textcat.features.rows import Rows
-from textcat.features.tokens import BATCH_CHARACTERS
+from textcat.features.tokens import PIECE_CHARACTERS
 
 WORDS_ALONE = {"stems": False, "pairs": 0, "lead": 0, "grams": 0, "stoplist": "none", "min_df": 1}
 TEXTS = ["the wheat don't grow", "the wheat crop", "the oil well", "the oil wheat café"]
@@ -72,7 +72,7 @@ def test_inflections_share_a_stem(sample):
 
 def test_a_document_longer_than_a_chunk_is_counted_whole():
     vectorizer = fitted(TEXTS, **WORDS_ALONE, weighting="counts", unit_length=False)
-    repeats = BATCH_CHARACTERS // 4
+    repeats = PIECE_CHARACTERS // 4
     for gap in " \n\t":
         long = f"wheat{gap}crop{gap}" * repeats + "oil"
         rows = vectorizer.transform(["oil", long, "", "well"]).rows
@@ -81,6 +81,6 @@ def test_a_document_longer_than_a_chunk_is_counted_whole():
 
 
 def test_one_long_document_counts_once_toward_min_df():
-    long = "zebra wheat " * (BATCH_CHARACTERS // 4)
+    long = "zebra wheat " * (PIECE_CHARACTERS // 4)
     vectorizer = fitted([*TEXTS, long], **WORDS_ALONE | {"min_df": 2})
     assert vectorizer.transform(["zebra", "wheat"]).known_words.tolist() == [0, 1]

@@ -5,8 +5,9 @@ import gzip
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BufferedReader, RawIOBase, TextIOWrapper
+from io import BufferedReader, BytesIO, RawIOBase, TextIOWrapper
 from itertools import chain, compress
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
@@ -129,7 +130,7 @@ class TextFile:
         # A byte order mark outranks --encoding, which is given for all the tables at once.
         encoding = None if start.startswith(MARKS) else encoding
         try:
-            self.encoding = encoding or encoding_of(start)
+            self.encoding = encoding or encoding_of(start, MB)
         except StrayByteError:
             self.encoding = "utf-8"  # the reader refuses each row that has one, by its line
         except NotTextError as error:
@@ -160,6 +161,28 @@ class TextFile:
     def filled_lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, with their numbers, and with no line feed."""
         return chain.from_iterable(self._filled_blocks())
+
+    def json_lines(self) -> Iterator[tuple[int, Any]]:
+        """As `filled_lines`, but UTF-8 stays bytes, from which JSON is parsed sooner."""
+        if self.encoding != "utf-8" or "\n" not in self.head[:-1]:
+            return self.filled_lines()
+        return chain.from_iterable(self._json_blocks())
+
+    def _json_blocks(self) -> Iterator[Iterator[tuple[int, bytes]]]:
+        number = 1
+        with open_bytes(self.path) as file:
+            while block := file.read(BLOCK):
+                lines = BytesIO(block).readlines()
+                if not block.endswith(b"\n"):
+                    lines[-1] += file.readline(MAX_LINE - len(lines[-1]))
+                if len(lines[-1]) == MAX_LINE:
+                    raise too_large(f"a line of {self.path}", MAX_LINE)
+                if set(map(itemgetter(0), lines)) == {ord("{")}:
+                    yield enumerate(lines, number)
+                else:
+                    filled = (line.decode(errors="replace").strip() for line in lines)
+                    yield compress(enumerate(lines, number), filled)
+                number += len(lines)
 
     def _filled_blocks(self) -> Iterator[Iterator[tuple[int, str]]]:
         """Cutting up a block is several times quicker than reading its lines one by one."""

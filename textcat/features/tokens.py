@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, pairwise, repeat
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from textcat.features.keys import BASE, extended, run_starts
 from textcat.features.rows import starts_of
-from textcat.loops import loop
+from textcat.loops import inlined, loop
 
 # Kinds from LETTER up are parts of tokens.
 UNSEEN, GAP, OPENER, APOSTROPHE, SUFFIX, DOT, LETTER, MARK, DIGIT, SYMBOL, UNSPACED = range(11)
@@ -168,7 +168,8 @@ def _tokens(codes: np.ndarray, edges: np.ndarray, table: np.ndarray, symbols: bo
     starts, ends = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
     kinds, keys = np.empty(len(codes), np.uint8), np.empty(len(codes), np.uint64)
     firsts = np.empty(len(edges), np.int64)
-    count = _scan(codes, edges, table, symbols, starts, ends, kinds, keys, firsts)
+    room = Tokens(codes, starts, ends, kinds, keys, firsts, edges)
+    count = _scan(room, table, symbols, np.empty(len(codes), np.uint32), np.empty_like(keys))
     return Tokens(codes, starts[:count], ends[:count], kinds[:count], keys[:count], firsts, edges)
 
 
@@ -193,62 +194,105 @@ def _fold(
     return every
 
 
+# By the kinds of a run of characters and of the next: whether it is simply one token, or none.
+IS_PLAIN = np.zeros((16, 16), bool)
+IS_PLAIN[[GAP, OPENER, APOSTROPHE, SUFFIX, DOT, LETTER, DIGIT]] = True
+IS_PLAIN[LETTER, [APOSTROPHE, SUFFIX, MARK]] = IS_PLAIN[DIGIT, MARK] = IS_PLAIN[DOT, LETTER] = False
+
+
 @loop
 def _scan(
-    codes: np.ndarray,
-    edges: np.ndarray,
-    table: np.ndarray,
-    symbols: bool,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    kinds: np.ndarray,
-    keys: np.ndarray,
-    firsts: np.ndarray,
+    tokens: Tokens, table: np.ndarray, symbols: bool, run_starts: np.ndarray, run_keys: np.ndarray
 ) -> int:
-    """Fill in the tokens and return their number. Two line breaks end `codes`."""
+    """Fill in the tokens and return their number. Two line breaks end the codes.
+
+    The processor cannot guess where a word ends, so most are found with no branch, as runs.
+    """
+    codes, starts, ends, kinds, keys, firsts, edges = tokens
     # Unsigned places spare the check for negative ones.
     count, one = np.uint64(0), np.uint64(1)
     for text in range(len(edges) - 1):
         place, last, firsts[text] = np.uint64(edges[text] + 1), np.uint64(edges[text + 1]), count
+        _find_runs(codes, place, last, table, run_starts, run_keys)
+        run, kind = np.uint64(0), table[codes[place]]
         while place < last:
-            start, kind = place, table[codes[place]]
-            key = np.uint64(codes[place]) * BASE
-            place += one
-            if kind < LETTER:
-                leads = kind == DOT and symbols and table[codes[start - one]] == OPENER
-                if not (leads and table[codes[place]] == LETTER):
-                    continue
-                kind = np.uint8(LETTER)
-            if kind == LETTER:
-                while True:
-                    following = table[codes[place]]
-                    if not (
-                        LETTER <= following <= MARK
-                        or (following == APOSTROPHE and table[codes[place + one]] == LETTER)
-                    ):
-                        break
-                    key, place = extended(key, codes[place]), place + one
-                if following == SUFFIX and symbols and table[codes[place + one]] != LETTER:
-                    for _ in range(2 if codes[place + one] == codes[place] else 1):
-                        key, place = extended(key, codes[place]), place + one
-            elif kind == DIGIT:
-                key = NUMBER
-                while table[codes[place]] == DIGIT:
-                    place += one
-            elif kind == SYMBOL and not symbols:
+            end = np.uint64(run_starts[run + one])
+            following = table[codes[end]]
+            if IS_PLAIN[kind, following]:
+                starts[count], ends[count], kinds[count] = place, end, kind
+                key = run_keys[run + one]
+                keys[count] = NUMBER if kind == DIGIT else key
+                count += np.uint64(kind >= LETTER)
+                place, kind, run = end, following, run + one
                 continue
-            while table[codes[place]] == MARK:
-                key, place = extended(key, codes[place]), place + one
-            starts[count], ends[count], kinds[count], keys[count] = start, place, kind, key
-            count += one
-            # Most tokens have one space after them. Passing it here saves a turn of the loop.
-            place += np.uint64(codes[place] == ord(" "))
+            while True:
+                start = place
+                place, kind, keys[count] = _token_at(codes, start, table, symbols)
+                starts[count], ends[count], kinds[count] = start, place, kind
+                count += np.uint64(kind >= LETTER)
+                while run_starts[run] < place:
+                    run += one
+                if run_starts[run] == place:
+                    break
+            kind = table[codes[place]]
     firsts[len(edges) - 1] = count
     return np.int64(count)  # type: ignore[return-value]
 
 
-# Big enough to hide the cost of each call, small enough to stay in the processor's cache.
-BATCH_CHARACTERS = 200_000
+@inlined
+def _find_runs(
+    codes: np.ndarray,
+    first: Any,
+    last: Any,
+    table: np.ndarray,
+    starts: np.ndarray,
+    keys: np.ndarray,
+) -> None:
+    """Where each run of characters of one kind starts, and the key of the run before it."""
+    count, key, before = np.uint64(0), np.uint64(0), np.uint8(UNSEEN)
+    for place in range(first, last):
+        starts[count], keys[count], kind = place, key, table[codes[place]]
+        is_new = np.uint64(kind != before)
+        count, before = count + is_new, kind
+        key = extended(key & (is_new - np.uint64(1)), codes[place])
+    starts[count], keys[count] = last, key
+
+
+@inlined
+def _token_at(codes: np.ndarray, start: Any, table: np.ndarray, symbols: bool) -> tuple[Any, ...]:
+    """Its end, its kind and its key. With a kind below LETTER, the character is no token."""
+    one, kind = np.uint64(1), table[codes[start]]
+    place, key = start + one, np.uint64(codes[start]) * BASE
+    leads = kind == DOT and symbols and table[codes[start - one]] == OPENER
+    if leads and table[codes[place]] == LETTER:
+        kind = np.uint8(LETTER)
+    if kind < LETTER or (kind == SYMBOL and not symbols):
+        return place, np.uint8(GAP), key
+    if kind == LETTER:
+        while True:
+            following = table[codes[place]]
+            if not (
+                LETTER <= following <= MARK
+                or (following == APOSTROPHE and table[codes[place + one]] == LETTER)
+            ):
+                break
+            key, place = extended(key, codes[place]), place + one
+        if following == SUFFIX and symbols and table[codes[place + one]] != LETTER:
+            for _ in range(2 if codes[place + one] == codes[place] else 1):
+                key, place = extended(key, codes[place]), place + one
+    elif kind == DIGIT:
+        key = NUMBER
+        while table[codes[place]] == DIGIT:
+            place += one
+    while table[codes[place]] == MARK:
+        key, place = extended(key, codes[place]), place + one
+    return place, kind, key
+
+
+# Each batch reads the model's tables into the processor's cache anew, so few are best. But NumPy
+# asks the system for huge pages for an array of over 4 MB, which takes longer than it saves.
+BATCH_CHARACTERS = 440_000
+PIECE_CHARACTERS = 200_000  # a longer document is cut up
 
 
 class TextBatch(NamedTuple):
@@ -262,10 +306,10 @@ class TextBatch(NamedTuple):
 def text_batches(texts: Sequence[str]) -> Iterator[TextBatch]:
     texts, documents = list(texts), np.arange(len(texts))
     opening = np.frombuffer(bytearray(b"\1") * len(texts), bool)  # sooner than `np.ones`
-    if sum(map(len, texts)) + len(texts) <= BATCH_CHARACTERS:
+    if sum(map(len, texts)) + len(texts) <= PIECE_CHARACTERS:
         yield TextBatch(texts, documents, opening)
         return
-    if max(map(len, texts)) > BATCH_CHARACTERS:
+    if max(map(len, texts)) > PIECE_CHARACTERS:
         split = [list(pieces_of(text)) for text in texts]
         texts = [piece for some in split for piece in some]
         documents = np.repeat(documents, list(map(len, split)))
@@ -278,8 +322,8 @@ def text_batches(texts: Sequence[str]) -> Iterator[TextBatch]:
 
 def pieces_of(text: str) -> Iterator[str]:
     start = 0
-    while len(text) - start > BATCH_CHARACTERS:
-        end = start + BATCH_CHARACTERS
+    while len(text) - start > PIECE_CHARACTERS:
+        end = start + PIECE_CHARACTERS
         end = max(text.rfind(gap, end - 1000, end) for gap in " \n\r\t") + 1 or end
         yield text[start:end]
         start = end

@@ -178,7 +178,7 @@ class Vectorizer:
     def python_microseconds(self) -> int:
         """What a character costs in uncompiled loops. With n-grams, each one makes a feature."""
         shortest, longest = self.config.gram_lengths
-        return 25 * (longest + 1 - shortest) if self.config.weights[GRAMS] else 3
+        return 25 * (longest + 1 - shortest) if self.config.weights[GRAMS] else 5
 
     def words_of(self, rows: Rows) -> Rows:
         """Only their features that are words."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from textcat.features.lexicon import STOPPED
 from textcat.features.rows import Rows
-from textcat.features.tokens import BATCH_CHARACTERS, NUMBER, fold, pieces_of, tokenize
+from textcat.features.tokens import NUMBER, PIECE_CHARACTERS, fold, pieces_of, tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
@@ -72,7 +72,7 @@ def _sources(
     """
     whole = (0, len(text))
     spans = model.passages.spans(text) if model.passages else [whole]
-    local = np.full(len(labels), len(text) > BATCH_CHARACTERS)
+    local = np.full(len(labels), len(text) > PIECE_CHARACTERS)
     if len(spans) > 1:
         alone = replace(model, passages=None).predict_all([text], jobs=1)
         local |= scores > alone.scores[0, labels]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from textcat.features.passages import PassageRule
-from textcat.features.tokens import BATCH_CHARACTERS, text_batches, tokenize
+from textcat.features.tokens import PIECE_CHARACTERS, text_batches, tokenize
 from textcat.features.vectorizer import Vectorizer
 from textcat.learners.ranking import Ranking, logistic
 from textcat.loops import inlined, loop
@@ -28,7 +28,7 @@ UNSEEN = -np.inf
 def fit_rule(texts: Sequence[str], vectorizer: Vectorizer) -> PassageRule:
     sample = [texts[index] for index in range(0, len(texts), len(texts) // 4000 + 1)]
     rule = PassageRule(max(int(np.median(list(map(len, sample)))) // 2, SHORTEST_PASSAGE), 0.0)
-    long = [text[:BATCH_CHARACTERS] for text in sample if len(text) > rule.long][:MOST_LONG]
+    long = [text[:PIECE_CHARACTERS] for text in sample if len(text) > rule.long][:MOST_LONG]
     if len(long) < LEAST_LONG:
         return PassageRule(rule.length)
     found = []

@@ -42,7 +42,7 @@ def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     elif lines[0].strip() == "{":
         format, start = "JSON objects", 0
     else:
-        return RawTable(file.path, "JSON Lines", file.filled_lines, parse_line)
+        return RawTable(file.path, "JSON Lines", file.json_lines, parse_line)
     return RawTable(file.path, format, partial(_values, file, start), _as_cells)
 
 
@@ -53,10 +53,12 @@ def _is_object(line: str) -> bool:
         return False
 
 
-def parse_line(line: str) -> Cells:
+def parse_line(line: str | bytes) -> Cells:
     try:
         value = orjson.loads(line)
     except ValueError:
+        if isinstance(line, bytes):
+            line = line.decode(errors="surrogateescape").removesuffix("\n")
         # Python writes NaN, and JavaScript half an emoji; neither is strictly JSON.
         try:
             value = _mended(json.loads(line, strict=False), line)
