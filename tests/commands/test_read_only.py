@@ -31,7 +31,8 @@ def test_with_no_place_to_cache_compiled_code_training_gives_the_same_model(text
         module.with_name("__pycache__").touch()
     shutil.copytree(bundled("stoplists"), copy / "stoplists", dirs_exist_ok=True)
     home.touch()
-    env = {"PATH": os.environ["PATH"], "HOME": str(home), "PYTHONPATH": str(copy.parent)}
+    env = {name: value for name, value in os.environ.items() if "CACHE" not in name}
+    env |= {"HOME": str(home), "PYTHONPATH": str(copy.parent)}
     done = textcat("train", corpus, "--preset", "fast", cwd=tmp_path, env=env)
     assert done.stderr.count("Compiling") == 1 and "Warning" not in done.stderr
     assert not list(tmp_path.rglob("*.nbi"))

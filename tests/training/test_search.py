@@ -54,11 +54,12 @@ def test_the_best_preset_takes_any_learner(invent, learner):
     assert trained.evaluate(texts, LABELS)["micro_f1"] > 0.9
 
 
-def test_an_ensemble_has_more_networks_and_they_differ(textcat, sample, sample_model, tmp_path):
-    textcat("train", sample, "--ensemble", 2, cwd=tmp_path)
+def test_an_ensemble_has_more_networks_and_they_differ(monkeypatch):
+    monkeypatch.setattr("textcat.learners.stacking.distil.WIDTHS", ())  # leave them side by side
+    texts = [" ".join(own) for own in LABELS]
     one, two = (
-        load_model(path).scorer.base.network.hidden_biases
-        for path in (sample_model, tmp_path / "model.textcat")
+        Categorizer.train(texts, LABELS, ensemble=count).model.scorer.base.network.hidden_biases
+        for count in (1, 2)
     )
     assert len(two) == 2 * len(one)
     assert len(np.unique(two)) > len(one)

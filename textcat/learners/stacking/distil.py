@@ -17,6 +17,8 @@ WIDTHS = (32, 64, 96, 128)
 # The error allowed in a probe's best few scores, over their spread. Up to this, micro-F1 on the
 # training folds of ten corpora fell by about 0.1.
 TOLERANCE, LEADERS = 0.14, 4
+# With fewer rows than this, the networks differ more and their mean is worth more.
+FEW_ROWS, FEW_ROWS_TOLERANCE = 5000, 0.09
 OTHERS = 0.1  # the weight of the other scores
 PROBES, ROUNDS = 3000, 4
 MOST_LABELS = 1000  # so many need every unit
@@ -36,6 +38,7 @@ def distilled(
     worth = np.linalg.norm(network.outputs, axis=1) * np.maximum(sums, 0).std(axis=0)
     leading = np.zeros(scores.shape, bool)
     np.put_along_axis(leading, best_labels(scores + network.biases, LEADERS), True, axis=1)
+    tolerance = FEW_ROWS_TOLERANCE if len(rows) < FEW_ROWS else TOLERANCE
     for width in widths:
         members = _clusters(products / sizes / sizes[:, None], worth, width)
         mix = members * (worth / sizes)[:, None]
@@ -43,7 +46,7 @@ def distilled(
         design = np.hstack([np.maximum(sums @ mix, 0), np.ones((len(sums), 1), np.float32)])
         outputs = _output_layer(design, scores, leading)
         errors = (design @ outputs - scores)[leading]
-        if np.sqrt(np.mean(errors**2)) <= TOLERANCE * scores[leading].std():
+        if np.sqrt(np.mean(errors**2)) <= tolerance * scores[leading].std():
             parts = slices(len(table.codes), 4096)
             inputs = np.vstack([table.codes[part, : table.width] @ mix for part in parts])
             inputs *= table.scales[:, None]

@@ -18,6 +18,8 @@ HELD_OUT_DOCUMENTS, HELD_OUT_CANDIDATES = 50_000, 2_400_000
 SMALL_CORPUS = 2500  # documents, not counting copies
 # With more labels than this, and fewer documents than that each, centroids choose the candidates.
 MANY_LABELS, RARE_LABELS = 2000, 30
+# In a corpus of under so many documents, labels with this many each are soon learned by heart.
+MODEST_CORPUS, COMMON_LABELS = 5000, 250
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class StackingLearner:
     svm: SVMSettings | None = field(default_factory=SVMSettings)
     reranker: RerankerSettings = field(default_factory=RerankerSettings)
     centroids: bool = False  # whether those choose the candidates
+    adapts: bool = True  # whether a few common labels get their own settings
 
     def fit(
         self, data: TrainingSet, seed: int, held_out: int, jobs: int | None, progress: Progress
@@ -42,6 +45,9 @@ class StackingLearner:
         rare = width > MANY_LABELS and len(data.targets.columns) < RARE_LABELS * width
         if rare and not self.centroids:
             return self._for_rare_labels().fit(data, seed, held_out, jobs, progress)
+        common = len(data.targets.columns) > COMMON_LABELS * width and not data.dense_width
+        if common and count < MODEST_CORPUS and self.adapts:
+            return self._for_common_labels(width).fit(data, seed, held_out, jobs, progress)
         *by_fold, base = BaseTrainer(self, data, folds, random, jobs, progress).base_models()
         # If some labels have no document at all, the reranker must learn what to make of such.
         fair = not data.targets.column_counts().all() or data.rows.mentions is not None
@@ -66,6 +72,15 @@ class StackingLearner:
             for own, mask in zip(by_fold, folds.training_masks(), strict=True)
         ]
         return trained._replace(fold_models=fold_models)
+
+    def _for_common_labels(self, width: int) -> Self:
+        """Set on the training folds of four corpora of emotions."""
+        network = replace(self.network, input_dropout=min(self.network.input_dropout + 0.35, 0.7))
+        svm = self.svm and replace(
+            self.svm, cost=self.svm.cost / 2, term_weights=1.6 * self.svm.term_weights
+        )
+        reranker = replace(self.reranker, context_labels=width)
+        return replace(self, network=network, svm=svm, reranker=reranker, adapts=False)
 
     def _for_rare_labels(self) -> Self:
         """Set on a part of TIB-SID's training records."""
