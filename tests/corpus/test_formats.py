@@ -9,6 +9,7 @@ import pytest
 import xlsxwriter
 
 from textcat.corpus.read import read_corpus
+from textcat.errors import CorpusError
 
 EXPECTED = [
     ("Wheat and corn prices rose, traders said", ["corn", "wheat"]),
@@ -192,3 +193,14 @@ def test_a_code_page_is_found_however_late_it_shows(tmp_path):
     ]
     (tmp_path / "late.csv").write_bytes("\n".join(rows).encode("cp1251"))
     assert read_corpus(tmp_path / "late.csv").label_names == ("grain", "зерно")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_json_lines_keep_their_numbers_across_blocks_and_blank_lines(tmp_path, encoding):
+    lines = [f'{{"text": "récolte {"x" * n}", "labels": ["a"]}}' for n in range(900)]
+    lines[500:500] = ["", " \r", "\u3000"]
+    (path := tmp_path / "a.jsonl").write_bytes("\n".join(lines).encode(encoding))
+    assert [len(text) for text in read_corpus(path).texts][1:] == list(range(9, 908))
+    path.write_bytes("\n".join([*lines, '{"text": "cut']).encode(encoding))
+    with pytest.raises(CorpusError, match="line 904"):
+        read_corpus(path)

@@ -43,6 +43,7 @@ def kind_of(error):
 def fuzz(name, options):
     from textcat.errors import TextcatError
 
+    sys.path.append(str(HERE.parents[1]))  # for the tests' sample files
     target = import_module(f"targets.{name}")
     kept = HERE.parents[1] / "build" / "fuzz" / name
     inputs, findings = kept / "inputs", kept / "findings"

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from textcat import Categorizer, read_corpus
 from textcat.features.passages import PassageRule
+from textcat.features.tokens import tokenize
 
 
 @given(st.text("ab .\n。", max_size=3000), st.integers(100, 400))
@@ -51,3 +52,11 @@ def test_one_label_each_stays_one(report, sample):
     corpus = read_corpus(sample)
     model = Categorizer.train(corpus.texts, [labels[:1] for labels in corpus.labels])
     assert len(model.classify([report[0]])[0].labels) == 1
+
+
+def test_a_text_that_keeps_to_its_subject_holds_together_better(sample, sample_model):
+    texts, vectorizer = read_corpus(sample).texts, Categorizer.load(sample_model).model.featurizer
+    tokens = tokenize(["\n".join(some) for some in (texts[:1] * 4, texts[:4])])
+    places, terms = vectorizer.lexicon.look_up(tokens)
+    same, mixed = vectorizer.cohesions(tokens, terms, places, PassageRule(100, 0.0))
+    assert same > 0.5 > 2 * mixed

@@ -10,6 +10,11 @@ SEEDS = [
     b"\1training/1 grain wheat\r\n\n./test/2\tcrude\ntraining\\3\n",
     b"\2label,description,n\ngrain,Cereals of all kinds,3\nCrude,Oil,4\n",
     b"\2grain\tCereals\ncrude\tOil\n",
+    b"\2id,name,parent,replaced_by\nG,Goods,,\ngrain,Grain,G,\ncrude,Oil,G;grain,grain\n",
+    b"\2<http://a/1>\tGrain\n<http://a/2>\tOil\n",
+    b"\2@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
+    b'<a:1> a s:Concept; s:prefLabel "Grain"@en, "Korn"@de; s:broader <a:2> .\n'
+    b'<a:2> a s:Concept; s:prefLabel "Goods"; s:altLabel "Wares" .\n',
     b'\3{"grain": "Cereals", "crude": ["Oil", "Gas"]}',
     b'\3[{"label": "grain", "description": "Cereals"}]',
 ]
