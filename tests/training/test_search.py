@@ -54,12 +54,11 @@ def test_the_best_preset_takes_any_learner(invent, learner):
     assert trained.evaluate(texts, LABELS)["micro_f1"] > 0.9
 
 
-def test_an_ensemble_has_more_networks_and_they_differ(monkeypatch):
-    monkeypatch.setattr("textcat.learners.stacking.distil.WIDTHS", ())  # leave them side by side
+def test_an_ensemble_has_more_networks_and_they_differ():
     texts = [" ".join(own) for own in LABELS]
     one, two = (
-        Categorizer.train(texts, LABELS, ensemble=count).model.scorer.base.network.hidden_biases
-        for count in (1, 2)
+        Categorizer.train(texts, LABELS, preset="best", ensemble=count).model for count in (1, 2)
     )
+    one, two = (model.scorer.base.network.hidden_biases for model in (one, two))
     assert len(two) == 2 * len(one)
     assert len(np.unique(two)) > len(one)

@@ -56,6 +56,7 @@ PRESETS = {
             folds=8,
             small_folds=16,
             ensemble=2,
+            distil=False,
             network=NetworkSettings(hidden=96),
             reranker=RerankerSettings(
                 candidates=16,

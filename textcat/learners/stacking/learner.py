@@ -32,6 +32,7 @@ class StackingLearner:
     network: NetworkSettings = field(default_factory=NetworkSettings)
     svm: SVMSettings | None = field(default_factory=SVMSettings)
     reranker: RerankerSettings = field(default_factory=RerankerSettings)
+    distil: bool = True  # the folds' networks into a narrow one
     centroids: bool = False  # whether those choose the candidates
     adapts: bool = True  # whether a few common labels get their own settings
 

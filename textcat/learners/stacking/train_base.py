@@ -112,6 +112,9 @@ class BaseTrainer:
         trained = thread_map(train, zip(views, randoms, strict=True), self.jobs)
         by_fold = [trained[part] for part in slices(len(trained), copies)]
         whole, *networks = thread_map(side_by_side, [trained, *by_fold], self.jobs)
+        # Beside an encoder's time, a narrow network would save nothing.
+        if not self.learner.distil or self.data.dense_width:
+            return networks, lambda: whole
         return networks, started(
             partial(distilled, whole, self.rows, views[0].targets, last), self.jobs
         )
