@@ -130,7 +130,7 @@ class TextFile:
         # A byte order mark outranks --encoding, which is given for all the tables at once.
         encoding = None if start.startswith(MARKS) else encoding
         try:
-            self.encoding = encoding or encoding_of(start, MB)
+            self.encoding = encoding or encoding_of(start)
         except StrayByteError:
             self.encoding = "utf-8"  # the reader refuses each row that has one, by its line
         except NotTextError as error:

@@ -20,8 +20,8 @@ def decode_text(data: bytes) -> str:
     return data.decode(encoding_of(data), errors="replace")
 
 
-def encoding_of(data: bytes, enough: int | None = None) -> str:
-    """The name of a codec, judged by `enough` bytes after any plain ASCII. Raises NotTextError."""
+def encoding_of(data: bytes) -> str:
+    """The name of a codec. Raises NotTextError."""
     coded = b"\x1b" in data
     # Plain ASCII leaves nothing to choose, and chardet would take longer than all the reading.
     if data.isascii() and b"\0" not in data and not (coded and ISO_2022 in data):
@@ -35,9 +35,7 @@ def encoding_of(data: bytes, enough: int | None = None) -> str:
         if len(shown) > LONG
         else shown
     )
-    encoding = chardet.detect(shown, max_bytes=enough or len(data), prefer_superset=True)[
-        "encoding"
-    ]
+    encoding = chardet.detect(shown, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise NotTextError("it holds binary data, not text")
     if not encoding.lower().startswith("utf"):
