@@ -166,3 +166,12 @@ def test_broken_or_swelling_rdf_is_refused(tmp_path):
     entities = '<!DOCTYPE r [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><rdf:RDF/>'
     with pytest.raises(TextcatError, match="entities"):
         topics_in(tmp_path, "v.rdf", entities)
+
+
+@pytest.mark.parametrize("colon", [": ", ":\xa0", "\xa0: ", "：", "\xa0–\xa0"])
+def test_a_list_may_be_fenced_and_spaced_as_its_language_is(tmp_path, colon):
+    lines = f"```text\n-\xa0billing{colon}payments\n- delivery{colon}parcels\n```\n"
+    (tmp_path / "t.txt").write_text(lines, "utf-8")
+    topics = read_topics(tmp_path / "t.txt")
+    assert list(topics.names) == ["billing", "delivery"]
+    assert topics.descriptions == {"billing": "payments", "delivery": "parcels"}

@@ -37,7 +37,8 @@ HEADING = re.compile(
 )
 LANGUAGE = re.compile(r"(.+)[_@ ]([a-z]{2}(?:-\w+)?)")  # as in Annif's `label_en`
 RETIRED = ("-", "none", "retired")  # under replaced_by
-BULLET, DESCRIBED = re.compile(r"^[-*•] +"), re.compile(r"(.+?)(?:: | [-–—] )(.+)")
+BULLET, DESCRIBED = re.compile(r"^[-*•]\s+"), re.compile(r"(.+?)(?:\s*:\s|：|\s[-–—]\s)(.+)")
+FENCE = "```"  # around text that was copied from Markdown
 TITLE_ROWS = 5
 
 
@@ -58,7 +59,7 @@ def read_topics(
     elif not Path(given).is_file():
         raise CorpusError(f"{given} is not a file; --topics takes a list of names, a table or SKOS")
     else:
-        entries = _entries(Path(given), keys)
+        entries = [one for one in _entries(Path(given), keys) if not one.id.startswith(FENCE)]
     source = given if isinstance(given, str | Path) else "topics"
     if not entries:
         raise CorpusError(f"{source} has no topics; give it a line for each")
