@@ -54,7 +54,7 @@ ADDED: dict[str, dict[str, Any]] = {
         "passages": None,
     },
     "vectorizer": {"name_matcher": None},
-    "stacking": {"by_name": None},
+    "stacking": {"by_name": None, "widens": False},
     "base_models": {"mentions": None, "parents": None, "centroids": None},
     "feature_config": {"codes": False, "punctuation": False},
     "lexicon": dict.fromkeys(("endings", "deletions", "deletion_ranks", "respelled"))

@@ -206,6 +206,7 @@ PARTS = {
         corrections="label_corrections",
         thresholds="float[labels]",
         by_name="bool[labels]|null",
+        widens="bool",
     ),
     "names_alone": Part(NamesAlone, label_count="int"),
     "base_models": Part(

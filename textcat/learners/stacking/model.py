@@ -128,6 +128,7 @@ class StackedModel:
     label_thresholds: np.ndarray
     # The labels that a mention is enough for, since nothing could teach the reranker better.
     by_name: np.ndarray | None = None
+    widens: bool = True  # whether a crowded document gets more candidates
 
     def rank(self, rows: Rows, count: int, threshold: float | None = None) -> Ranking:
         return self._rank(rows, count, threshold, self.base.candidate_count)
@@ -146,7 +147,7 @@ class StackedModel:
     def _rank(self, rows: Rows, count: int, threshold: float | None, candidates: int) -> Ranking:
         labels, scores, thresholds, support = self._reranked(rows, candidates)
         every = len(self.label_thresholds)
-        crowded = _crowded(scores > thresholds)
+        crowded = _crowded(scores > thresholds) if self.widens else NONE
         low = threshold is not None and threshold < OUTSIDER
         if candidates >= every:
             cells = cells_of(labels.argsort(axis=1), every)
