@@ -17,6 +17,10 @@ from textcat.model.review import wilson_interval
 # Fewer documents than this can neither check guessed labels nor measure a model.
 MEASURABLE = 20
 STANDARD_ERRORS = 1.96  # a 95% interval
+# The saved model knows more than any fold's: all the answers, and guesses for the very documents
+# that it will label. On three corpora's piles it made 8% to 48% fewer errors than was estimated.
+# So the top of the interval allows for this many fewer.
+FEWER_ERRORS = 0.3
 WEAKEST = 8
 
 
@@ -33,7 +37,8 @@ def fair_part(answers: OutOfFold, chosen: np.ndarray) -> OutOfFold | None:
 def fair_quality(fair: OutOfFold, targets: Rows) -> dict[str, Any]:
     true = targets.take(fair.documents)
     hits = (is_true(true, fair.labels) & fair.assigned).sum(axis=1)
-    interval = f1_interval(hits, true.lengths() + fair.assigned.sum(axis=1))
+    low, high = f1_interval(hits, true.lengths() + fair.assigned.sum(axis=1))
+    interval = [low, high + FEWER_ERRORS * (1 - high)]
     return {**out_of_fold_metrics(fair, targets), "micro_f1_interval": interval}
 
 
