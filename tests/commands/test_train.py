@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -87,9 +88,10 @@ def test_escape_sequences_and_markup_in_labels_stay_text(textcat, tmp_path):
     labels = {"wheat crop": "\x1b[31mred\x07", "oil well": "[bold]b[/]\u202e"}
     rows = [json.dumps({"text": text, "labels": [label]}) for text, label in labels.items()]
     (tmp_path / "c.jsonl").write_text("\n".join(rows * 4))
-    (tmp_path / "\x1b[2J.txt").write_text("wheat crop")
+    name = "\u202e.txt" if sys.platform == "win32" else "\x1b[2J.txt"
+    (tmp_path / name).write_text("wheat crop")
     assert "cross-validation" in textcat("train", "c.jsonl", cwd=tmp_path).stdout
-    for words in ("classify \x1b[2J.txt --explain", "evaluate c.jsonl", "inspect model.textcat"):
+    for words in (f"classify {name} --explain", "evaluate c.jsonl", "inspect model.textcat"):
         done = textcat(*words.split(), cwd=tmp_path)
         assert not set("\x1b\x07\u202e") & set(done.stdout + done.stderr)
         assert "[31mred" in done.stdout and "[bold]b[/]" in done.stdout

@@ -287,16 +287,14 @@ def test_annif_full_text(suffix, line, label, write, tmp_path, documents):
     assert (corpus.topics.names, list(corpus.unlabelled)) == (titles, ["not indexed yet"])
 
 
+@pytest.mark.posix("symbolic links for ordinary users")
 def test_annif_split_made_of_links(write, tmp_path):
     for number, text, labels in NUMBERED[:6]:
         side = tmp_path / ("test" if number > 4 else "train")
         side.mkdir(exist_ok=True)
         for suffix, content in ((".txt", text), (".tsv", f"<{URI(labels[0])}>\tname\n")):
             file = write(f"all/{number}{suffix}", content)
-            try:
-                (side / file.name).symlink_to(file)
-            except OSError:
-                pytest.skip("links cannot be made here")
+            (side / file.name).symlink_to(file)
     corpus = read_corpus(tmp_path)
     assert (len(corpus), corpus.test_part().ids) == (6, ["test/5.txt", "test/6.txt"])
     assert list(read_corpus(tmp_path / "train").texts) == [text for text, _ in TICKETS[:4]]

@@ -88,8 +88,14 @@ def test_a_line_past_the_limit_is_refused(write, monkeypatch):
 
 
 def test_a_compression_bomb_is_refused(write):
+    rows = gzip.compress(b"a" * 2**20 + b",b\n")
     with pytest.raises(CorpusError, match="unpacks to over 500 times its size"):
-        read_corpus(write("a.csv.gz", gzip.compress(b"\n" * 2**20) * 99))
+        read_corpus(write("a.csv.gz", gzip.compress(b"text,labels\n") + rows * 199))
+
+
+def test_a_tsv_that_escapes_its_quotes_may_quote_what_looks_like_rows(write):
+    corpus = read_corpus(write("a.tsv", 'text\tlabels\n"a ""b"" c"\tx\n"d e\t\nf g"\ty\n'))
+    assert list(corpus.texts) == ['a "b" c', "d e\t\nf g"]
 
 
 @pytest.mark.posix("named pipes in folders")

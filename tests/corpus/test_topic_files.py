@@ -175,3 +175,9 @@ def test_a_list_may_be_fenced_and_spaced_as_its_language_is(tmp_path, colon):
     topics = read_topics(tmp_path / "t.txt")
     assert list(topics.names) == ["billing", "delivery"]
     assert topics.descriptions == {"billing": "payments", "delivery": "parcels"}
+
+
+def test_a_shared_name_leads_back_to_any_id(tmp_path):
+    (tmp_path / "t.csv").write_text("id,name\n<5,Age\n[5-9],Age\n>9,Age\n")
+    topics = read_topics(tmp_path / "t.csv")
+    assert [topics.find(topics.shown(id)) for id in topics.names] == ["<5", "[5-9]", ">9"]

@@ -77,8 +77,9 @@ class TopicSet:
         """The one topic with this id, or else this name, or else this synonym, in any case."""
         if written in self.names:
             return written
-        if (marked := re.search(r"(?:^<|\[)([^<\[]+)[>\]]$", written)) and marked[1] in self.names:
-            return marked[1]
+        for opening in re.finditer(r"^<|\[", written) if written.endswith((">", "]")) else ():
+            if (id := written[opening.end() : -1]) in self.names:
+                return id
         ids = self._spellings.get(label_key(written), ())
         return ids[0] if len(ids) == 1 else None
 

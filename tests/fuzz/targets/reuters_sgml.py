@@ -24,7 +24,7 @@ SEEDS = [
 
 def check(data):
     corpus = read(saved("stories.sgm", data))
-    documents = documents_from_bytes(data, "stories.sgm")
+    documents = list(documents_from_bytes(data, "stories.sgm"))
     assert documents
     if corpus and data.isascii():
         assert corpus.documents_read == len(documents) >= data.count(b"<REUTERS ")

@@ -19,6 +19,7 @@ class Dialect(NamedTuple):
     delimiter: str
     width: int = 0  # the usual number of cells, once known
     quote: str | None = '"'
+    escapes: bool = False  # whether its writer is seen to quote cells, and double their quotes
 
 
 def cut_records(
@@ -28,7 +29,7 @@ def cut_records(
 
     After a row with a bad quote, reading goes on from its second line, so it costs only that row.
     """
-    unread, (delimiter, width, quote) = iter(lines), dialect
+    unread, (delimiter, width, quote, escapes) = iter(lines), dialect
     again: deque[str] = deque()  # lines that a bad row had taken
     spaces = not delimiter.isspace()
     style = csv.reader(
@@ -60,7 +61,7 @@ def cut_records(
             # Many TSV writers never quote. So where a line is a whole row as it stands, a quote
             # is only text if it is malformed, or if it would swallow other whole rows.
             whole = delimiter == "\t" and line.count("\t") + 1 == width
-            swallows = whole and len(taken) > 1 and width > 1
+            swallows = whole and len(taken) > 1 and width > 1 and not escapes
             swallows = swallows and all(x.count("\t") + 1 == width for x in taken if x.strip())
             if swallows or not cells:
                 cells = line.rstrip("\r\n").split("\t") if whole else BAD_QUOTE.format(quote)

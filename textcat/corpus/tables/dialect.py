@@ -22,6 +22,7 @@ from textcat.errors import CorpusError
 
 DELIMITERS = "\t;,|"  # in the order in which they are less likely to be part of a text
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
+ESCAPED_CELL = re.compile(r'(?:^|\t)"[^"\t]*(?:""[^"\t]*)+"(?:\t|\r?$)')
 
 
 def recognises(head: str) -> bool:
@@ -149,6 +150,8 @@ def _dialect(lines: list[str], delimiter: str) -> Dialect:
         if share > usual or (singly * 2 > len(other) and other.count([]) * 2 < len(other)):
             return Dialect(delimiter, width, "'")
     if delimiter == "\t":
+        if any(map(ESCAPED_CELL.search, lines)) and _usual_width(rows)[1] == 1:
+            return Dialect(delimiter, _usual_width(rows)[0], escapes=True)
         bare_rows = _rows(lines, Dialect(delimiter, quote=None))
         width, share = _usual_width(bare_rows)
         quoted_rows = rows[: len(bare_rows)]
