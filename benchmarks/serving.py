@@ -30,7 +30,7 @@ from textcat.cli.terminal import print_table, say
 from textcat.parallel import core_count, slices
 from textcat.web.server import listen, run_app
 
-COMMAND = Path(sys.executable).with_name("textcat")
+COMMAND = (sys.executable, "-m", "textcat")
 LOOPBACK = "127.0.0.1"
 TEXTS = 2048
 TOLERANCE = 1e-5
@@ -125,7 +125,7 @@ async def load(port: int, exchanges: list[Exchange], clients: int, seconds: floa
 
 @contextmanager
 def textcat_server(model: Path) -> Iterator[Running]:
-    words: list[str | Path] = [COMMAND, "serve", "-m", model, "--port", "0"]
+    words: list[str | Path] = [*COMMAND, "serve", "-m", model, "--port", "0"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
@@ -164,7 +164,7 @@ def answers_of_command(model: Path, texts: list[str]) -> list[Answer]:
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "texts.jsonl")
         table.write_bytes(b"\n".join(orjson.dumps({"text": text}) for text in texts))
-        words: list[str | Path] = [COMMAND, "label", table, "-m", model, "-o", "-"]
+        words: list[str | Path] = [*COMMAND, "label", table, "-m", model, "-o", "-"]
         done = subprocess.run(words, capture_output=True)
     if done.returncode:
         sys.exit(done.stderr.decode())

@@ -31,15 +31,18 @@ def report(sample):
     return "\n\n".join([*filler[:12], *crude, *filler[12:24]]), crude
 
 
-def test_a_topic_of_one_passage_is_found_and_explained_there(report, sample_model, textcat):
+def test_a_topic_of_one_passage_is_found_and_explained_there(
+    report, sample_model, textcat, tmp_path
+):
     text, crude = report
-    words = ("classify", "-", "-m", sample_model, "--explain")
-    row = json.loads(textcat(*words, "--json", input=text).stdout)
+    (tmp_path / "a.txt").write_bytes(text.encode())
+    words = ("classify", tmp_path / "a.txt", "-m", sample_model, "--explain")
+    row = json.loads(textcat(*words, "--json").stdout)
     assert set(row["labels"]) == {"earn", "acq", "crude"}
     [passage] = (topic["passage"] for topic in row["topics"] if topic["label"] == "crude")
     assert passage["text"] == text[passage["start"] : passage["end"]]
     assert passage["text"][:50] in "\n\n".join(crude)
-    assert f"in characters {passage['start'] + 1:,} to" in textcat(*words, input=text).stdout
+    assert f"in characters {passage['start'] + 1:,} to" in textcat(*words).stdout
 
 
 def test_a_long_text_changes_no_other_answer_of_its_batch(report, sample_model):

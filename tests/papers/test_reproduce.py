@@ -67,7 +67,7 @@ def test_bad_requests(textcat, small_yeast, sample, tmp_path):
     assert "is not Reuters-21578" in textcat("reproduce", "reuters", small_yeast, status=1).stderr
     assert "does not exist" in textcat("reproduce", "yeast", tmp_path / "gone", status=1).stderr
     done = textcat("reproduce", "yeast", small_yeast, "--plots", small_yeast, status=1)
-    assert "File exists; choose another place" in done.stderr
+    assert "exists; choose another place" in done.stderr
     assert not done.stdout
 
 

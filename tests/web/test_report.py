@@ -123,7 +123,7 @@ def test_long_empty_and_strangely_labelled_documents(textcat, odd, tmp_path):
     table, report = tmp_path / "test.jsonl", tmp_path / "report.html"
     table.write_text("\n".join(map(json.dumps, rows)))
     textcat("evaluate", table, "-m", odd.model, "--html", report)
-    html = report.read_text()
+    html = report.read_text("utf-8")
     assert "count as missed: never seen" in html
     assert "حصاد</mark>" in html
     quoting = [card for card in html.split("<article") if "zzyzx" in card]
@@ -141,7 +141,7 @@ def test_numeric_rows_and_scores_that_are_not_probabilities(textcat, tmp_path):
     corpus.write_text("\n".join(head + rows))
     textcat("train", corpus, "-m", model, "--preset", "paper")
     textcat("evaluate", corpus, "-m", model, "--html", report)
-    html = report.read_text()
+    html = report.read_text("utf-8")
     assert "not probabilities" in html
     assert "<article" in html
     assert "quotes document text" not in html
