@@ -16,7 +16,7 @@ STANDARD_ERRORS, BATCH_CLAIMS = 2.0, 3000
 
 # The share of a corpus's own documents that is taken to fit no topic. Set by holding out whole
 # topics of Reuters and CLINC150: with the other checks, over 92% of their texts stay ok.
-FALSE_ALARMS = 0.04
+FALSE_ALARMS = 0.038
 # Where every answer is clear, the least clear are no worse for that: support must also fall short
 # of the median by this share.
 SHORTFALL = 0.4

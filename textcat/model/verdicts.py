@@ -13,6 +13,9 @@ from textcat.model.review import DomainLimits, fits_no_topic
 # An answer is doubted if one word gives this share of its evidence, in a text of this many known
 # words whose rarity is this near the limit. That costs under 1% of four corpora's own documents.
 ONE_WORD_SHARE, WORDY, NEARLY_FOREIGN = 0.85, 8, -0.7
+# Names make a headline's words rare. So where support passes its limit by this much, rarity may
+# pass its own by that much.
+CLEAR_SUPPORT, RARITY_SLACK = 4.0, 0.25
 
 
 class Verdict(IntEnum):
@@ -98,11 +101,12 @@ def _judge(
             if len(checks.unmeasured) and assigned[document, place]:
                 untried |= checks.unmeasured[labels[document, place]]
         is_odd = has_domain and rarity[document] > NEARLY_FOREIGN and words >= WORDY
+        is_clear = has_domain and support[document] > checks.domain.least_support + CLEAR_SUPPORT
         if not filled[document] or not (words or checks.knows_any_word):
             verdicts[document] = Verdict.UNKNOWN if filled[document] else Verdict.EMPTY
             for place in range(assigned.shape[1]):
                 assigned[document, place] = False
-        elif rarity[document] > 0 or not words:
+        elif rarity[document] > RARITY_SLACK * is_clear or not words:
             verdicts[document] = Verdict.FOREIGN
         elif untried:
             verdicts[document] = Verdict.UNMEASURED

@@ -47,7 +47,7 @@ class StackingLearner:
         if rare and not self.centroids:
             return self._for_rare_labels().fit(data, seed, held_out, jobs, progress)
         common = len(data.targets.columns) > COMMON_LABELS * width and not data.dense_width
-        if common and count < MODEST_CORPUS and self.adapts:
+        if common and count < MODEST_CORPUS and self.adapts and data.targets.lengths().max() > 1:
             return self._for_common_labels(width).fit(data, seed, held_out, jobs, progress)
         *by_fold, base = BaseTrainer(self, data, folds, random, jobs, progress).base_models()
         # If some labels have no document at all, the reranker must learn what to make of such.
@@ -75,7 +75,7 @@ class StackingLearner:
         return trained._replace(fold_models=fold_models)
 
     def _for_common_labels(self, width: int) -> Self:
-        """Set on the training folds of four corpora of emotions."""
+        """Set on the training folds of four corpora of emotions, which have several a text."""
         network = replace(self.network, input_dropout=min(self.network.input_dropout + 0.35, 0.7))
         svm = self.svm and replace(
             self.svm, cost=self.svm.cost / 2, term_weights=1.6 * self.svm.term_weights
