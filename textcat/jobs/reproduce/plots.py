@@ -53,8 +53,9 @@ class Plots:
             writer.writeheader()
             writer.writerows(records)
         picture = self.folder / f"{name}.png"
-        with replacing(picture) as draft:
-            figure.savefig(draft, format="png", dpi=120)
+        # Given a path, Pillow 10 resolves it, and an unnamed draft's then leads nowhere.
+        with replacing(picture) as draft, draft.open("wb") as image:
+            figure.savefig(image, format="png", dpi=120)
         return picture
 
 
