@@ -67,7 +67,7 @@ def test_two_processes_label_as_the_library_does(textcat, model, tmp_path):
 def test_the_report_explains_its_mistakes(textcat, model, tmp_path):
     table = write_corpus(tmp_path / "wrong.jsonl", TEXTS, LABELS[::-1])
     textcat("evaluate", table, "-m", model, "--html", tmp_path / "report.html")
-    assert "<mark" in (tmp_path / "report.html").read_text()
+    assert "<mark" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_server_answers_and_explains(interruptible, command, model):
