@@ -150,8 +150,9 @@ def _dialect(lines: list[str], delimiter: str) -> Dialect:
         if share > usual or (singly * 2 > len(other) and other.count([]) * 2 < len(other)):
             return Dialect(delimiter, width, "'")
     if delimiter == "\t":
-        if any(map(ESCAPED_CELL.search, lines)) and _usual_width(rows)[1] == 1:
-            return Dialect(delimiter, _usual_width(rows)[0], escapes=True)
+        width, share = _usual_width(rows)
+        if share == 1 and any(map(ESCAPED_CELL.search, lines)):
+            return Dialect(delimiter, width, escapes=True)
         bare_rows = _rows(lines, Dialect(delimiter, quote=None))
         width, share = _usual_width(bare_rows)
         quoted_rows = rows[: len(bare_rows)]

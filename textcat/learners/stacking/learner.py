@@ -40,8 +40,6 @@ class StackingLearner:
         self, data: TrainingSet, seed: int, held_out: int, jobs: int | None, progress: Progress
     ) -> Trained:
         count, random = len(data.rows), np.random.default_rng(seed)
-        small = data.weights.sum() < SMALL_CORPUS
-        folds = Folds(data, self.small_folds if small else self.folds, seed)
         width = data.targets.width
         rare = width > MANY_LABELS and len(data.targets.columns) < RARE_LABELS * width
         if rare and not self.centroids:
@@ -49,6 +47,8 @@ class StackingLearner:
         common = len(data.targets.columns) > COMMON_LABELS * width and not data.dense_width
         if common and count < MODEST_CORPUS and self.adapts and data.targets.lengths().max() > 1:
             return self._for_common_labels(width).fit(data, seed, held_out, jobs, progress)
+        small = data.weights.sum() < SMALL_CORPUS
+        folds = Folds(data, self.small_folds if small else self.folds, seed)
         *by_fold, base = BaseTrainer(self, data, folds, random, jobs, progress).base_models()
         # If some labels have no document at all, the reranker must learn what to make of such.
         fair = not data.targets.column_counts().all() or data.rows.mentions is not None
