@@ -10,6 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import get_host_cpu_features
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, overload, register_jitable
@@ -194,6 +195,10 @@ def _unpacked(context: Any, builder: Any, address: Any, value: Any) -> Any:
     return array._getvalue()
 
 
+def _tiles_in_registers() -> int:
+    return 4 if get_host_cpu_features().get("avx512f") else 2
+
+
 @intrinsic
 def _add_tiles(context: Any, table: Any, first: Any, rows: Any, amounts: Any, out: Any) -> Any:
     """`loops.weighted_sum`. No plain loop is compiled to keep its sums in registers, and so
@@ -205,33 +210,40 @@ def _add_tiles(context: Any, table: Any, first: Any, rows: Any, amounts: Any, ou
             context.make_array(signature.args[n])(context, builder, arguments[n])
             for n in (0, 2, 3, 4)
         )
-        word, floats = ir.IntType(64), ir.VectorType(ir.FloatType(), TILE)
-        stored, width = table.data.type.pointee, builder.extract_value(table.shape, 1)
+        word, stored = ir.IntType(64), table.data.type.pointee
+        width = builder.extract_value(table.shape, 1)
+
+        floats, lanes = ir.VectorType(ir.FloatType(), TILE), ir.VectorType(ir.IntType(32), TILE)
         nought = ir.Constant(floats, None)
-        sums, tiles = cgutils.alloca_once(builder, floats), builder.udiv(out.nitems, word(TILE))
 
-        def tile_at(array: Any, place: Any, element: Any) -> Any:
-            kind = ir.VectorType(element, TILE).as_pointer()
-            return builder.bitcast(builder.gep(array.data, [place]), kind)
+        def tile_at(array: Any, place: Any, tile: int, element: Any) -> Any:
+            address = builder.gep(array.data, [builder.add(place, word(tile * TILE))])
+            return builder.bitcast(address, ir.VectorType(element, TILE).as_pointer())
 
-        with cgutils.for_range(builder, tiles) as tile:
-            column = builder.mul(tile.index, word(TILE))
-            builder.store(nought, sums)
+        def add(column: Any, tiles: int) -> None:
+            sums = [cgutils.alloca_once_value(builder, nought) for _ in range(tiles)]
+            start = builder.add(arguments[1], column)
             with cgutils.for_range(builder, rows.nitems) as term:
                 row, amount = (
                     builder.load(builder.gep(it.data, [term.index])) for it in (rows, amounts)
                 )
-                place = builder.add(
-                    builder.mul(builder.zext(row, word), width), builder.add(arguments[1], column)
-                )
-                cells = builder.load(tile_at(table, place, stored), align=1)
-                cells = cells if cells.type == floats else builder.sitofp(cells, floats)
+                place = builder.add(builder.mul(builder.zext(row, word), width), start)
                 one = builder.insert_element(nought, amount, ir.IntType(32)(0))
-                spread = builder.shuffle_vector(
-                    one, one, ir.Constant(ir.VectorType(ir.IntType(32), TILE), None)
-                )
-                builder.store(builder.fadd(builder.load(sums), builder.fmul(spread, cells)), sums)
-            builder.store(builder.load(sums), tile_at(out, column, ir.FloatType()), align=1)
+                spread = builder.shuffle_vector(one, one, ir.Constant(lanes, None))
+                for tile, total in enumerate(sums):
+                    cells = builder.load(tile_at(table, place, tile, stored), align=1)
+                    cells = cells if cells.type == floats else builder.sitofp(cells, floats)
+                    product = builder.fmul(spread, cells)
+                    builder.store(builder.fadd(builder.load(total), product), total)
+            for tile, total in enumerate(sums):
+                builder.store(builder.load(total), tile_at(out, column, tile, floats.element), 1)
+
+        done = word(0)
+        for tiles in range(_tiles_in_registers(), 0, -1):
+            size, left = word(tiles * TILE), builder.sub(out.nitems, done)
+            with cgutils.for_range(builder, builder.udiv(left, size)) as group:
+                add(builder.add(done, builder.mul(group.index, size)), tiles)
+            done = builder.sub(out.nitems, builder.urem(left, size))
         return context.get_dummy_value()
 
     float32, int8 = numba.types.float32, numba.types.int8

@@ -49,6 +49,19 @@ def inlined(function: Loop) -> Loop:
     return function
 
 
+# Tables are read ahead for at least this many uses, each of which pays for this many bytes.
+MANY_USES, BYTES_A_USE, CACHE_BYTES = 5000, 128, 6 * 2**20
+
+
+def read_ahead(uses: int, *tables: np.ndarray) -> None:
+    """Bring tables into the processor's cache, before a loop that looks all over them. Reading one
+    in order takes a tenth of the time that its scattered misses would.
+    """
+    if uses > MANY_USES and sum(it.nbytes for it in tables) < min(uses * BYTES_A_USE, CACHE_BYTES):
+        for table in tables:
+            table.max(initial=0)
+
+
 TILE = 32  # floats that fit in a few of the processor's vector registers
 
 
@@ -68,7 +81,6 @@ def weighted_sum(
     np.add.reduce(terms, axis=0, initial=np.float32(0), out=out)
 
 
-@cache
 def _runner(function: Loop) -> Callable[[tuple[Any, ...], bool], int | None]:
     """See `NativeLoop.run`."""
     if IS_NATIVE:
@@ -92,10 +104,14 @@ def _steps(function: Any) -> list[Loop]:
 
 
 def loop(function: Loop) -> Loop:
+    runner = None
+
     @wraps(function)
     def run(*arguments: Any) -> Any:
+        nonlocal runner
         if (way := _way.get()) != "in Python":
-            result = _runner(function)(arguments, way == "compiled")
+            runner = runner or _runner(function)
+            result = runner(arguments, way == "compiled")
             if result is not None:
                 return result
         with np.errstate(over="ignore"):

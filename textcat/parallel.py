@@ -41,6 +41,14 @@ def core_count(jobs: int | None = None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
+def keep_freed_memory() -> None:
+    """Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
+    than hand it back and fault it in again for every batch.
+    """
+    bytes(31 * 2**20)
+
+
 def thread_map(
     function: Callable[[Item], Outcome], items: Iterable[Item], jobs: int | None = None
 ) -> list[Outcome]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.loops import inlined, loop
+from textcat.loops import inlined, loop, read_ahead
 
 # A string's key starts at 0 and becomes `(key + code point) * BASE` for each character.
 BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -52,7 +52,9 @@ class KeyIndex(NamedTuple):
     @classmethod
     def of(cls, keys: np.ndarray | None) -> "KeyIndex":
         keys = np.zeros(0, np.uint64) if keys is None else keys
-        bits = len(keys).bit_length() + 1
+        # Features' keys crowd into some quarters of the range, and the fullest decides.
+        fullest = np.bincount((keys >> np.uint64(62)).astype(np.int64), minlength=1).max()
+        bits = int(fullest).bit_length() + 3
         slots = (keys >> np.uint64(64 - bits)).astype(np.int64)
         firsts = np.zeros((1 << bits) + 1, np.uint32)
         np.cumsum(np.bincount(slots, minlength=1 << bits), out=firsts[1:])
@@ -61,6 +63,7 @@ class KeyIndex(NamedTuple):
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The place of each key, or -1."""
         places = np.empty(len(keys), np.int32)
+        read_ahead(len(keys), self.firsts, self.keys)
         _find(np.ascontiguousarray(keys), self, places)
         return places
 

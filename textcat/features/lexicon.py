@@ -15,7 +15,7 @@ import numpy as np
 
 from textcat.features.keys import BASE, KeyIndex, place_of
 from textcat.features.tokens import Tokens, word_keys
-from textcat.loops import inlined, loop
+from textcat.loops import inlined, loop, read_ahead
 from textcat.parallel import cached_property
 
 INVERSE = np.uint64(pow(int(BASE), -1, 2**64))  # takes a letter off the end of a key
@@ -79,7 +79,9 @@ class Lexicon:
     def look_up(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
         """Each token's place, or -1; and its term."""
         places, terms = np.empty(len(tokens.keys), np.int32), np.empty_like(tokens.keys)
-        _look_up(tokens, self._tables, places, terms)
+        tables = self._tables
+        read_ahead(len(places), *tables.deletions[:2], *tables.words[:2], self.terms)
+        _look_up(tokens, tables, places, terms)
         if self.stemmer:
             new = np.flatnonzero((places < 0) & (tokens.ends - tokens.starts <= LONGEST_STEMMED))
             _, firsts, repeats = np.unique(terms[new], return_index=True, return_inverse=True)
@@ -104,14 +106,13 @@ class Tables(NamedTuple):
 def _look_up(tokens: Tokens, tables: Tables, places: np.ndarray, terms: np.ndarray) -> None:
     keys = tokens.keys
     for token in range(len(keys)):
-        places[token] = place_of(keys[token], tables.words)
+        places[token] = place = place_of(keys[token], tables.words)
+        terms[token] = tables.terms[np.uint64(max(place, 0))]
     for token in range(len(keys)):
-        if places[token] >= 0:
-            terms[token] = tables.terms[np.uint32(places[token])]
-            continue
-        word = tokens.codes[tokens.starts[token] : tokens.ends[token]]
-        term = _inflected(word, keys[token], tables)
-        terms[token] = _respelled(word, keys[token], tables) if term == STOPPED else term
+        if places[token] < 0:
+            word = tokens.codes[np.uint32(tokens.starts[token]) : np.uint32(tokens.ends[token])]
+            term = _inflected(word, keys[token], tables)
+            terms[token] = _respelled(word, keys[token], tables) if term == STOPPED else term
 
 
 @inlined

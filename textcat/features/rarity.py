@@ -13,7 +13,7 @@ from textcat.features.keys import run_starts
 from textcat.features.lexicon import Lexicon
 from textcat.features.rows import Rows, starts_of
 from textcat.features.tokens import NUMBER, Tokens
-from textcat.loops import inlined, loop
+from textcat.loops import inlined, loop, read_ahead
 from textcat.parallel import cached_property
 
 # Texts of a kind open alike, so an opening word is judged against the openings of others.
@@ -93,6 +93,7 @@ class WordRarity:
     def excess(self, tokens: Tokens, places: np.ndarray) -> np.ndarray:
         """How far each text's mean rarity is above the limit. Meaningless with no token."""
         found = np.empty(len(tokens.firsts) - 1)
+        read_ahead(len(places), self.rarities)
         _excesses(tokens.firsts, places, self.rarities, self._limit_by_length, found)
         return found
 

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, pairwise, product, repeat, starmap
 from operator import add
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from textcat.features.rows import starts_of
 from textcat.loops import inlined, loop
 
 # Kinds from LETTER up are parts of tokens.
-UNSEEN, GAP, OPENER, APOSTROPHE, SUFFIX, DOT, LETTER, MARK, DIGIT, SYMBOL, UNSPACED = range(11)
+GAP, OPENER, APOSTROPHE, PLUS, HASH, DOT, LETTER, MARK, DIGIT, SYMBOL, UNSPACED = range(KINDS := 11)
 
 UNSPACED_SCRIPTS = (
     "CJK",
@@ -30,7 +30,7 @@ UNSPACED_SCRIPTS = (
     "MYANMAR",
     "TIBETAN",
 )
-PUNCTUATION = {"'": APOSTROPHE, "+": SUFFIX, "#": SUFFIX, ".": DOT, "!": SYMBOL, "?": SYMBOL}
+PUNCTUATION = {"'": APOSTROPHE, "+": PLUS, "#": HASH, ".": DOT, "!": SYMBOL, "?": SYMBOL}
 # After one of these, a dot belongs to the word that follows it.
 PUNCTUATION |= dict.fromkeys(' \t\r\n([{/,;:"`*', OPENER)
 # Soft hyphens, joiners, direction marks, variation selectors and skin tones change no word.
@@ -169,7 +169,8 @@ def _tokens(codes: np.ndarray, edges: np.ndarray, table: np.ndarray, symbols: bo
     kinds, keys = np.empty(len(codes), np.uint8), np.empty(len(codes), np.uint64)
     firsts = np.empty(len(edges), np.int64)
     room = Tokens(codes, starts, ends, kinds, keys, firsts, edges)
-    count = _scan(room, table, symbols, np.empty(len(codes), np.uint32), np.empty_like(keys))
+    bounds, prefixes = np.empty(2 * len(codes), np.uint32), np.empty_like(keys)
+    count = _scan(room, table, _transitions(symbols), bounds, prefixes)
     return Tokens(codes, starts[:count], ends[:count], kinds[:count], keys[:count], firsts, edges)
 
 
@@ -194,99 +195,103 @@ def _fold(
     return every
 
 
-# By the kinds of a run of characters and of the next: whether it is simply one token, or none.
-IS_PLAIN = np.zeros((16, 16), bool)
-IS_PLAIN[[GAP, OPENER, APOSTROPHE, SUFFIX, DOT, LETTER, DIGIT]] = True
-IS_PLAIN[LETTER, [APOSTROPHE, SUFFIX, MARK]] = IS_PLAIN[DIGIT, MARK] = IS_PLAIN[DOT, LETTER] = False
+# The tokenizer is a finite automaton. Its state says what the last character was; after a CLOSED
+# token only marks belong to it.
+OUTSIDE, OPENED, IN_WORD, IN_NUMBER, AFTER_PLUS, AFTER_HASH, CLOSED = range(STATES := 7)
+SUFFIXED = {PLUS: AFTER_PLUS, HASH: AFTER_HASH}
+
+
+def _step(state: int, kind: int, before_letter: int, symbols: bool) -> tuple[int, bool]:
+    """The state after a character, and whether that goes on the token before it."""
+    if state == IN_WORD:
+        if kind in (LETTER, MARK) or (kind == APOSTROPHE and before_letter):
+            return IN_WORD, True
+        if kind in SUFFIXED and symbols and not before_letter:
+            return SUFFIXED[kind], True
+    if (state, kind) == (IN_NUMBER, DIGIT):
+        return IN_NUMBER, True
+    if state >= IN_WORD and (kind == MARK or state == SUFFIXED.get(kind)):
+        return CLOSED, True
+    if kind == LETTER or (kind == DOT and state == OPENED and before_letter and symbols):
+        return IN_WORD, False
+    if kind > LETTER and (symbols or kind != SYMBOL):
+        return IN_NUMBER if kind == DIGIT else CLOSED, False
+    return OPENED if kind == OPENER else OUTSIDE, False
+
+
+@cache
+def _transitions(symbols: bool) -> np.ndarray:
+    """By the kinds of the next character and of this one, 16 each: a byte for each state. It is 8
+    times the next state, plus 64 if a token ends before this character, and 64 if one begins.
+    """
+    table = np.zeros((2, 16, 8), np.uint8)
+    for before_letter, kind, state in product(range(2), range(KINDS), range(STATES)):
+        after, joins = _step(state, kind, before_letter, symbols)
+        bounds = 0 if joins else (state >= IN_WORD) + (after >= IN_WORD)
+        table[before_letter, kind, state] = 8 * after + 64 * bounds
+    return table.view("<u8").take(np.arange(16) == LETTER, axis=0).ravel()
+
+
+LONGEST = np.uint64(64)  # a longer token is read again
+POWERS = np.array([pow(int(BASE), power, 2**64) for power in range(int(LONGEST) + 1)], np.uint64)
+SQUARE = POWERS[2]
 
 
 @loop
 def _scan(
-    tokens: Tokens, table: np.ndarray, symbols: bool, run_starts: np.ndarray, run_keys: np.ndarray
+    tokens: Tokens,
+    table: np.ndarray,
+    transitions: np.ndarray,
+    bounds: np.ndarray,
+    prefixes: np.ndarray,
 ) -> int:
     """Fill in the tokens and return their number. Two line breaks end the codes.
 
-    The processor cannot guess where a word ends, so most are found with no branch, as runs.
+    The processor cannot guess where a word ends, so there is no loop over a word's letters: its key
+    comes from those of the two prefixes of the text that end on either side of it.
     """
     codes, starts, ends, kinds, keys, firsts, edges = tokens
     # Unsigned places spare the check for negative ones.
     count, one = np.uint64(0), np.uint64(1)
     for text in range(len(edges) - 1):
-        place, last, firsts[text] = np.uint64(edges[text] + 1), np.uint64(edges[text + 1]), count
-        _find_runs(codes, place, last, table, run_starts, run_keys)
-        run, kind = np.uint64(0), table[codes[place]]
-        while place < last:
-            end = np.uint64(run_starts[run + one])
-            following = table[codes[end]]
-            if IS_PLAIN[kind, following]:
-                starts[count], ends[count], kinds[count] = place, end, kind
-                key = run_keys[run + one]
-                keys[count] = NUMBER if kind == DIGIT else key
-                count += np.uint64(kind >= LETTER)
-                place, kind, run = end, following, run + one
-                continue
-            while True:
-                start = place
-                place, kind, keys[count] = _token_at(codes, start, table, symbols)
-                starts[count], ends[count], kinds[count] = start, place, kind
-                count += np.uint64(kind >= LETTER)
-                while run_starts[run] < place:
-                    run += one
-                if run_starts[run] == place:
-                    break
-            kind = table[codes[place]]
+        first, firsts[text] = np.uint64(edges[text] + 1), count
+        own = codes[first : edges[text + 1] + 2]
+        for token in range(_find_bounds(own, table, transitions, bounds, prefixes) >> one):
+            start, end = np.uint64(bounds[token << one]), np.uint64(bounds[token << one | one])
+            kind, length = max(table[own[start]], np.uint8(LETTER)), end - start
+            key = prefixes[end] - prefixes[start] * POWERS[min(length, LONGEST)]
+            key = NUMBER if kind == DIGIT else key
+            if (length > LONGEST) | ((kind == DIGIT) & (table[own[end - one]] == MARK)):
+                key = NUMBER * np.uint64(kind == DIGIT)
+                for place in range(start, end):
+                    key = key if table[own[place]] == DIGIT else extended(key, own[place])
+            starts[count], ends[count] = first + start, first + end
+            kinds[count], keys[count], count = kind, key, count + one
     firsts[len(edges) - 1] = count
     return np.int64(count)  # type: ignore[return-value]
 
 
 @inlined
-def _find_runs(
+def _find_bounds(
     codes: np.ndarray,
-    first: Any,
-    last: Any,
     table: np.ndarray,
-    starts: np.ndarray,
-    keys: np.ndarray,
-) -> None:
-    """Where each run of characters of one kind starts, and the key of the run before it."""
-    count, key, before = np.uint64(0), np.uint64(0), np.uint8(UNSEEN)
-    for place in range(first, last):
-        starts[count], keys[count], kind = place, key, table[codes[place]]
-        is_new = np.uint64(kind != before)
-        count, before = count + is_new, kind
-        key = extended(key & (is_new - np.uint64(1)), codes[place])
-    starts[count], keys[count] = last, key
-
-
-@inlined
-def _token_at(codes: np.ndarray, start: Any, table: np.ndarray, symbols: bool) -> tuple[Any, ...]:
-    """Its end, its kind and its key. With a kind below LETTER, the character is no token."""
-    one, kind = np.uint64(1), table[codes[start]]
-    place, key = start + one, np.uint64(codes[start]) * BASE
-    leads = kind == DOT and symbols and table[codes[start - one]] == OPENER
-    if leads and table[codes[place]] == LETTER:
-        kind = np.uint8(LETTER)
-    if kind < LETTER or (kind == SYMBOL and not symbols):
-        return place, np.uint8(GAP), key
-    if kind == LETTER:
-        while True:
-            following = table[codes[place]]
-            if not (
-                LETTER <= following <= MARK
-                or (following == APOSTROPHE and table[codes[place + one]] == LETTER)
-            ):
-                break
-            key, place = extended(key, codes[place]), place + one
-        if following == SUFFIX and symbols and table[codes[place + one]] != LETTER:
-            for _ in range(2 if codes[place + one] == codes[place] else 1):
-                key, place = extended(key, codes[place]), place + one
-    elif kind == DIGIT:
-        key = NUMBER
-        while table[codes[place]] == DIGIT:
-            place += one
-    while table[codes[place]] == MARK:
-        key, place = extended(key, codes[place]), place + one
-    return place, kind, key
+    transitions: np.ndarray,
+    bounds: np.ndarray,
+    prefixes: np.ndarray,
+) -> np.uint64:
+    """Each token's start and end in turn. Every place is written down, and kept by counting."""
+    count = key = earlier = prefixes[0] = np.uint64(0)
+    one, state, kind = np.uint64(1), np.uint64(8 * OPENED), np.uint64(table[codes[0]])
+    for place in range(len(codes) - 1):
+        code, after = np.uint64(codes[np.uint64(place)]), np.uint64(place + 1)
+        following = np.uint64(table[codes[after]])
+        state = transitions[kind + following * np.uint64(16)] >> (state & np.uint64(63))
+        bounds[count] = bounds[count + one] = place
+        count, kind = count + (state >> np.uint64(6) & np.uint64(3)), following
+        # This is `extended`, but from two characters back, so that no step waits for the last.
+        key, earlier = earlier * SQUARE + code * BASE, key + code
+        prefixes[after] = key
+    return count
 
 
 # Each batch reads the model's tables into the processor's cache anew, so few are best. But NumPy
@@ -301,23 +306,25 @@ class TextBatch(NamedTuple):
     texts: Sequence[str]
     documents: np.ndarray  # the number of each text's document
     opening: np.ndarray  # whether each text is its document's first
+    sizes: list[int]  # of each text's document, in characters
 
 
 def text_batches(texts: Sequence[str]) -> Iterator[TextBatch]:
     texts, documents = list(texts), np.arange(len(texts))
     opening = np.frombuffer(bytearray(b"\1") * len(texts), bool)  # sooner than `np.ones`
-    if sum(map(len, texts)) + len(texts) <= PIECE_CHARACTERS:
-        yield TextBatch(texts, documents, opening)
+    lengths = sizes = list(map(len, texts))
+    if sum(sizes) + len(sizes) <= PIECE_CHARACTERS:
+        yield TextBatch(texts, documents, opening, sizes)
         return
-    if max(map(len, texts)) > PIECE_CHARACTERS:
+    if max(sizes) > PIECE_CHARACTERS:
         split = [list(pieces_of(text)) for text in texts]
         texts = [piece for some in split for piece in some]
-        documents = np.repeat(documents, list(map(len, split)))
-        opening = np.diff(documents, prepend=-1) > 0
-    starts = starts_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+        documents, lengths = np.repeat(documents, list(map(len, split))), list(map(len, texts))
+        opening, sizes = np.diff(documents, prepend=-1) > 0, np.take(sizes, documents).tolist()
+    starts = starts_of(np.array(lengths) + 1)
     firsts = run_starts(starts[:-1] // BATCH_CHARACTERS).tolist()
-    for first, last in pairwise([*firsts, len(texts)]):
-        yield TextBatch(texts[first:last], documents[first:last], opening[first:last])
+    for part in starmap(slice, pairwise([*firsts, len(texts)])):
+        yield TextBatch(texts[part], documents[part], opening[part], sizes[part])
 
 
 def pieces_of(text: str) -> Iterator[str]:

@@ -186,9 +186,6 @@ class Vectorizer:
         return rows.where(is_word.take(rows.columns, mode="clip"))
 
     def transform(self, texts: Sequence[str], rule: PassageRule | None = None) -> Features:
-        long = None
-        if rule and max(map(len, texts), default=0) > rule.long:
-            long = np.fromiter(map(len, texts), np.int64, len(texts)) > rule.long
         found, facts, passages, owners, count = [], [], [], [], 0
         for batch in text_batches(texts):
             tokens = tokenize(batch.texts, self.config.symbols)
@@ -197,9 +194,10 @@ class Vectorizer:
             filled = tokens.firsts[1:] > tokens.firsts[:-1]
             rarity = self.rarity.excess(tokens, places) if self.rarity else filled - np.inf
             facts.append((batch.documents, filled, rarity))
-            if rule and long is not None:
+            if rule and max(batch.sizes, default=0) > rule.long:
+                long = np.array(batch.sizes) > rule.long
                 cohesion = self.cohesions(tokens, terms, places, rule)
-                loose = (long[batch.documents] & (cohesion <= rule.cohesion)).nonzero()[0]
+                loose = (long & (cohesion <= rule.cohesion)).nonzero()[0]
                 if len(loose):
                     parts = cut(tokens, terms, loose, rule.length)
                     rows = np.arange(count, count := count + len(parts.texts))

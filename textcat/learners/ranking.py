@@ -10,6 +10,7 @@ from textcat.loops import inlined, loop
 
 # Log-odds are kept within these, so that a probability in 32 bits is never 0 or 1.
 SUREST_NO, SUREST_YES = 30.0, 15.0
+VACANT = -np.inf
 
 
 class Limits(NamedTuple):
@@ -20,7 +21,9 @@ class Limits(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """Arrays of documents by candidates. The candidates are in no particular order."""
+    """Arrays of documents by candidates. The candidates are in no particular order, and a place
+    whose score is VACANT has none.
+    """
 
     labels: np.ndarray
     scores: np.ndarray
@@ -48,6 +51,14 @@ class Ranking(NamedTuple):
 
     def take(self, places: np.ndarray) -> "Ranking":
         labels, scores, thresholds = (np.take_along_axis(one, places, axis=1) for one in self[:3])
+        return Ranking(labels, scores, thresholds, self.support)
+
+    def widened(self, width: int) -> "Ranking":
+        """A copy, with vacant places added up to this width."""
+        count, known = self.labels.shape
+        labels, scores, thresholds = (np.empty((count, width), own.dtype) for own in self[:3])
+        labels[:, :known], scores[:, :known], thresholds[:, :known] = self[:3]
+        labels[:, known:], scores[:, known:], thresholds[:, known:] = 0, VACANT, 1
         return Ranking(labels, scores, thresholds, self.support)
 
     def assign(self, limits: Limits) -> tuple[np.ndarray, np.ndarray]:

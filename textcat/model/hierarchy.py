@@ -7,7 +7,7 @@ import numpy as np
 
 from textcat.corpus.topics import TopicSet
 from textcat.features.rows import Rows, starts_of
-from textcat.learners.ranking import Ranking
+from textcat.learners.ranking import VACANT, Ranking, cells_of
 
 # A child scores at least this much below its parent, so that --max-labels drops it first.
 STEP = np.float32(2e-6)
@@ -32,9 +32,10 @@ def under_ancestors(ranking: Ranking, ancestors: Rows) -> Ranking:
     A label raises its ancestors: on held-out abstracts, lowering it instead cost a point of F1.
     """
     count, width = ranking.labels.shape
-    links = ancestors.take(ranking.labels.ravel())
+    links, filled = ancestors.take(ranking.labels.ravel()), ranking.scores > VACANT
+    links = links.where(filled.take(links.owners()))
     children = links.owners()
-    cells = (np.arange(count)[:, None] * ancestors.width + ranking.labels).ravel()
+    cells = np.where(filled, cells_of(ranking.labels, ancestors.width), -1).ravel()
     wanted, order = children // width * ancestors.width + links.columns, cells.argsort()
     found = order.take(cells.searchsorted(wanted, sorter=order), mode="clip")
     scores, thresholds = ranking.scores.flatten(), ranking.thresholds.flatten()
@@ -46,7 +47,9 @@ def under_ancestors(ranking: Ranking, ancestors: Rows) -> Ranking:
     depths = ancestors.lengths()
     below = depths[ranking.labels.ravel()[children]] - depths.take(links.columns, mode="clip")
     # An ancestor that is no candidate is as unlikely as can be.
-    lowest = np.minimum(ranking.scores.min(axis=1), ranking.thresholds.min(axis=1))
+    lowest = np.minimum(ranking.scores, ranking.thresholds).min(
+        axis=1, where=filled, initial=np.inf
+    )
     caps = np.where(is_candidate, scores[found], lowest[children // width])
     np.minimum.at(scores, children, caps - below * STEP * np.abs(caps))
     np.maximum.at(thresholds, children, np.where(is_candidate, thresholds[found], -np.inf))

@@ -20,7 +20,7 @@ from textcat.features.rows import Rows
 from textcat.features.scaling import Scaler
 from textcat.features.vectorizer import Features, Passages, Vectorizer
 from textcat.learners.interface import Scorer
-from textcat.learners.ranking import Limits, Ranking
+from textcat.learners.ranking import VACANT, Limits, Ranking
 from textcat.loops import BREAK_EVEN, running
 from textcat.model.hierarchy import Family, under_ancestors
 from textcat.model.passages import raise_scores
@@ -28,7 +28,7 @@ from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Answers, Prediction, Result
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.model.verdicts import ONE_WORD_SHARE, Checks, Verdict
-from textcat.parallel import cached_property, slices, thread_map
+from textcat.parallel import cached_property, keep_freed_memory, slices, thread_map
 
 BATCH_DOCUMENTS = 1000
 BATCH_TO_ENCODE = 200
@@ -185,6 +185,8 @@ class Model:
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
     ) -> list[Outcome]:
         parts = slices(len(inputs), self.batch_size) or [slice(0, 0)]
+        if len(parts) > 1:
+            keep_freed_memory()
         return thread_map(lambda part: function(slice_inputs(inputs, part)), parts, jobs)
 
     @cached_property
@@ -201,7 +203,7 @@ class Model:
         assigned, thresholds = ranking.assign(limits)
         if policy.exclude:
             withheld = self.withheld(policy.exclude)[ranking.labels]
-            scores = np.where(withheld, np.float32(-np.inf), scores)
+            scores = np.where(withheld, np.float32(VACANT), scores)
             # Another topic takes a withheld one's place only if the user asks for so many.
             if policy.min_labels:
                 assigned, thresholds = ranking._replace(scores=scores).assign(limits)
@@ -226,11 +228,10 @@ class Model:
         passages = Ranking(*map(np.concatenate, zip(*parts, strict=True)))
         bars = np.empty(len(self.labels), np.float32)
         bars[:] = self.scorer.label_thresholds if threshold is None else threshold
-        while True:
-            ranking = Ranking(*(np.array(array, order="C") for array in ranking))
-            if raise_scores(ranking, documents, passages, bars):
-                return ranking
-            ranking = self.scorer.rank(features.rows, len(self.labels), threshold)
+        width = ranking.labels.shape[1]
+        while not raise_scores(raised := ranking.widened(width), documents, passages, bars):
+            width *= 2
+        return raised
 
     @cached_property
     def _checks(self) -> Checks:

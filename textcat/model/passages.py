@@ -8,7 +8,7 @@ import numpy as np
 from textcat.features.passages import PassageRule
 from textcat.features.tokens import PIECE_CHARACTERS, text_batches, tokenize
 from textcat.features.vectorizer import Vectorizer
-from textcat.learners.ranking import Ranking, logistic
+from textcat.learners.ranking import VACANT, Ranking, logistic
 from textcat.loops import inlined, loop
 
 # A passage is half as long as the median training text, or this long.
@@ -87,7 +87,7 @@ def _raise(
         labels, scores = whole.labels[document], whole.scores[document]
         bars, shift = whole.thresholds[document], min(COUNT * math.log(last - first) + BIAS, 0)
         for place in range(len(labels)):
-            if best[labels[place]] > UNSEEN:
+            if best[labels[place]] > UNSEEN and scores[place] > VACANT:
                 scores[place] = max(scores[place], logistic(best[labels[place]] + shift))
                 best[labels[place]] = UNSEEN
         for passage in range(first, last):

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from textcat.learners.ranking import order_row
+from textcat.learners.ranking import VACANT, order_row
 from textcat.loops import loop
 from textcat.model.verdicts import STATUSES_AND_REASONS, Verdict
 from textcat.parallel import cached_property
@@ -56,14 +56,13 @@ class TopicTable:
     ids: np.ndarray
     names: Mapping[str, str]
 
-    @cached_property
     def label_ids(self) -> list[str]:
         return self.ids.take(self.labels).tolist()
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
         scores, thresholds = (self.scores / SCALE).tolist(), (self.thresholds / SCALE).tolist()
-        cells = zip(self.label_ids, scores, thresholds, strict=True)
+        cells = zip(self.label_ids(), scores, thresholds, strict=True)
         rows = [{"label": label, "score": score, "threshold": bar} for label, score, bar in cells]
         for row in rows if self.names else ():
             if name := self.names.get(row["label"]):
@@ -129,7 +128,7 @@ class Answers(NamedTuple):
 
     def results(self) -> list[Result]:
         table, starts = self.topics, self.starts.tolist()
-        ids, ends = table.label_ids, (self.starts[:-1] + self.assigned).tolist()
+        ids, ends = table.label_ids(), (self.starts[:-1] + self.assigned).tolist()
         labels = map(ids.__getitem__, map(slice, starts, ends))
         topics = map(Topics, repeat(table), starts, starts[1:])
         statuses, reasons = self.outcomes.take(self.verdicts, axis=0).T.tolist()
@@ -179,7 +178,7 @@ def _gather(
         shown, counts[document] = order[: 0 if is_blank else max(count, top)], count
         order_row(labels[document], scores[document], assigned[document], shown)
         for place in shown:
-            if not scores[document, place] > -np.inf:  # withheld
+            if not scores[document, place] > VACANT:
                 continue
             score = int(np.rint(min(max(float(scores[document, place]), -1e12), 1e12) * SCALE))
             bar = int(np.rint(min(max(float(thresholds[document, place]), -1e12), 1e12) * SCALE))

@@ -5,10 +5,10 @@ for batch in table.batches():           # cheap, so one process can cut them all
     rows = table.layout.parse(batch)    # the work; the layout and the batch can be pickled
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, filterfalse, islice, repeat
+from itertools import chain, count, filterfalse, islice, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,7 +38,8 @@ class RecordBatch(NamedTuple):
     """Consecutive records, not parsed yet."""
 
     first_number: int
-    records: list[tuple[Place, Any]]
+    places: Sequence[Place]
+    records: Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class TableLayout:
         """One row for each record; never raises for a bad one."""
         parse_record, id_column = self.parse_record, self.id_column
         rows = []
-        for number, (place, record) in enumerate(batch.records, batch.first_number):
+        for number, place, record in zip(count(batch.first_number), batch.places, batch.records):
             try:
                 cells = parse_record(record)
                 text = decoded(self.text(cells))
@@ -127,8 +128,8 @@ class TableLayout:
         try:
             # Whatever only `parse_line` could read, or would refuse, raises an error below.
             parse = orjson.loads if self.parse_record is parse_line else self.parse_record
-            cells = list(map(parse, map(itemgetter(1), batch.records)))
-            late = self.keys_seen is not None and not self.keys_seen.issuperset(chain(*cells))
+            cells = list(map(parse, batch.records))
+            late = self.keys_seen is not None and not set().union(*cells) <= self.keys_seen
             columns = [map(str.strip, map(itemgetter(name), cells)) for name in self.text_columns]
             if late or not columns:
                 return None
@@ -238,7 +239,7 @@ class Table:
     def batches(self, size: int = 1000) -> Iterator[RecordBatch]:
         records, number = self.raw.records(), 1
         while batch := list(islice(records, min(size, self.max_batch))):
-            yield RecordBatch(number, batch)
+            yield RecordBatch(number, *zip(*batch, strict=True))
             number += len(batch)
 
     def rows(self) -> Iterator[TableRow]:

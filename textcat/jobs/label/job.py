@@ -25,7 +25,7 @@ from textcat.jobs.label.work import AnyBatch, LabelledBatch, Labeller, RowCounts
 from textcat.jobs.workers import map_tasks
 from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
-from textcat.parallel import slices
+from textcat.parallel import keep_freed_memory, slices
 from textcat.progress import Progress, no_progress
 
 
@@ -168,9 +168,7 @@ class LabelJob:
         return (HeldBatch(self._picked[part]) for part in slices(len(self._picked), size))
 
     def _labelled(self, batches: Iterator[AnyBatch]) -> Generator[LabelledBatch, None, None]:
-        # Freeing one big block makes glibc keep freed memory, here and in forked workers, rather
-        # than hand it back and fault it in again for every batch.
-        bytes(31 * 2**20)
+        keep_freed_memory()
         first = list(islice(batches, 2))
         if len(first) > 1:
             self.labeller.categorizer.expect_many_calls()

@@ -7,7 +7,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from itertools import chain, compress, count, repeat
+from itertools import compress, count, repeat
 from operator import is_not
 from pathlib import Path
 from typing import Any
@@ -77,9 +77,8 @@ class JsonLines(Output):
         statuses = [b',"status":%s,"labels":[' % status for status in statuses]
         reasons = [b"]" + (b',"reason":' + it) * (it != b"null") + b',"topics":[' for it in reasons]
         numbers, shown = (table.scores, table.thresholds), np.diff(answers.starts)
-        rows = self._the_rest(content)
-        has_more = np.fromiter(map(bool, rows), bool, len(rows))
-        everywhere = np.zeros(len(rows), np.int64)
+        rest = _dumped_column(self._the_rest(content)).trimmed(1, 0)
+        has_more, everywhere = rest.ends - rest.starts > len("}"), np.zeros_like(verdicts)
         return side_by_side(
             [
                 Column.of([b'{"id":']).take(everywhere),
@@ -89,14 +88,14 @@ class JsonLines(Output):
                 Column.of(reasons).take(verdicts),
                 self.topics.cells(firsts, shown, table.labels, *numbers),
                 Column.of([b"]", b"],"]).take(has_more),
-                _dumped_column(rows).trimmed(1, 0),
+                rest,
                 Column.of([b"\n"]).take(everywhere),
             ]
         )
 
     def _the_rest(self, content: BatchContent) -> list[dict[str, Any]]:
         rows = content.cells
-        keys = set(chain.from_iterable(rows))
+        keys = set[str]().union(*rows)
         if self.with_source or not self.fields.isdisjoint(keys):
             rows = list(map(self._renamed, rows, content.ids, content.sources))
         elif "id" in keys:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -37,10 +38,7 @@ class RowCounts:
         statuses: Counter[str] = Counter()
         file_types: Counter[str] = Counter()
         causes: Counter[str] = Counter()
-        verdicts = answers.verdicts.tolist()
-        for (file_type, verdict), count in Counter(
-            zip(content.file_types, verdicts, strict=True)
-        ).items():
+        for (file_type, verdict), count in _pair_counts(content.file_types, answers.verdicts):
             status, reason = answers.outcomes[verdict]
             statuses[status] += count
             file_types[f"{file_type}:{status}"] += count
@@ -70,6 +68,15 @@ class RowCounts:
                 counts[key] = counts.get(key, 0) + count
         self.errors = (self.errors + other.errors)[:ERRORS_KEPT]
         self.by_people += other.by_people
+
+
+def _pair_counts(
+    file_types: list[str], verdicts: np.ndarray
+) -> Iterable[tuple[tuple[str, int], int]]:
+    if file_types.count(TABLE_ROW) < len(file_types):
+        return Counter(zip(file_types, verdicts.tolist(), strict=True)).items()
+    counts = enumerate(np.bincount(verdicts).tolist())
+    return [((TABLE_ROW, verdict), count) for verdict, count in counts if count]
 
 
 def _topic_counts(answers: Answers, family: Family) -> dict[str, int]:

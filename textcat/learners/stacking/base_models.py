@@ -8,7 +8,7 @@ import numpy as np
 from textcat.errors import DamagedWeightsError
 from textcat.features.rows import Rows, Sparse
 from textcat.learners.interface import DenseScorer
-from textcat.loops import loop, padded, weighted_sum
+from textcat.loops import loop, padded, read_ahead, weighted_sum
 from textcat.parallel import cached_property, slices
 
 
@@ -52,6 +52,7 @@ class WeightTable:
         self.check(rows.columns)
         product = np.empty((len(rows), self.width), np.float32) if out is None else out
         room = np.empty(self.codes.shape[1] + len(rows.columns), np.float32)
+        read_ahead(len(rows.columns), self.codes, self.scales)
         _product(rows.arrays, self.codes, self.scales, biases, room, product)
         return product
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from textcat.features.mentions import plausibility
 from textcat.features.rows import Rows
-from textcat.learners.ranking import Ranking, best_labels, cells_of, logistic, sigmoid
+from textcat.learners.ranking import Ranking, cells_of, logistic, passing_first, sigmoid
 from textcat.learners.stacking.label_evidence import by_candidate
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.loops import TILE, loop, padded, weighted_sum
@@ -154,21 +154,15 @@ class StackedModel:
             labels, scores, thresholds = (
                 array.take(cells) for array in (labels, scores, thresholds)
             )
-        elif count > candidates or low or len(crowded):
-            wider = (
-                self._rank(rows.take(crowded), every, None, 2 * candidates)
-                if len(crowded)
-                else None
-            )
-            # So that one crowded document need not make its whole batch wide.
-            if wider and count <= candidates and threshold is None and _fits(wider, candidates):
-                narrow = wider.take(best_labels(wider.scores, candidates))
-                labels[crowded], scores[crowded], thresholds[crowded] = narrow[:3]
-            else:
-                scores, labels = self._with_outsiders(rows, labels, scores), np.arange(every)
-                thresholds = self.label_thresholds
-                if wider:
-                    scores[crowded] = wider.scores
+        elif count > candidates or low:
+            scores, labels = self._with_outsiders(rows, labels, scores), np.arange(every)
+            thresholds = self.label_thresholds
+            if len(crowded):
+                scores[crowded] = self._rank(rows.take(crowded), every, None, 2 * candidates).scores
+        elif len(crowded):
+            wider = self._rank(rows.take(crowded), count, threshold, 2 * candidates)
+            narrow = Ranking(labels, scores, thresholds)
+            labels, scores, thresholds, _ = _replaced(narrow, crowded, wider)
         if threshold is None and scores.shape == thresholds.shape == labels.shape:
             return Ranking(labels, scores, thresholds, support)
         return Ranking.of(scores, thresholds if threshold is None else threshold, labels, support)
@@ -196,9 +190,10 @@ def _crowded(passing: np.ndarray) -> np.ndarray:
     return NONE if np.count_nonzero(passing) <= most else np.flatnonzero(passing.sum(axis=1) > most)
 
 
-def _fits(ranking: Ranking, width: int) -> bool:
-    """Whether every label that passes is among its row's `width` best."""
-    best = ranking.take(best_labels(ranking.scores, width))
-    return np.count_nonzero(best.scores > best.thresholds) == np.count_nonzero(
-        ranking.scores > ranking.thresholds
-    )
+def _replaced(ranking: Ranking, rows: np.ndarray, wider: Ranking) -> Ranking:
+    """With these rows from `wider`, and only as many more places as those need."""
+    passing = wider.scores > wider.thresholds
+    ranking = ranking.widened(width := max(ranking.labels.shape[1], passing.sum(axis=1).max()))
+    kept = wider.take(passing_first(wider, passing, width))
+    ranking.labels[rows], ranking.scores[rows], ranking.thresholds[rows] = kept[:3]
+    return ranking

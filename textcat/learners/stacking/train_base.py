@@ -1,5 +1,6 @@
 """Training the base models: one set for each fold, and last the set that joins them all."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from textcat.learners.stacking.learner import StackingLearner
 
 MOST_CANDIDATES = 200
+SPARE = 1.5
 SVM_SHARES = (0.5, 0.9)
 
 
@@ -161,6 +163,6 @@ class BaseTrainer:
 
     def _candidate_count(self) -> int:
         sizes, least = self.data.targets.lengths(), self.learner.reranker.candidates
-        needed = max(2 * int(np.quantile(sizes, 0.99)), int(sizes.max()))
+        needed = math.ceil(SPARE * np.quantile(sizes, 0.99))  # the rest get more when they are met
         room = 0 if self.rows.mentions is None else 6  # for the labels that a text mentions
         return min(max(least, needed) + room, MOST_CANDIDATES, self.data.targets.width)
