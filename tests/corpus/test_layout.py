@@ -44,6 +44,15 @@ def test_any_encoding_but_utf8_is_named(rows, encoding, name, write, documents):
     assert f"as CSV{name}" in read_corpus(path).description
 
 
+@pytest.mark.parametrize(
+    ("rows", "encoding"), [(RUSSIAN, "cp1251"), (POLISH, "cp1250"), (FRENCH, "mac-roman")]
+)
+def test_a_few_foreign_rows_among_many_english_ones(rows, encoding, write, documents):
+    english = [(f"my card number {n} has still not come in the post", ["card"]) for n in range(500)]
+    mixed = (english + rows) * 4
+    assert documents(write("a.csv", table(mixed).encode(encoding))) == mixed
+
+
 @pytest.mark.parametrize("rows", [FRENCH, RUSSIAN, [("it’s late", ["a"]), ("on time", ["b"])]])
 def test_a_stray_byte_costs_only_its_line(rows, write):
     good = table(rows * 20).encode()
