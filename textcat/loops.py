@@ -81,6 +81,7 @@ def weighted_sum(
     np.add.reduce(terms, axis=0, initial=np.float32(0), out=out)
 
 
+@cache
 def _runner(function: Loop) -> Callable[[tuple[Any, ...], bool], int | None]:
     """See `NativeLoop.run`."""
     if IS_NATIVE:

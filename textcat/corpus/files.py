@@ -3,11 +3,11 @@
 import codecs
 import gzip
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from io import BufferedReader, BytesIO, RawIOBase, TextIOWrapper
-from itertools import chain, compress
-from operator import itemgetter
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +23,7 @@ MAX_RATIO = 500  # gzip packs text about 4 to 1, and one repeated byte 1,000 to 
 ANY_RATIO_BELOW = 16 * MB
 MAX_LINE = 64 * MB
 BLOCK = MB // 16
+MOST_BATCHED = 8 * MB
 HEAD_SIZE = MB // 4  # of the start of a text, from which its format is inferred
 ENCODING_SIZE = 20 * MB  # and from which its encoding is
 MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -120,6 +121,16 @@ class _Limited:
         return iter(self.read, b"")
 
 
+@dataclass(frozen=True)
+class Lines:
+    """In one piece, which is quicker to send to another process than an object for each."""
+
+    data: bytes
+
+    def __iter__(self) -> Iterator[bytes]:
+        return BytesIO(self.data)
+
+
 class TextFile:
     """A text file that can be read many times. Undecodable bytes come out as lone surrogates."""
 
@@ -162,27 +173,36 @@ class TextFile:
         """The lines that are not blank, with their numbers, and with no line feed."""
         return chain.from_iterable(self._filled_blocks())
 
-    def json_lines(self) -> Iterator[tuple[int, Any]]:
-        """As `filled_lines`, but UTF-8 stays bytes, from which JSON is parsed sooner."""
-        if self.encoding != "utf-8" or "\n" not in self.head[:-1]:
-            return self.filled_lines()
-        return chain.from_iterable(self._json_blocks())
+    @property
+    def has_byte_lines(self) -> bool:
+        return self.encoding == "utf-8" and "\n" in self.head[:-1]
 
-    def _json_blocks(self) -> Iterator[Iterator[tuple[int, bytes]]]:
-        number = 1
+    def byte_lines(self, counts: Iterator[int]) -> Iterator[tuple[Sequence[int], Any]]:
+        """`filled_lines` of JSON objects, not decoded: their numbers and the lines, in batches of
+        at most these `counts`.
+        """
+        import numpy as np
+
+        number, line_size = 1, len(self.head) / self.head.count("\n")
         with open_bytes(self.path) as file:
-            while block := file.read(BLOCK):
-                lines = BytesIO(block).readlines()
-                if not block.endswith(b"\n"):
-                    lines[-1] += file.readline(MAX_LINE - len(lines[-1]))
-                if len(lines[-1]) == MAX_LINE:
+            for count in counts:
+                data = file.read(min(int(0.9 * count * line_size) + 1, MOST_BATCHED))
+                if not data:
+                    return
+                data += file.readline(MAX_LINE)
+                codes = np.frombuffer(data, np.uint8)
+                starts = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)
+                if len(data) - starts[-1] >= MAX_LINE:
                     raise too_large(f"a line of {self.path}", MAX_LINE)
-                if set(map(itemgetter(0), lines)) == {ord("{")}:
-                    yield enumerate(lines, number)
-                else:
-                    filled = (line.decode(errors="replace").strip() for line in lines)
-                    yield compress(enumerate(lines, number), filled)
-                number += len(lines)
+                numbers = range(number, number := number + len(starts))
+                line_size = len(data) / len(starts)
+                if len(starts) <= count and (codes.take(starts) == ord("{")).all():
+                    yield numbers, Lines(data)
+                    continue
+                lines = zip(numbers, BytesIO(data), strict=True)
+                filled = (it for it in lines if it[1].decode(errors="replace").strip())
+                while some := list(islice(filled, count)):
+                    yield tuple(zip(*some, strict=True))  # type: ignore[misc]
 
     def _filled_blocks(self) -> Iterator[Iterator[tuple[int, str]]]:
         """Cutting up a block is several times quicker than reading its lines one by one."""

@@ -45,6 +45,8 @@ _SEPARATOR = "; "
 _CONVERTED = r"(?i:true|false|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[-/. \d]*\d)\Z"
 _PLAIN_LABEL = re.compile(rf'(?!{_CONVERTED})[^\W\d][^;|,"\x00-\x1f\x7f-\x9f]*(?<!\s)')
 _LABEL = re.compile(r'\s*(?:("(?:[^"\\]|\\.)*")\s*|([^;|,\r\n]*))(?:[;|,\r\n]|\Z)')
+_QUOTE, _QUOTES = '"', '""'
+_MAYBE_FORMULA = re.compile(r"\0['=+\-@\s]")  # among cells that each follow a zero
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 _ROW_SOURCE = re.compile(r"(.*)#row=(\d+);text=(\[.*\])", re.DOTALL)
@@ -124,14 +126,16 @@ def csv_columns(columns: Sequence[Sequence[Any]]) -> bytes:
     """
     written = []
     for column in columns:
-        texts = column if set(map(type, column)) == {str} else list(map(cell_text, column))
-        if any(first in "'=+-@" or first.isspace() for first in {it[:1] for it in texts} - {""}):
+        try:
+            texts, whole = column, "\0".join(["", *column])
+        except TypeError:
+            whole = "\0".join(["", *(texts := list(map(cell_text, column)))])
+        if _MAYBE_FORMULA.search(whole):
             texts = list(map(escape_cell, texts))
-        whole = "".join(texts)
         if marks := [mark for mark in ',"\r\n' if mark in whole]:
             a, b, c, d = (marks * 4)[:4]
             texts = [
-                '"' + it.replace('"', '""') + '"'
+                f'"{it.replace(_QUOTE, _QUOTES)}"'
                 if a in it or b in it or c in it or d in it
                 else it
                 for it in texts

@@ -81,7 +81,7 @@ class Lexicon:
         places, terms = np.empty(len(tokens.keys), np.int32), np.empty_like(tokens.keys)
         tables = self._tables
         read_ahead(len(places), *tables.deletions[:2], *tables.words[:2], self.terms)
-        _look_up(tokens, tables, places, terms)
+        _look_up(tokens, tables, np.empty(len(places), np.uint32), places, terms)
         if self.stemmer:
             new = np.flatnonzero((places < 0) & (tokens.ends - tokens.starts <= LONGEST_STEMMED))
             _, firsts, repeats = np.unique(terms[new], return_index=True, return_inverse=True)
@@ -103,16 +103,18 @@ class Tables(NamedTuple):
 
 
 @loop
-def _look_up(tokens: Tokens, tables: Tables, places: np.ndarray, terms: np.ndarray) -> None:
-    keys = tokens.keys
+def _look_up(
+    tokens: Tokens, tables: Tables, new: np.ndarray, places: np.ndarray, terms: np.ndarray
+) -> None:
+    keys, count = tokens.keys, np.uint64(0)
     for token in range(len(keys)):
         places[token] = place = place_of(keys[token], tables.words)
-        terms[token] = tables.terms[np.uint64(max(place, 0))]
-    for token in range(len(keys)):
-        if places[token] < 0:
-            word = tokens.codes[np.uint32(tokens.starts[token]) : np.uint32(tokens.ends[token])]
-            term = _inflected(word, keys[token], tables)
-            terms[token] = _respelled(word, keys[token], tables) if term == STOPPED else term
+        terms[token], new[count] = tables.terms[np.uint64(max(place, 0))], token
+        count += np.uint64(place < 0)
+    for token in new[:count]:
+        word = tokens.codes[np.uint32(tokens.starts[token]) : np.uint32(tokens.ends[token])]
+        term = _inflected(word, keys[token], tables)
+        terms[token] = _respelled(word, keys[token], tables) if term == STOPPED else term
 
 
 @inlined

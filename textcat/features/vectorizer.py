@@ -242,7 +242,10 @@ class Vectorizer:
             room = self._spare_room.pop()
         except IndexError:
             room = np.zeros(self.width + 1, np.int32), np.zeros(len(TAGS))
-        size = _weigh(lengths, starts, columns, values, known, *room, *self._weights)
+        factors = self._usual_frequencies
+        if len(columns) >= len(factors) and lengths.max() >= len(factors):
+            factors = self._frequencies(lengths.max())
+        size = _weigh(lengths, starts, columns, values, known, factors, *room, *self._weights)
         self._spare_room.append(room)
         if self.matcher:
             matches = [some for _, some in found if some]
@@ -250,10 +253,19 @@ class Vectorizer:
             known = np.maximum(known, mentions.lengths() > 0)
         return Rows(starts, columns[:size], values[:size], len(self.keys), mentions), known
 
+    def _frequencies(self, most: int) -> np.ndarray:
+        """What a feature is worth for each number of occurrences, up to `most`."""
+        counts = np.arange(most + 1, dtype=np.float64)
+        return counts if self.idf is None else 1 + np.log(np.maximum(counts, 1))
+
+    @cached_property
+    def _usual_frequencies(self) -> np.ndarray:
+        return self._frequencies(4096)
+
     @cached_property
     def _weights(self) -> tuple[np.ndarray, ...]:
         """As `_weigh` takes them."""
-        idf = np.zeros(0, np.float32) if self.idf is None else self.idf
+        idf = np.ones(self.width, np.float32) if self.idf is None else self.idf
         blocks = np.array(self.config.weights if self.config.unit_length else [], np.float64)
         return idf, self._is_word, self.column_blocks, blocks
 
@@ -263,10 +275,6 @@ class Vectorizer:
         return []
 
 
-# 1 + log(count), for all but the largest counts.
-DAMPED = 1 + np.log(np.maximum(np.arange(64), 1))
-
-
 @loop
 def _weigh(
     lengths: np.ndarray,
@@ -274,6 +282,7 @@ def _weigh(
     columns: np.ndarray,
     values: np.ndarray,
     known: np.ndarray,
+    frequencies: np.ndarray,
     counts: np.ndarray,
     squares: np.ndarray,
     idf: np.ndarray,
@@ -283,7 +292,7 @@ def _weigh(
 ) -> int:
     """Turn each document's occurrences into its row, in place. -1 is an unknown feature.
 
-    With no `idf` the values are counts. Each block is scaled to its weight, if there are any.
+    Each block is scaled to its weight, if there are any.
     """
     starts[0] = size = first = np.uint64(0)
     for document in range(len(known)):
@@ -299,11 +308,7 @@ def _weigh(
         words, block, square = 0, np.uint8(0), 0.0
         for place in range(row_start, size):
             column, counter = np.uint32(columns[place]), np.uint32(columns[place] + 1)
-            count, counts[counter] = counts[counter], 0
-            value = float(count)
-            if len(idf):
-                value = DAMPED[np.uint32(count)] if count < len(DAMPED) else 1 + math.log(value)
-                value *= float(idf[column])
+            value, counts[counter] = frequencies[np.uint32(counts[counter])] * float(idf[column]), 0
             if column_blocks[column] != block:
                 squares[block] += square
                 block, square = column_blocks[column], 0.0

@@ -179,53 +179,48 @@ def best_labels(scores: np.ndarray, count: int) -> np.ndarray:
     """The columns of each row's `count` highest scores, best first; ties go to the first."""
     best = np.empty((len(scores), min(count, scores.shape[1])), np.int64)
     if best.size:
-        scores, width = np.ascontiguousarray(scores, np.float32), scores.shape[1]
-        room = np.empty(width + 8, np.float32), np.empty(width + 1, np.int32)
-        _best(scores, best, *room, np.empty(width, np.float32))
+        bits = np.ascontiguousarray(scores, np.float32).view(np.int32)
+        _best(bits, best, np.empty((2, scores.shape[1] + 1), np.int64))
     return best
 
 
 @loop
-def _best(
-    scores: np.ndarray, best: np.ndarray, kept: np.ndarray, columns: np.ndarray, tops: np.ndarray
-) -> None:
+def _best(bits: np.ndarray, best: np.ndarray, room: np.ndarray) -> None:
     """By counting, which has no branch for the processor to guess wrong.
 
-    Deal the scores into groups. At least `count` scores reach the `count`-th best of the groups'
-    tops, and few others do; so only those are ranked.
+    A score and its column make one number, so there are no ties. Deal those into groups. At least
+    `count` reach the `count`-th best of the groups' tops, and few others do; only those are ranked.
     """
-    count, width = best.shape[1], scores.shape[1]
+    count, width, keys, tops = best.shape[1], bits.shape[1], room[0], room[1]
     groups = min(width, -(-2 * count // 8) * 8)
-    for row in range(len(scores)):
-        own = scores[row]
-        for group in range(groups):
-            tops[group] = -np.inf
-        for first in range(0, width, groups):
-            for group in range(min(groups, width - first)):
-                score = own[np.uint64(first + group)]
-                tops[group] = score if score > tops[group] else tops[group]
-        least = np.float32(np.inf)
-        for group in range(groups):
-            above = np.int32(0)
-            for other in range(groups):
-                above = np.int32(above + (tops[other] > tops[group]))
-            least = min(least, tops[group]) if above < count else least
-        size, ties = np.uint64(0), 0
+    for row in range(len(bits)):
         for column in range(width):
-            kept[size], columns[size] = own[column], column
-            ties += int(own[column] == least)
-            size += np.uint64((own[column] > least) | ((own[column] == least) & (ties <= count)))
+            size = np.int64(bits[row, column]) & 0x7FFFFFFF  # a float's sign is its first bit
+            keys[column] = ((-size if bits[row, column] < 0 else size) << 32) - column
+        for group in range(groups):
+            tops[group] = keys[group]
+        for first in range(groups, width, groups):
+            for group in range(min(groups, width - first)):
+                tops[group] = max(tops[group], keys[np.uint64(first + group)])
+        least = np.int64(2**63 - 1)
+        for group in range(groups):
+            least = min(least, tops[group]) if _above(tops[:groups], tops[group]) < count else least
+        kept = np.uint64(0)
+        for column in range(width):
+            tops[kept] = keys[column]
+            kept += np.uint64(keys[column] >= least)
+        for key in tops[:kept]:
+            keys[np.uint64(_above(tops[:kept], key))] = key
         for place in range(count):
-            best[row, place] = place  # it stays only where scores are not numbers
-        for one in range(size):
-            above = np.int32(0)
-            for rival in range(size):
-                ahead = (kept[rival] > kept[one]) | (
-                    (kept[rival] == kept[one]) & (columns[rival] < columns[one])
-                )
-                above = np.int32(above + ahead)
-            if above < count:
-                best[row, above] = columns[one]
+            best[row, place] = -keys[place] & 0xFFFFFFFF
+
+
+@inlined
+def _above(keys: np.ndarray, key: np.int64) -> int:
+    count = 0
+    for place in range(len(keys)):
+        count += int(keys[place] > key)
+    return count
 
 
 @inlined

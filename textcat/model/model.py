@@ -28,12 +28,13 @@ from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Answers, Prediction, Result
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.model.verdicts import ONE_WORD_SHARE, Checks, Verdict
-from textcat.parallel import cached_property, keep_freed_memory, slices, thread_map
+from textcat.parallel import cached_property, core_count, keep_freed_memory, slices, thread_map
 
-BATCH_DOCUMENTS = 1000
+BATCH_DOCUMENTS = 3000
 BATCH_TO_ENCODE = 200
 BATCH_SCORES = 4_000_000
 FEW_RESULTS = 100
+SHARED_DOCUMENTS = 1000  # fewer are not worth a second thread
 
 Outcome = TypeVar("Outcome")
 
@@ -184,7 +185,10 @@ class Model:
     def _in_batches(
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
     ) -> list[Outcome]:
-        parts = slices(len(inputs), self.batch_size) or [slice(0, 0)]
+        # As few batches as will give every thread the same work.
+        threads = core_count(jobs) if len(inputs) > SHARED_DOCUMENTS else 1
+        count = threads * -(-len(inputs) // (threads * self.batch_size))
+        parts = slices(len(inputs), -(-len(inputs) // count)) if count else [slice(0, 0)]
         if len(parts) > 1:
             keep_freed_memory()
         return thread_map(lambda part: function(slice_inputs(inputs, part)), parts, jobs)

@@ -193,7 +193,8 @@ def _prodigy(raw: RawTable, columns: tuple[str, ...]) -> RawTable:
     columns = tuple(dict.fromkeys((*columns, column)))
     rows = max(last.values())
     joined = f"joined {rows:,} answers about {len(last):,} texts"
-    known = {"records": records, "notes": raw.notes + (joined,) * (rows > len(last))}
+    notes = raw.notes + (joined,) * (rows > len(last))
+    known = {"records": records, "batches": None, "notes": notes}
     return _rewritten(raw, "Prodigy", change, columns=columns, label_choices=(column,), **known)
 
 

@@ -42,7 +42,8 @@ def open_text(file: TextFile, options: ReadOptions) -> RawTable:
     elif lines[0].strip() == "{":
         format, start = "JSON objects", 0
     else:
-        return RawTable(file.path, "JSON Lines", file.json_lines, parse_line)
+        batches = file.byte_lines if file.has_byte_lines else None
+        return RawTable(file.path, "JSON Lines", file.filled_lines, parse_line, batches=batches)
     return RawTable(file.path, format, partial(_values, file, start), _as_cells)
 
 

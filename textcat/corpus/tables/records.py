@@ -1,8 +1,7 @@
 """What every table format gives, a `RawTable` of records, and what one cell holds."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,6 +82,8 @@ class RawTable:
     label_columns: tuple[str, ...] = ()  # of 0/1, where the format itself names them
     label_choices: tuple[str, ...] = ()  # where it says that the labels are in one of these
     class_names: Mapping[str, list[str]] | None = None  # for each column of numbered classes
+    # A quicker way to the places and the records, in batches of at most the sizes that it is given.
+    batches: Callable[[Iterator[int]], Iterator[tuple[Sequence[Place], Any]]] | None = None
     # How a text file is written.
     encoding: str | None = None
     delimiter: str | None = None
@@ -113,8 +114,10 @@ class RawTable:
 
     def well_formed(self) -> Iterator[Cells]:
         for _, record in self.records():
-            with suppress(ValueError):
+            try:
                 yield self.parse(record)
+            except ValueError:
+                continue
 
     def all_columns(self) -> tuple[str, ...]:
         """For JSON this reads the whole file, since any row may bring a new key."""

@@ -5,7 +5,7 @@ for batch in table.batches():           # cheap, so one process can cut them all
     rows = table.layout.parse(batch)    # the work; the layout and the batch can be pickled
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, count, filterfalse, islice, repeat
@@ -21,6 +21,9 @@ from textcat.corpus.names import SIDES, Role, Side, role_of
 from textcat.corpus.tables.json_records import parse_line
 from textcat.corpus.tables.records import Cells, Place, RawTable, as_flag, as_text, decoded, phrase
 from textcat.corpus.wording import printable_name, quoted
+
+# The first batches are small, so that the workers share even a short table.
+FIRST_BATCH, FIRST_BATCHES = 1000, 8
 
 
 class TableRow(NamedTuple):
@@ -39,7 +42,7 @@ class RecordBatch(NamedTuple):
 
     first_number: int
     places: Sequence[Place]
-    records: Sequence[Any]
+    records: Iterable[Any]
 
 
 @dataclass(frozen=True)
@@ -236,11 +239,17 @@ class Table:
         """The column as messages give it."""
         return quoted(column) if self.raw.has_header else f"column {column}"
 
-    def batches(self, size: int = 1000) -> Iterator[RecordBatch]:
-        records, number = self.raw.records(), 1
-        while batch := list(islice(records, min(size, self.max_batch))):
-            yield RecordBatch(number, *zip(*batch, strict=True))
-            number += len(batch)
+    def batches(self, size: int = FIRST_BATCH) -> Iterator[RecordBatch]:
+        size, number = min(size, self.max_batch), 1
+        sizes = chain(repeat(min(size, FIRST_BATCH), FIRST_BATCHES), repeat(size))
+        for places, records in (self.raw.batches or self._batches)(sizes):
+            yield RecordBatch(number, places, records)
+            number += len(places)
+
+    def _batches(self, sizes: Iterator[int]) -> Iterator[Any]:
+        records = self.raw.records()
+        while batch := list(islice(records, next(sizes))):
+            yield zip(*batch, strict=True)
 
     def rows(self) -> Iterator[TableRow]:
         for batch in self.batches():

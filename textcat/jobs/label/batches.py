@@ -127,7 +127,7 @@ class RowBatch:
     raw: RecordBatch
 
     def __len__(self) -> int:
-        return len(self.raw.records)
+        return len(self.raw.places)
 
     def fingerprint(self) -> str:
         return _digest((self.path, self.version, self.raw.first_number, len(self)))
@@ -212,7 +212,7 @@ def _row_batches(table: Table, size: int) -> Iterator[Batch]:
     try:
         for raw in table.batches(size):
             yield RowBatch(path, version, table.layout, raw)
-            done += len(raw.records)
+            done += len(raw.places)
     except CorpusError as error:
         problem = failed(f"{error} (nothing after row {done:,} was labelled)")
         yield FileBatch([(path, table.path.as_posix(), version, Member(problem))])

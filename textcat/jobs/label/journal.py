@@ -23,6 +23,8 @@ from textcat.errors import OutputError
 from textcat.jobs.destination import checksum
 from textcat.jobs.label.work import AnyBatch, LabelledBatch, RowCounts
 
+UNWRITTEN = 16 * 2**20  # bytes that may still have been on their way at the last batch
+
 
 class Journal:
     def __init__(self, target: Path) -> None:
@@ -97,9 +99,10 @@ class Journal:
         self.crc = zlib.crc32(data, self.crc)
         with self._writing():
             _write(self._data, data)
-            if hasattr(os, "posix_fadvise"):  # start on the disk now, so the last sync is short
-                start = self._data.tell() - len(data)
-                os.posix_fadvise(self._data.fileno(), start, len(data), os.POSIX_FADV_DONTNEED)
+            # Start on the disk now, so the last sync is short; and free the pages that are there.
+            if hasattr(os, "posix_fadvise"):
+                start = max(self._data.tell() - len(data) - UNWRITTEN, 0)
+                os.posix_fadvise(self._data.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
             line = json.dumps(entry | {"end": self._data.tell(), "crc": self.crc})
             _write(self._log, _signed(line.encode() + b"\n"))
 

@@ -171,17 +171,18 @@ class ReviewTable(Output):
         checks = {cell: review_table.labels_check(cell) + self.check_ending for cell in set(labels)}
         thousandths = np.rint(table.scores / 1000)
         scores = self.scores.cells(firsts, np.diff(answers.starts), table.labels, thousandths)
-        statuses, reasons = answers.outcomes.take(answers.verdicts, axis=0).T.tolist()
+        outcomes = np.array([(status, why or "") for status, why in answers.outcomes], object)
+        statuses, reasons = outcomes.take(answers.verdicts, axis=0).T.tolist()
         ours = {
             "id": content.ids,
             "status": statuses,
             "predicted": labels,
             "labels": labels,
-            "confirmed": [None] * len(labels),
+            "confirmed": [""] * len(labels),
             "scores": scores.decoded(),
             "reason": reasons,
             "source": list(content.sources),
-            "hash": [review_table.text_hash(text) if text else None for text in content.texts],
+            "hash": [review_table.text_hash(text) if text else "" for text in content.texts],
             "check": list(map(checks.__getitem__, labels)),
         }
         if content.added:

@@ -123,7 +123,13 @@ class LabelNames:
 
     def write(self, labels: np.ndarray, rows: Rows, out: np.ndarray) -> None:
         places = np.zeros(self.precision.shape[1], np.int32)
-        _names(labels, rows.arrays, self.cues.arrays, self.precision, self.recall, places, out)
+        room = places, np.empty(len(rows.columns) + 1, np.uint32)
+        _names(labels, rows.arrays, *self._tables, self.precision, self.recall, *room, out)
+
+    @cached_property
+    def _tables(self) -> tuple[Sparse, np.ndarray]:
+        """And which features are cues. One more stands for all of an encoder's."""
+        return self.cues.arrays, np.append(self.cues.lengths() > 0, False)
 
 
 @loop
@@ -131,9 +137,11 @@ def _names(
     labels: np.ndarray,
     rows: Sparse,
     name_cues: Sparse,
+    is_cue: np.ndarray,
     precision: np.ndarray,
     recall: np.ndarray,
     places: np.ndarray,
+    entries: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """The share of the name's words that occur; the same with longer words that begin with them;
@@ -146,10 +154,12 @@ def _names(
             places[np.uint64(labels[document, place])] = place + 1
             for run in range(4):
                 out[run, document, place] = 0
+        count, last = np.uint64(0), np.uint32(len(is_cue) - 1)
         for entry in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+            entries[count] = entry
+            count += np.uint64(is_cue[min(np.uint32(columns[entry]), last)])
+        for entry in entries[:count]:
             column = np.uint32(columns[entry])
-            if column >= len(cue_starts) - 1:  # an encoder's
-                break
             for cue in range(cue_starts[column], cue_starts[column + np.uint32(1)]):
                 run = int(cues[cue] >= width) + int(cues[cue] >= 2 * width)
                 place = places[cues[cue] - run * width] - 1
