@@ -5,7 +5,7 @@ import time
 import pytest
 
 from textcat import Categorizer
-from textcat.jobs.label.job import LabelJob, Request
+from textcat.jobs.label.job import LabelJob, LabelRequest
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def label(model):
     """Label in this process. Returns the rows of a JSON Lines output, else the job."""
 
     def run(*inputs, to, **options):
-        job = LabelJob(model, Request(inputs, to, jobs=1, **options))
+        job = LabelJob(model, LabelRequest(inputs, to, jobs=1, **options))
         job.run()
         return list(map(json.loads, to.read_bytes().splitlines())) if to.suffix == ".jsonl" else job
 

@@ -17,7 +17,7 @@ import pytest
 from textcat import read_corpus
 from textcat.errors import OutputError
 from textcat.jobs.audit import job, report
-from textcat.jobs.label.job import LabelJob, Request
+from textcat.jobs.label.job import LabelJob, LabelRequest
 
 posix = pytest.mark.posix("permission bits")
 windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks an open file")
@@ -253,7 +253,9 @@ def test_an_output_opened_during_a_run_costs_nothing(label, table, model, tmp_pa
     out, opened = tmp_path / name, []
     label(table, to=out)
     with pytest.raises(OutputError, match=r"open in another program.*out-2"):
-        LabelJob(model, Request([table], out, jobs=1)).run(lambda *_: opened.append(out.open()))
+        LabelJob(model, LabelRequest([table], out, jobs=1)).run(
+            lambda *_: opened.append(out.open())
+        )
     for file in opened:
         file.close()
     assert names_in(tmp_path) == [name.replace(".", "-2."), name]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from textcat import Categorizer
-from textcat.jobs.label.job import LabelJob, Request
+from textcat.jobs.label.job import LabelJob, LabelRequest
 
 write_folder = runpy.run_path(Path(__file__).parents[1] / "encoder/conftest.py")["write_folder"]
 
@@ -28,7 +28,7 @@ def test_small_jobs_are_shared_out(trained, textcat, tmp_path):
     for number, text in enumerate(texts):
         (folder / f"{number}.txt").write_text(text)
     counts = []
-    job = LabelJob(model, Request([table, folder], tmp_path / "one.jsonl", jobs=1))
+    job = LabelJob(model, LabelRequest([table, folder], tmp_path / "one.jsonl", jobs=1))
     job.run(lambda activity, done, total: counts.append(done))
     assert counts[:4] == [size, size + 1, 2 * size + 1, 2 * size + 2]
     textcat("label", table, folder, "-m", trained, "-o", tmp_path / "two.jsonl", "-j2", timeout=60)

@@ -7,7 +7,7 @@ import xlsxwriter
 
 from textcat.errors import OutputError
 from textcat.jobs.label import batches, outputs
-from textcat.jobs.label.job import LabelJob, Request
+from textcat.jobs.label.job import LabelJob, LabelRequest
 from textcat.model.policy import Policy
 
 
@@ -114,7 +114,7 @@ def stopped(model, texts, tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        LabelJob(model, Request([tmp_path], tmp_path / "out.jsonl", jobs=1)).run(stop)
+        LabelJob(model, LabelRequest([tmp_path], tmp_path / "out.jsonl", jobs=1)).run(stop)
     return tmp_path
 
 
@@ -157,7 +157,7 @@ def test_resuming_redoes_what_changed(model, label, stopped, change):
     make_change, kept = CHANGES[change]
     make_change(stopped)
     out = stopped / "out.jsonl"
-    job = LabelJob(model, Request([stopped], out, resume=True, jobs=1))
+    job = LabelJob(model, LabelRequest([stopped], out, resume=True, jobs=1))
     counts = job.run()
     assert job.notes == ([f"resumed with {kept} rows already done"] if kept else [])
     resumed = out.read_bytes()

@@ -11,7 +11,7 @@ from textcat import Categorizer, read_corpus
 from textcat.corpus.review_table import text_hash
 from textcat.errors import TextcatError
 from textcat.jobs.teach import views
-from textcat.jobs.teach.job import Request, TeachJob
+from textcat.jobs.teach.job import TeachJob, TeachRequest
 from textcat.jobs.teach.log import AnswerLog
 from textcat.progress import no_progress
 from textcat.training.estimate import f1_interval
@@ -27,7 +27,7 @@ def start(inbox):
             folder = inbox.folder
             paths = folder / "model.textcat", topics and folder / topics, folder / "answers.jsonl"
             log = stack.enter_context(closing(AnswerLog(paths[2])))
-            return TeachJob(Request([folder / source], *paths), log, print, no_progress)
+            return TeachJob(TeachRequest([folder / source], *paths), log, print, no_progress)
 
         yield begin
 

@@ -86,7 +86,7 @@ def label(
     """
     from textcat.categorizer import Categorizer, Policy
     from textcat.jobs.drift import batch_notes
-    from textcat.jobs.label.job import STANDARD_OUTPUT, LabelJob, Request
+    from textcat.jobs.label.job import STANDARD_OUTPUT, LabelJob, LabelRequest
 
     piped = output == STANDARD_OUTPUT
     if piped and resume:
@@ -103,7 +103,7 @@ def label(
     )
     loaded = Categorizer.load(model)
     outlook = None if precision is None else loaded.precision_note(precision)
-    request = Request(
+    request = LabelRequest(
         inputs, output, policy, reading, resume, jobs, scheduler, model, answers or (), pick
     )
     job = LabelJob(loaded, request)

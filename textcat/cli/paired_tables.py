@@ -7,13 +7,13 @@ from textcat.cli.terminal import WIDTH, print_table, printable, say, shortened
 from textcat.corpus.wording import counted, some
 from textcat.evaluation.intervals import Interval
 from textcat.evaluation.metrics import LOSSES
-from textcat.jobs.paired import Comparison
+from textcat.jobs.paired import ModelComparison
 from textcat.jobs.report.glossary import GLOSSARY
 
 TOPICS_SHOWN, EXAMPLES_SHOWN, LABELS_SHOWN = 10, 3, 6
 
 
-def comparison_json(found: Comparison) -> dict[str, Any]:
+def comparison_json(found: ModelComparison) -> dict[str, Any]:
     def spelled_out(difference: Mapping[str, Interval]) -> dict[str, Any]:
         return {name: interval._asdict() for name, interval in difference.items()}
 
@@ -27,7 +27,7 @@ def comparison_json(found: Comparison) -> dict[str, Any]:
     }
 
 
-def print_comparison(found: Comparison, shown: Callable[[str], str]) -> None:
+def print_comparison(found: ModelComparison, shown: Callable[[str], str]) -> None:
     """The verdict comes last, where it stays on the screen."""
     print_examples(found, shown)
     print_worse_topics(found, shown)
@@ -50,7 +50,7 @@ def print_comparison(found: Comparison, shown: Callable[[str], str]) -> None:
         say(f"On the topics that both know, {_verdict('micro_f1', found.shared)}")
 
 
-def print_examples(found: Comparison, shown: Callable[[str], str]) -> None:
+def print_examples(found: ModelComparison, shown: Callable[[str], str]) -> None:
     for change, count in (("better", found.better), ("worse", found.worse)):
         examples = [one for one in found.examples if one["change"] == change][:EXAMPLES_SHOWN]
         say(f"{counted(count, 'document')} got {change}" + (", such as:" if examples else "."))
@@ -64,7 +64,7 @@ def print_examples(found: Comparison, shown: Callable[[str], str]) -> None:
         say()
 
 
-def print_worse_topics(found: Comparison, shown: Callable[[str], str]) -> None:
+def print_worse_topics(found: ModelComparison, shown: Callable[[str], str]) -> None:
     rows = [
         [shown(row["label"]), f"{row['support']:,}", f"{row['old_f1']:.3f}", f"{row['new_f1']:.3f}"]
         + [f"{row[count]:,}" for count in ("broken", "fixed")]

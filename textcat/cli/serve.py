@@ -42,10 +42,10 @@ def serve(
     """
     require_extra("serve", "fastapi", "uvicorn", "python_multipart", "prometheus_client")
     from textcat.web.app import App, access
-    from textcat.web.reload import ModelFile
+    from textcat.web.reload import WatchedModelFile
     from textcat.web.server import Server
 
-    file = ModelFile(model)
+    file = WatchedModelFile(model)
     loaded = file.load()
     languages = ReadOptions(ocr=bool(ocr), ocr_language=ocr_language).ocr_languages
     server, token = Server(host, port), os.environ.get(TOKEN, "").strip()

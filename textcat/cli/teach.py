@@ -49,12 +49,12 @@ def teach(
       textcat teach inbox.mbox -m tickets.textcat --answers inbox-answers.jsonl
     """
     require_extra("serve", "fastapi", "uvicorn")
-    from textcat.jobs.teach.job import Request, teaching
+    from textcat.jobs.teach.job import TeachRequest, teaching
     from textcat.web.guard import Access
     from textcat.web.server import Server
     from textcat.web.teach import create_app
 
-    request = Request(inputs, model, topics, answers, teacher, reading, language)
+    request = TeachRequest(inputs, model, topics, answers, teacher, reading, language)
     token = os.environ.get(TOKEN, "").strip() or secrets.token_urlsafe(24)
     with ExitStack() as stack:
         with progress_bar() as progress:

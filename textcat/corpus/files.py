@@ -12,15 +12,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from textcat.corpus.extract.decode import NotTextError, StrayByteError, encoding_of
-from textcat.corpus.extract.limits import MB
+from textcat.corpus.extract.limits import MAX_RATIO, MB, is_bomb
 from textcat.corpus.wording import quoted
 from textcat.errors import CorpusError
 
 # Limits against hostile files, far above real ones: Reuters-21578 unpacks to 28 MB.
 MAX_IN_MEMORY = 512 * MB  # for formats that are read whole
 MAX_MEMBERS = 100_000
-MAX_RATIO = 500  # gzip packs text about 4 to 1, and one repeated byte 1,000 to 1
-ANY_RATIO_BELOW = 16 * MB
 MAX_LINE = 64 * MB
 BLOCK = MB // 16
 MOST_BATCHED = 8 * MB
@@ -42,7 +40,7 @@ class _Unzipped(RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         size = self.content.readinto1(buffer)
-        if self.content.tell() > max(MAX_RATIO * self.packed.tell(), ANY_RATIO_BELOW):
+        if is_bomb(self.packed.tell(), self.content.tell()):
             raise CorpusError(
                 f"{self.path} unpacks to over {MAX_RATIO} times its size; if it should, unpack it"
             )

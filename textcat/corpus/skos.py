@@ -27,7 +27,7 @@ NESTED_ENTITY = re.compile(rb"<!ENTITY[^>]*&[^>]*&[^>]*>")
 
 
 @dataclass
-class Entry:
+class TopicEntry:
     """A topic as its file has it. Names and descriptions come with their language, or ""."""
 
     id: str
@@ -45,7 +45,7 @@ def is_rdf(path: Path) -> bool:
         return suffix_of(path) in SUFFIXES or bool(START.match(_unmarked(file.read(4096))))
 
 
-def read_concepts(path: Path) -> list[Entry]:
+def read_concepts(path: Path) -> list[TopicEntry]:
     facts = _facts(path)
 
     def texts(own: dict[str, list[Any]], name: str) -> list[tuple[str, str]]:
@@ -57,7 +57,7 @@ def read_concepts(path: Path) -> list[Entry]:
         kinds, retired = {kind.value for kind in own[TYPE]}, _is_retired(own)
         is_concept = f"{SKOS}Concept" in kinds or own[f"{SKOS}prefLabel"] or own[f"{XL}prefLabel"]
         if (is_concept or retired) and not kinds & NOT_CONCEPTS:
-            entries[id] = Entry(
+            entries[id] = TopicEntry(
                 id,
                 str(path),
                 texts(own, "prefLabel") or _literals(own[LABEL]),

@@ -14,7 +14,7 @@ from textcat.corpus import skos
 from textcat.corpus.files import TextFile
 from textcat.corpus.labels import label_key, tidy
 from textcat.corpus.options import ReadOptions
-from textcat.corpus.skos import Entry
+from textcat.corpus.skos import TopicEntry
 from textcat.corpus.suffixes import TABLE_FORMATS, suffix_of
 from textcat.corpus.tables.formats import open_raw_table
 from textcat.corpus.tables.records import NUMBER, as_flag, as_text, decoded
@@ -37,7 +37,7 @@ HEADING = re.compile(
 )
 LANGUAGE = re.compile(r"(.+)[_@ ]([a-z]{2}(?:-\w+)?)")  # as in Annif's `label_en`
 RETIRED = ("-", "none", "retired")  # under replaced_by
-BULLET, DESCRIBED = re.compile(r"^[-*•]\s+"), re.compile(r"(.+?)(?:\s*:\s|：|\s[-–—]\s)(.+)")
+BULLET, DESCRIBED = re.compile(r"^[-*•]\s+"), re.compile(r"(.+?)(?::\s|：|\s[-–—]\s)(.+)")
 FENCE = "```"  # around text that was copied from Markdown
 TITLE_ROWS = 5
 
@@ -52,10 +52,10 @@ def read_topics(
     keys = {label_key(label): label for label in labels}
     if isinstance(given, Mapping):
         entries = [
-            Entry(str(id), "topics", descriptions=[("", text)]) for id, text in given.items()
+            TopicEntry(str(id), "topics", descriptions=[("", text)]) for id, text in given.items()
         ]
     elif isinstance(given, list | tuple | set):
-        entries = [Entry(str(id), "topics") for id in given]
+        entries = [TopicEntry(str(id), "topics") for id in given]
     elif not Path(given).is_file():
         raise CorpusError(f"{given} is not a file; --topics takes a list of names, a table or SKOS")
     else:
@@ -68,7 +68,7 @@ def read_topics(
     return topics
 
 
-def _entries(path: Path, labels: dict[str, str]) -> list[Entry]:
+def _entries(path: Path, labels: dict[str, str]) -> list[TopicEntry]:
     format = TABLE_FORMATS.get(suffix_of(path))
     if skos.is_rdf(path):
         return skos.read_concepts(path)
@@ -87,7 +87,7 @@ def _entries(path: Path, labels: dict[str, str]) -> list[Entry]:
     return _tabled(grid if raw.is_grid else [(str(path), list(columns)), *grid], labels)
 
 
-def _plain_json(path: Path) -> list[Entry]:
+def _plain_json(path: Path) -> list[TopicEntry]:
     """A list of names, or an object of descriptions. Records are a table like any other."""
     try:
         found = orjson.loads("".join(TextFile(path).lines("\n")))
@@ -97,7 +97,7 @@ def _plain_json(path: Path) -> list[Entry]:
         found = dict.fromkeys(found, "")
     if not isinstance(found, dict) or any(isinstance(it, list | dict) for it in found.values()):
         return []
-    return [Entry(id, str(path), descriptions=[("", as_text(it))]) for id, it in found.items()]
+    return [TopicEntry(id, str(path), descriptions=[("", as_text(it))]) for id, it in found.items()]
 
 
 def _is_list(lines: list[str], labels: dict[str, str], is_plain_text: bool) -> bool:
@@ -115,8 +115,8 @@ def _is_list(lines: list[str], labels: dict[str, str], is_plain_text: bool) -> b
     )
 
 
-def _listed(lines: list[tuple[str, str]], labels: dict[str, str]) -> list[Entry]:
-    entries: list[Entry] = []
+def _listed(lines: list[tuple[str, str]], labels: dict[str, str]) -> list[TopicEntry]:
+    entries: list[TopicEntry] = []
     for at, line in lines:
         name, description = BULLET.sub("", line), ""
         is_header = not entries and _role(name.rstrip(":"))[0] in ("id", "label", "name")
@@ -124,11 +124,11 @@ def _listed(lines: list[tuple[str, str]], labels: dict[str, str]) -> list[Entry]
             if is_header or name.startswith("# "):
                 continue
             name, description = found.groups() if (found := DESCRIBED.match(name)) else (name, "")
-        entries.append(Entry(name, at, descriptions=[("", description)]))
+        entries.append(TopicEntry(name, at, descriptions=[("", description)]))
     return entries
 
 
-def _tabled(grid: list[tuple[str, list[str]]], labels: dict[str, str]) -> list[Entry]:
+def _tabled(grid: list[tuple[str, list[str]]], labels: dict[str, str]) -> list[TopicEntry]:
     counts = [
         sum(bool(_role(cell)[0]) and label_key(cell) not in labels for cell in row)
         for _, row in grid[:TITLE_ROWS]
@@ -162,8 +162,8 @@ def _tabled(grid: list[tuple[str, list[str]]], labels: dict[str, str]) -> list[E
     return entries
 
 
-def _entry(id: str, at: str, cells: list[tuple[str, str, str]]) -> Entry:
-    entry = Entry(re.sub("^<(.*)>$", r"\1", id), at)
+def _entry(id: str, at: str, cells: list[tuple[str, str, str]]) -> TopicEntry:
+    entry = TopicEntry(re.sub("^<(.*)>$", r"\1", id), at)
     for role, language, cell in cells:
         if role in ("label", "name"):
             entry.names.append((language, cell))
@@ -206,7 +206,9 @@ def _decoded(text: str, at: str) -> str:
         raise CorpusError(f"{at}: {error}") from error
 
 
-def _language(entries: list[Entry], texts: Sequence[str], asked: str | None, source: object) -> str:
+def _language(
+    entries: list[TopicEntry], texts: Sequence[str], asked: str | None, source: object
+) -> str:
     """That whose names cover the most of the texts' words. Failing that, English or the fullest."""
     counts = Counter(language for entry in entries for language, _ in entry.names if language)
     if asked and counts:
@@ -224,9 +226,9 @@ def _language(entries: list[Entry], texts: Sequence[str], asked: str | None, sou
     return max(counts, key=lambda one: (covered[one], one == "en", counts[one]), default="")
 
 
-def _topic_set(entries: list[Entry], labels: dict[str, str], language: str) -> TopicSet:
+def _topic_set(entries: list[TopicEntry], labels: dict[str, str], language: str) -> TopicSet:
     """An id takes the corpus's spelling."""
-    topics, places = TopicSet(), dict[str, Entry]()
+    topics, places = TopicSet(), dict[str, TopicEntry]()
     exact = Counter(label_key(entry.id) for entry in entries)
     for entry in entries:
         key = label_key(entry.id)

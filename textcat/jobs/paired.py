@@ -19,7 +19,7 @@ EXAMPLES = 5  # of the documents that got better, and of those that got worse
 QUOTED = 200  # characters
 
 
-class Comparison(NamedTuple):
+class ModelComparison(NamedTuple):
     """Differences are new less old. The fields from `shared` on leave out the topics that only
     one model knows.
     """
@@ -92,7 +92,7 @@ def compare_models(
     policy: Policy,
     jobs: int | None,
     progress: Progress,
-) -> Comparison:
+) -> ModelComparison:
     groups = deal(copy_groups(inputs_of(corpus), jobs))
     before, after = Answered(old, new, corpus, groups), Answered(new, old, corpus, groups)
     evaluations = before.run(policy, jobs, progress), after.run(policy, jobs, progress)
@@ -112,7 +112,7 @@ def compare_models(
             worse_topics.append({"label": common[place], **figures, **counts})
 
     gained = change.sum(axis=1)
-    return Comparison(
+    return ModelComparison(
         evaluations,
         differences(before.metrics, after.metrics),
         before.only_own,

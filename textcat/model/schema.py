@@ -162,7 +162,8 @@ PARTS = {
     "lexicon": Part(
         Lexicon,
         lambda it: (
-            (it.stemmer is None or it.stemmer in stemmers())
+            len(it.words)
+            and (it.stemmer is None or it.stemmer in stemmers())
             and (it.deletions is None or _below(it.deletion_ranks, len(it.respelled)))
         ),
         words="u64[n]",

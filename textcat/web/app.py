@@ -14,7 +14,7 @@ from textcat.jobs.documents import Documents
 from textcat.web.base import STATIC, base_app, json_response, malformed, refusal
 from textcat.web.guard import Access
 from textcat.web.limits import MAX_UPLOAD
-from textcat.web.metrics import MEDIA_TYPE, Metrics
+from textcat.web.metrics import MEDIA_TYPE, ServerMetrics
 from textcat.web.schema import Answer, Document, Options, Question, Refusal
 from textcat.web.service import ServedModel, Service
 
@@ -38,7 +38,7 @@ class App:
     """The ASGI app."""
 
     def __init__(self, categorizer: Categorizer, ocr: str | None = None) -> None:
-        self.metrics = Metrics(categorizer, PATHS)
+        self.metrics = ServerMetrics(categorizer, PATHS)
         self._service = Service(ServedModel(categorizer), self.metrics, ocr)
         self._routes = self._make_routes()
 

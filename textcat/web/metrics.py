@@ -22,7 +22,7 @@ MOST_TOPICS = 200  # with a series of their own
 OTHER = "(other)"
 
 
-class Metrics:
+class ServerMetrics:
     def __init__(self, categorizer: Categorizer, paths: Collection[str]) -> None:
         self._paths = paths
         self._requests: Counter[tuple[str, int]] = Counter()

@@ -16,7 +16,7 @@ POLL_SECONDS = 0.25
 RETRY_POLLS = 120
 
 
-class ModelFile:
+class WatchedModelFile:
     """The file is read whole and closed, never mapped, so any system lets it be replaced."""
 
     def __init__(self, path: Path) -> None:

@@ -21,7 +21,7 @@ from textcat.jobs.describe import describe_model
 from textcat.jobs.documents import Documents
 from textcat.parallel import core_count, slices
 from textcat.web.limits import MAX_HIGHLIGHTED, MAX_TEXTS, check_work
-from textcat.web.metrics import Metrics
+from textcat.web.metrics import ServerMetrics
 from textcat.web.schema import Options
 
 # Above either of these, a request would hold up the others.
@@ -48,7 +48,7 @@ class ServedModel:
 class Service:
     """Small requests, large ones and parsers do not queue behind one another."""
 
-    def __init__(self, served: ServedModel, metrics: Metrics, ocr: str | None = None) -> None:
+    def __init__(self, served: ServedModel, metrics: ServerMetrics, ocr: str | None = None) -> None:
         self.served, self._metrics, self._ocr = served, metrics, ocr
         self._small, self._large, self._parsers = (Workers() for _ in range(3))
 

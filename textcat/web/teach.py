@@ -32,7 +32,7 @@ class Opening(Visit):
     asked: Asked = "searched"
 
 
-class Decision(BaseModel):
+class GivenAnswer(BaseModel):
     hash: Short
     labels: list[Short] | None
     asked: Asked = "searched"
@@ -88,7 +88,7 @@ def create_app(job: TeachJob, user: str) -> FastAPI:
         return _json(views.question_view(trainer, question))
 
     @app.post("/answer")
-    def answer(given: Decision) -> Response:
+    def answer(given: GivenAnswer) -> Response:
         by = given.by.strip() or user
         before = session.answer(given.hash, given.labels, by, given.asked, given.skipped)
         return _json({"labels": before.labels, "skipped": before.skipped})

@@ -14,9 +14,9 @@ from textcat.corpus.extract import formats, limits
 from textcat.corpus.extract.decode import NotTextError, decode_text
 from textcat.corpus.extract.extracted import LOCKED, Extracted, failed, skipped
 from textcat.corpus.extract.formats import Format, extension_of, format_of
-from textcat.corpus.extract.limits import MB
+from textcat.corpus.extract.limits import MB, is_bomb
 from textcat.corpus.extract.scans import ADD_OCR
-from textcat.corpus.extract.streams import Allowance, BombError, Sips, Stream, bomb, is_bomb
+from textcat.corpus.extract.streams import Allowance, BombError, Sips, Stream, bomb
 from textcat.errors import CorpusError
 
 MEMBER_COST = 1024  # counted as unpacked bytes, so that a flood of empty members is refused too

@@ -17,5 +17,9 @@ PARSER_MEMORY = 4096 * MB
 PARSER_SECONDS = 60.0
 
 
+def is_bomb(packed: int, unpacked: int) -> bool:
+    return unpacked > max(MAX_RATIO * packed, ANY_RATIO_BELOW)
+
+
 def too_large(what: str, limit: int) -> CorpusError:
     return CorpusError(f"{what} is over the limit of {limit // MB} MB; split the document")

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from textcat.corpus.extract import limits
 from textcat.corpus.extract.formats import HEAD
-from textcat.corpus.extract.limits import MB
+from textcat.corpus.extract.limits import MB, is_bomb
 from textcat.errors import CorpusError
 
 
@@ -28,10 +28,6 @@ class Allowance:
         self._spent += size
         if is_bomb(self._packed, self._spent):
             raise bomb()
-
-
-def is_bomb(packed: int, unpacked: int) -> bool:
-    return unpacked > max(limits.MAX_RATIO * packed, limits.ANY_RATIO_BELOW)
 
 
 def bomb() -> BombError:

@@ -30,7 +30,7 @@ from textcat.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class Request:
+class LabelRequest:
     inputs: Sequence[Path]
     target: Path
     policy: Policy = AS_LEARNED
@@ -47,7 +47,7 @@ class Request:
 class LabelJob:
     """Making one opens the inputs, so that a bad request fails before anything is written."""
 
-    def __init__(self, categorizer: Categorizer, request: Request) -> None:
+    def __init__(self, categorizer: Categorizer, request: LabelRequest) -> None:
         self.request, model = request, categorizer.model
         alone = len(request.inputs) == 1
         trained_on = tuple(categorizer.about.get("corpus", {}).get("text_columns", ()))

@@ -21,15 +21,14 @@ from textcat.corpus.topics import NO_TOPICS, TopicSet
 from textcat.corpus.wording import counted, some
 from textcat.errors import CorpusError, ModelError, OptionError
 from textcat.jobs.label.earlier import open_any_input
-from textcat.jobs.label.job import LabelJob
-from textcat.jobs.label.job import Request as LabelRequest
+from textcat.jobs.label.job import LabelJob, LabelRequest
 from textcat.jobs.teach.curve import Curve
 from textcat.jobs.teach.first_model import FirstModel
 from textcat.jobs.teach.learning import Learning
 from textcat.jobs.teach.log import AnswerLog
 from textcat.jobs.teach.pile import Pile
 from textcat.jobs.teach.session import Session
-from textcat.jobs.teach.start import ModelFile, labels_in
+from textcat.jobs.teach.start import TaughtModelFile, labels_in
 from textcat.jobs.teach.topic_edits import edits_path
 from textcat.jobs.teach.trainer import PRECISIONS, Trainer
 from textcat.jobs.texts import readable_texts
@@ -44,7 +43,7 @@ NEVER_SURE = PrecisionCurve(np.zeros(0), np.zeros(0), np.zeros(0))
 
 
 @dataclass(frozen=True)
-class Request:
+class TeachRequest:
     inputs: Sequence[Path]
     model: Path
     topics: Path | None = None
@@ -56,7 +55,7 @@ class Request:
 
 @contextmanager
 def teaching(
-    request: Request, tell: Callable[[str], None], progress: Progress = no_progress
+    request: TeachRequest, tell: Callable[[str], None], progress: Progress = no_progress
 ) -> Iterator["TeachJob"]:
     """The job, with its models learning in the background until the block ends."""
     others = [*request.inputs, request.model, *filter(None, [request.topics])]
@@ -77,10 +76,10 @@ def teaching(
 
 class TeachJob:
     def __init__(
-        self, request: Request, log: AnswerLog, tell: Callable[[str], None], progress: Progress
+        self, request: TeachRequest, log: AnswerLog, tell: Callable[[str], None], progress: Progress
     ) -> None:
         self.request, self._log, self._tell = request, log, tell
-        self.file = ModelFile(request.model, log.path, log.answers)
+        self.file = TaughtModelFile(request.model, log.path, log.answers)
         other = self.file.other
         if other and not other.reads_text:
             raise ModelError(f"{request.model} reads numeric rows; name another model with -m")

@@ -63,7 +63,7 @@ def _tagged_rows(
     }
 
 
-class ModelFile:
+class TaughtModelFile:
     """Where a session's model goes. It replaces only a model that these answers made before."""
 
     def __init__(self, given: Path, answers: Path, hashes: Iterable[str]) -> None:
