@@ -18,6 +18,8 @@ HELD_OUT_DOCUMENTS, HELD_OUT_CANDIDATES = 50_000, 2_400_000
 SMALL_CORPUS = 2500  # documents, not counting copies
 # With more labels than this, and fewer documents than that each, centroids choose the candidates.
 MANY_LABELS, RARE_LABELS = 2000, 30
+# From this many labels on, a corpus with one for each document gains by longer, noisier training.
+MANY_CLASSES = 20
 # In a corpus of under so many documents, labels with this many each are soon learned by heart.
 MODEST_CORPUS, COMMON_LABELS = 5000, 250
 
@@ -34,19 +36,26 @@ class StackingLearner:
     reranker: RerankerSettings = field(default_factory=RerankerSettings)
     distil: bool = True  # the folds' networks into a narrow one
     centroids: bool = False  # whether those choose the candidates
-    adapts: bool = True  # whether a few common labels get their own settings
 
     def fit(
         self, data: TrainingSet, seed: int, held_out: int, jobs: int | None, progress: Progress
     ) -> Trained:
+        return self._suited_to(data)._fit(data, seed, held_out, jobs, progress)
+
+    def _suited_to(self, data: TrainingSet) -> Self:
+        width, examples = data.targets.width, len(data.targets.columns)
+        if width > MANY_LABELS and examples < RARE_LABELS * width:
+            return self._for_rare_labels()
+        if data.targets.lengths().max() <= 1:
+            return self._for_many_classes(width) if width >= MANY_CLASSES else self
+        common = examples > COMMON_LABELS * width and not data.dense_width
+        return self._for_common_labels(width) if common and len(data.rows) < MODEST_CORPUS else self
+
+    def _fit(
+        self, data: TrainingSet, seed: int, held_out: int, jobs: int | None, progress: Progress
+    ) -> Trained:
         count, random = len(data.rows), np.random.default_rng(seed)
         width = data.targets.width
-        rare = width > MANY_LABELS and len(data.targets.columns) < RARE_LABELS * width
-        if rare and not self.centroids:
-            return self._for_rare_labels().fit(data, seed, held_out, jobs, progress)
-        common = len(data.targets.columns) > COMMON_LABELS * width and not data.dense_width
-        if common and count < MODEST_CORPUS and self.adapts and data.targets.lengths().max() > 1:
-            return self._for_common_labels(width).fit(data, seed, held_out, jobs, progress)
         small = data.weights.sum() < SMALL_CORPUS
         folds = Folds(data, self.small_folds if small else self.folds, seed)
         *by_fold, base = BaseTrainer(self, data, folds, random, jobs, progress).base_models()
@@ -74,6 +83,18 @@ class StackingLearner:
         ]
         return trained._replace(fold_models=fold_models)
 
+    def _for_many_classes(self, width: int) -> Self:
+        """Set on the training folds of CLINC150 and Banking77, which have one label a text."""
+        own = self.network
+        network = replace(
+            own,
+            steps=own.steps + 11 * own.label_steps * min(width, 200),
+            input_rate=1.8 * own.input_rate,
+            input_dropout=min(own.input_dropout + 0.25, 0.7),
+        )
+        svm = self.svm and replace(self.svm, dense_cost=3 * self.svm.dense_cost)
+        return replace(self, network=network, svm=svm)
+
     def _for_common_labels(self, width: int) -> Self:
         """Set on the training folds of four corpora of emotions, which have several a text."""
         network = replace(self.network, input_dropout=min(self.network.input_dropout + 0.35, 0.7))
@@ -81,7 +102,7 @@ class StackingLearner:
             self.svm, cost=self.svm.cost / 2, term_weights=1.6 * self.svm.term_weights
         )
         reranker = replace(self.reranker, context_labels=width)
-        return replace(self, network=network, svm=svm, reranker=reranker, adapts=False)
+        return replace(self, network=network, svm=svm, reranker=reranker)
 
     def _for_rare_labels(self) -> Self:
         """Set on a part of TIB-SID's training records."""
