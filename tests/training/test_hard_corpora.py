@@ -52,10 +52,11 @@ def test_a_document_can_get_more_labels_than_any_in_training_had(invent):
     labels = [rng.sample(names, rng.randint(1, 6)) for _ in range(1500)]
     trained, wide = Categorizer.train(invent(labels), labels, jobs=1), [names[:20], names[:1]]
     *crowded, one = trained.classify(invent([wide[0]] * 12 + [wide[1]], 1))
+    assert len(crowded[0].labels) >= 18
     for many in crowded:
         assert set(many.labels) <= set(wide[0]) and len(many.labels) > 12
         assert many.status == "review" or len(many.labels) == 20
-    assert max(len(many.labels) for many in crowded) >= 18
+    assert np.median([len(many.labels) for many in crowded]) >= 18
     assert one.labels == wide[1]
 
 

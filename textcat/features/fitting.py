@@ -236,9 +236,9 @@ def _config(
     if sparse_words:
         shortest_gram, longest_gram, grams = GRAM - 1, longest_gram + 1, grams * SPARSE_GRAMS
     # Without spaces a token is one character, and it takes two signs or several letters to make
-    # a word.
+    # a word. Long texts have all the short runs, so longer ones tell more.
     if settings.grams and alphabetic and unspaced > 0.5:
-        words, lead, grams, longest_gram = 0.3, 0.0, settings.grams + 0.4, longest_gram + 1
+        words, lead, grams, longest_gram = 0.3, 0.0, settings.grams + 0.4, longest_gram + 1 + long
     elif settings.grams:
         pairs += (1 - pairs) * round(unspaced, 1)
     return FeatureConfig(
