@@ -1,8 +1,8 @@
 """The one way hot loops are compiled."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from itertools import count
 from typing import Any
@@ -15,7 +15,7 @@ from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, overload, register_jitable
 
-from textcat.loops import TILE, weighted_sum
+from textcat.loops import TILE, announce_compiling, weighted_sum
 from textcat.machine_code import ENTRY_NAME, FAILED, REFUSED
 
 
@@ -54,7 +54,7 @@ def compiled_loop(function: Callable[..., Any], steps: Sequence[Callable[..., An
     """See `loops`. `steps` are the inlined functions that it calls."""
     for step in steps:
         _registered(step)
-    compiled = kernel(function, exact=True, _nrt=False)
+    compiled = kernel(function, exact=not hasattr(function, "may_reorder"), _nrt=False)
     compiled._cache.sources = tuple(map(inspect.getsource, steps))
     return compiled
 
@@ -81,6 +81,7 @@ def object_file(
         return 0
 
     options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options["fastmath"] = hasattr(function, "may_reorder")  # its steps inherit this
     chosen = without if function.__annotations__["return"] is None else with_result
     entry: Any = numba.njit("int64(int64, int64)", error_model="numpy", **options)(chosen)
     [(signature, result)] = entry.overloads.items()
@@ -275,18 +276,12 @@ def inner_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, forceinline=True)
 
 
-@contextmanager
-def announced(tell: Callable[[str], None]) -> Iterator[None]:
-    """Explain the pause, once, if anything has to be compiled inside this block."""
-    messages = ["Compiling for this machine; later runs skip this if the code can be cached."]
+class _Announcer(event.Listener):
+    def on_start(self, event: object) -> None:
+        announce_compiling()
 
-    class Announcer(event.Listener):
-        def on_start(self, event: object) -> None:
-            if messages:
-                tell(messages.pop())
+    def on_end(self, event: object) -> None:
+        pass
 
-        def on_end(self, event: object) -> None:
-            pass
 
-    with event.install_listener("numba:compile", Announcer()):
-        yield
+event.register("numba:compile", _Announcer())

@@ -9,7 +9,7 @@ returns a count or nothing.
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, wraps
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -119,3 +119,29 @@ def loop(function: Loop) -> Loop:
             return function(*arguments)
 
     return run
+
+
+def training_loop(function: Loop) -> Loop:
+    """A loop that is always compiled, and so may reorder its sums to gain speed."""
+    function.may_reorder = True  # type: ignore[attr-defined]
+    return wraps(function)(lambda *arguments: _runner(function)(arguments, True))
+
+
+_listeners: list[Callable[[str], None]] = []
+
+
+@contextmanager
+def announced(tell: Callable[[str], None]) -> Iterator[None]:
+    """Explain the pause, once, if anything has to be compiled inside this block."""
+    _listeners.append(tell)
+    try:
+        yield
+    finally:
+        _listeners.clear()
+
+
+def announce_compiling() -> None:
+    with suppress(IndexError):
+        _listeners.pop()(
+            "Compiling for this machine; later runs skip this if the code can be cached."
+        )

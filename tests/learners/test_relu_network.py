@@ -1,5 +1,7 @@
 """The default model's network: its error, its training step, and its estimator."""
 
+import inspect
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, normalize
 
-from textcat.learners.stacking.train_network import BIAS_INPUT, pairwise_error, train_steps
+from textcat.learners.stacking.train_network import BIAS_INPUT, Room, pairwise_error, train_steps
 from textcat.learners.variant_estimator import ReluBPMLL
 
 sides = st.lists(st.floats(-8, 8, width=32), max_size=6)
@@ -24,7 +26,7 @@ def literal_error(true, false):
     return np.log(sum(np.exp(-(high - low)) for high in [0, *true] for low in [0, *false]))
 
 
-def compiled_error(true, false):
+def factored_error(true, false):
     scores = np.array([*true, *false], np.float32)
     gradient = np.empty_like(scores)
     return pairwise_error(scores, len(true), gradient), gradient
@@ -32,7 +34,7 @@ def compiled_error(true, false):
 
 @given(sides, sides)
 def test_the_error_and_its_gradient_match_the_double_sum(true, false):
-    error, gradient = compiled_error(true, false)
+    error, gradient = factored_error(true, false)
     assert error == pytest.approx(literal_error(true, false), abs=1e-4)
     if true or false:
         slopes = approx_fprime(true + false, lambda s: literal_error(*np.split(s, [len(true)])))
@@ -40,7 +42,7 @@ def test_the_error_and_its_gradient_match_the_double_sum(true, false):
 
 
 def test_huge_scores_do_not_overflow():
-    error, gradient = compiled_error([-500, 500], [500, -500])
+    error, gradient = factored_error([-500, 500], [500, -500])
     assert error == pytest.approx(1000)
     assert gradient == pytest.approx([-1, 0, 1, 0])
 
@@ -66,7 +68,7 @@ class Step:
         return approx_fprime(self.weights[name].ravel(), error)
 
     def taken(self, negatives, state=0):
-        """How far the kernel moves each weight, in learning rates."""
+        """How far a step moves each weight, in learning rates."""
         labels = len(self.margins)
         weights = {name: array.astype(np.float32) for name, array in self.weights.items()}
         # With such large sums AdaGrad is plain descent, here at a rate of 1.
@@ -90,7 +92,8 @@ class Step:
             "negatives": negatives,
             "state": np.uint64(state),
         }
-        train_steps(**arguments)
+        arguments["room"] = Room.of(weights["inputs"], weights["outputs"])
+        train_steps(*map(arguments.get, inspect.signature(train_steps).parameters))
         return {name: (self.weights[name] - weights[name]).ravel() for name in weights}
 
 

@@ -54,11 +54,11 @@ def audit(
       textcat audit reuters/ --top 50
       textcat audit train.csv test.csv -o findings.csv
     """
-    from textcat.compiling import announced
     from textcat.corpus.topic_files import read_topics
     from textcat.corpus.topics import NO_TOPICS
     from textcat.jobs.audit import report
     from textcat.jobs.audit.job import audit_corpus
+    from textcat.loops import announced
 
     destination = report.check_destination(output, corpora) if output else None
     corpus = read_aloud(

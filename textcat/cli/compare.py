@@ -53,9 +53,9 @@ def compare(
     if scheduler:
         require_extra("cluster", "distributed")
 
-    from textcat.compiling import announced
     from textcat.jobs.compare import compare_learners, settings_of
     from textcat.jobs.cross_validation import Dataset
+    from textcat.loops import announced
 
     plans = settings_of(names, preset, seed)
     corpus = read_aloud(corpora, reading)

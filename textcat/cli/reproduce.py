@@ -72,11 +72,11 @@ def reproduce(
     options.check_one_format(as_json, markdown)
     names = options.learner_names(learners, [*LEARNERS, "default"], IN_THE_PAPER)
 
-    from textcat.compiling import announced
     from textcat.jobs.reproduce.experiments import Reproduction
     from textcat.jobs.reproduce.plots import Plots
     from textcat.jobs.reproduce.studies import epoch_curves, restart_study
     from textcat.jobs.reproduce.tables import reproduce_tables
+    from textcat.loops import announced
 
     reproduction = Reproduction(experiment, seed, literal, full)
     plots = Plots(plot_folder) if plot_folder else None

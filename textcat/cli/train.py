@@ -108,8 +108,8 @@ def train(
       others   sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     """
     started = time.perf_counter()
-    from textcat.compiling import announced
     from textcat.jobs.train import TrainJob, choose_settings
+    from textcat.loops import announced
 
     if not (corpora or topics):
         raise OptionError("name a corpus, such as `textcat train tickets.csv`, or give --topics")

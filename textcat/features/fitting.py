@@ -238,7 +238,8 @@ def _config(
     # Without spaces a token is one character, and it takes two signs or several letters to make
     # a word. Long texts have all the short runs, so longer ones tell more.
     if settings.grams and alphabetic and unspaced > 0.5:
-        words, lead, grams, longest_gram = 0.3, 0.0, settings.grams + 0.4, longest_gram + 1 + long
+        words, lead, longest_gram = 0.3, 0.0, longest_gram + 1 + long
+        grams = settings.grams + (0.9 if long else 0.4)
     elif settings.grams:
         pairs += (1 - pairs) * round(unspaced, 1)
     return FeatureConfig(

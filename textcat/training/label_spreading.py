@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.compiling import kernel
-from textcat.features.rows import Rows
+from textcat.features.rows import Rows, Sparse
 from textcat.learners.ranking import best_labels
+from textcat.loops import training_loop
 from textcat.parallel import slices, thread_map
 
 NEIGHBOURS = 15
@@ -77,29 +77,27 @@ def spread(
 ) -> Guesses:
     """Label spreading (Zhou et al., 2004). Only the `free` documents change."""
     shares = (free * np.float32(FROM_NEIGHBOURS)) * (graph.lengths() > 0)
+    room = np.zeros(width, np.float32), np.empty(width, np.int64)
     for _ in range(steps):
         after = Guesses(first.labels.copy(), np.zeros_like(first.probabilities))
-        _step(graph.starts, graph.columns, graph.values, shares, *first, *now, *after, width)
+        _step(graph.arrays, shares, first, now, after, *room)
         now = after
     return now
 
 
-@kernel
+@training_loop
 def _step(
-    starts: np.ndarray,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
+    graph: Sparse,
     shares: np.ndarray,
-    first_labels: np.ndarray,
-    first: np.ndarray,
-    labels: np.ndarray,
-    now: np.ndarray,
-    new_labels: np.ndarray,
-    new: np.ndarray,
-    width: int,
+    at_first: Guesses,
+    before: Guesses,
+    after: Guesses,
+    totals: np.ndarray,
+    touched: np.ndarray,
 ) -> None:
-    """Each row of `now` is best first, and so will those of `new` be."""
-    totals, touched = np.zeros(width, np.float32), np.empty(width, np.int64)
+    """Each row of `before` is best first, and so will those of `after` be."""
+    starts, neighbours, weights = graph
+    (first_labels, first), (labels, now), (new_labels, new) = at_first, before, after
     kept = first.shape[1]
     for document in range(len(shares)):
         for k in range(kept):

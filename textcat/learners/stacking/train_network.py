@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.compiling import inner_kernel, kernel
 from textcat.features.rows import Rows
 from textcat.learners.stacking.base_models import ReluNetwork, WeightTable
 from textcat.learners.stacking.hyperparameters import NetworkSettings
+from textcat.loops import inlined, training_loop
 from textcat.parallel import slices
 
-# A kernel call is this short so that Ctrl-C and the progress bar get their turn.
+# A call of the loop is this short so that Ctrl-C and the progress bar get their turn.
 STEPS_A_CALL = 10_000
 
 
@@ -52,6 +52,7 @@ def train_network(
         [random.permutation(members) for _ in range(settings.epochs(len(members), targets.width))]
     )
     paces = np.linspace(1, 0, len(order), endpoint=False, dtype=np.float32)
+    room = Room.of(inputs, outputs)
     for part in slices(len(order), STEPS_A_CALL):
         train_steps(
             rows.starts,
@@ -74,6 +75,7 @@ def train_network(
             float(settings.input_dropout),
             settings.negatives,
             random.integers(2**63, dtype=np.uint64),
+            room,
         )
         advance(len(order[part]))
     return Weights(inputs[:-1], BIAS_INPUT * inputs[-1], outputs, biases, counts)
@@ -107,7 +109,7 @@ SAME_SAMPLE = 8
 BIAS_INPUT = np.float32(0.1)
 
 
-@inner_kernel
+@inlined
 def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) -> np.float32:
     """`log(1 + A) + log(1 + B)` for scores with the true labels first. Fills in its gradient.
 
@@ -132,15 +134,31 @@ def pairwise_error(scores: np.ndarray, true_count: int, gradient: np.ndarray) ->
     return error
 
 
-@inner_kernel
-def _buffer(size: int) -> np.ndarray:
-    """With room around it. For arrays that lie close, compiled loops take another path, which
-    rounds differently; then the seed would not fix the model.
-    """
-    return np.empty(size + 512, np.float32)[256 : 256 + size]
+class Room(NamedTuple):
+    """What a step works in."""
+
+    hidden: np.ndarray  # by hidden units, as is the next
+    back: np.ndarray
+    scores: np.ndarray  # by labels, as are the next three
+    gradient: np.ndarray
+    active: np.ndarray
+    is_true: np.ndarray
+    rows: np.ndarray  # by inputs, as is the next
+    amounts: np.ndarray
+
+    @classmethod
+    def of(cls, inputs: np.ndarray, outputs: np.ndarray) -> "Room":
+        # With space around each. For arrays that lie close, compiled loops take another path, which
+        # rounds differently; then the seed would not fix the model.
+        labels, units = outputs.shape
+        sizes = units, units, labels, labels
+        hidden, back, scores, gradient = (np.empty(n + 512, np.float32)[256:-256] for n in sizes)
+        active, is_true = np.empty(labels, np.uint32), np.zeros(labels, np.uint8)
+        rows, amounts = np.empty(len(inputs), np.uint32), np.empty(len(inputs), np.float32)
+        return cls(hidden, back, scores, gradient, active, is_true, rows, amounts)
 
 
-@kernel
+@training_loop
 def train_steps(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -162,6 +180,7 @@ def train_steps(
     dropout: float,
     negatives: int,
     state: np.uint64,
+    room: Room,
 ) -> None:
     """One row-wise AdaGrad step for each document of `order`, at its share of the full rates.
 
@@ -172,10 +191,7 @@ def train_steps(
     head = label_count if label_count <= negatives else negatives // 2
     stride = max((label_count - head + head - 1) // head, 1)
     correction = np.float32(np.log(stride))
-    hidden, back = _buffer(width), _buffer(width)
-    scores, gradient = _buffer(label_count), _buffer(label_count)
-    active, is_true = np.empty(label_count, np.uint32), np.zeros(label_count, np.uint8)
-    rows, amounts = np.empty(len(inputs), np.uint32), np.empty(len(inputs), np.float32)
+    hidden, back, scores, gradient, active, is_true, rows, amounts = room
     cut, boost = np.uint64(dropout * 2**24), np.float32(1 / (1 - dropout))
 
     offset = 0

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcat.compiling import inner_kernel, kernel
 from textcat.features.keys import run_starts
-from textcat.features.rows import Rows, starts_of
+from textcat.features.rows import Rows, Sparse, starts_of
 from textcat.learners.stacking.base_models import OneVsRestSVM, WeightTable
 from textcat.learners.stacking.hyperparameters import SVMSettings
+from textcat.loops import inlined, training_loop
 from textcat.parallel import slices, thread_map
 from textcat.progress import Progress, counting
 
@@ -81,15 +81,19 @@ def train_svms(
             for own, true in zip(signs, trues, strict=True):
                 own[ordered.searchsorted(true)] = 1
             members, signs = ordered[order], signs.take(order, axis=1)
-            features, *local = _gather(rows.starts, rows.columns, rows.values, members, places)
-            solved = _solve(
-                *local,
+            features, local = _gathered(rows, members, places)
+            solved = np.zeros((len(views) + 1, len(features) + 1), np.float32)
+            _solve(
+                local,
                 signs,
                 shares.take(members, axis=1),
                 overall.take(features, axis=1),
                 documents,
                 costs.take(features),
                 (features < rows.width - dense_width) * np.float32(settings.term_weights),
+                np.empty(len(features) + 1, np.float32),
+                np.empty((3, len(members)), np.float32),
+                solved,
             )
             kept = _largest(solved[:, :-1], most[label])
             found.append(
@@ -127,26 +131,22 @@ def _joined(planes: Sequence[Hyperplane], width: int) -> OneVsRestSVM:
     return OneVsRestSVM(matrix, np.array(biases))
 
 
-@kernel
-def _gather(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    members: np.ndarray,
-    places: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _gathered(rows: Rows, members: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, Sparse]:
     """The features that the `members` rows have, and those rows with their features so numbered.
 
     `places` is all -1, before and after.
     """
-    own_starts = np.zeros(len(members) + 1, np.uint64)
-    for i in range(len(members)):
-        own_starts[i + 1] = own_starts[i] + np.uint64(starts[members[i] + 1] - starts[members[i]])
-    own_columns, own_values = (
-        np.empty(own_starts[-1], np.uint32),
-        np.empty(own_starts[-1], np.float32),
-    )
-    features, count, size = np.empty(len(places) + 1, np.int32), 0, 0
+    starts = starts_of(rows.starts[members + 1] - rows.starts[members]).astype(np.uint64)
+    own = Sparse(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32))
+    features = np.empty(len(places) + 1, np.int32)
+    return features[: _gather(rows.arrays, members, places, features, own)], own
+
+
+@training_loop
+def _gather(
+    rows: Sparse, members: np.ndarray, places: np.ndarray, features: np.ndarray, own: Sparse
+) -> int:
+    (starts, columns, values), (_, own_columns, own_values), count, size = rows, own, 0, 0
     for row in members:
         # Unsigned places spare the check for negative ones.
         for place in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
@@ -157,30 +157,30 @@ def _gather(
             count, size = count + is_new, size + 1
     for i in range(count):
         places[features[i]] = -1
-    return features[:count], own_starts, own_columns, own_values
+    return count
 
 
-@kernel
+@training_loop
 def _solve(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
+    rows: Sparse,
     signs: np.ndarray,
     shares: np.ndarray,
     overall: np.ndarray,
     documents: np.ndarray,
     least_costs: np.ndarray,
     term_weights: np.ndarray,
-) -> np.ndarray:
-    """A row of weights for each fold, and last their mean; the bias ends each.
+    costs: np.ndarray,
+    room: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Add to the zeros in `weights`: a row for each fold, and last their mean; the bias ends each.
 
     `signs` and `shares` are folds by rows, and `overall` counts each feature's `documents`.
     """
-    folds, width = overall.shape
-    weights, seen = np.zeros((folds + 1, width + 1), np.float32), np.float32(0)
+    (starts, columns, _), (folds, width), seen = rows, overall.shape, np.float32(0)
     for fold in range(folds):
         # Supervised term weights: the more a feature goes with the label, the less it is penalised.
-        costs, positives = np.zeros(width + 1, np.float32), np.float32(0)
+        costs[:], positives = 0, np.float32(0)
         for row in range(signs.shape[1]):
             if signs[fold, row] > 0:
                 positives += shares[fold, row]
@@ -201,35 +201,33 @@ def _solve(
                     raised = 1 + term_weights[feature] * np.log(np.float32(inside / outside))
                     costs[feature] *= np.float32(raised) ** np.float32(RATIO_POWER)
         costs[width] = BIAS_COST
-        solve_margin(starts, columns, values, signs[fold], shares[fold], costs, weights[fold])
+        _solve_margin(rows, signs[fold], shares[fold], costs, room, weights[fold])
         # A fold that never saw the label must not vote it down.
         seen += positives + np.float32(1e-3)
         for feature in range(width + 1):
             weights[folds, feature] += (positives + np.float32(1e-3)) * weights[fold, feature]
     for feature in range(width + 1):
         weights[folds, feature] /= seen
-    return weights
 
 
-@inner_kernel
-def solve_margin(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
+@inlined
+def _solve_margin(
+    rows: Sparse,
     signs: np.ndarray,
     shares: np.ndarray,
     costs: np.ndarray,
+    room: np.ndarray,
     weights: np.ndarray,
-    passes: int = PASSES,
 ) -> None:
     """A squared-hinge linear SVM, by dual coordinate descent over rows that come shuffled.
 
     Each feature has its own cost C: the higher, the freer its weight. `weights` comes in as zeros.
     Both have the bias last. `shares` weighs each row.
     """
-    duals, curves = np.zeros(len(signs), np.float32), np.zeros(len(signs), np.float32)
-    resting = np.zeros(len(signs), np.uint8)
-    for sweep in range(passes):
+    (starts, columns, values), duals, curves, resting = rows, room[0], room[1], room[2]
+    for i in range(len(signs)):
+        duals[i] = curves[i] = resting[i] = 0
+    for sweep in range(PASSES):
         for i in range(len(signs)):
             if resting[i] or shares[i] == 0:
                 continue
