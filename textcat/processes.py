@@ -25,6 +25,8 @@ from functools import cache
 from queue import SimpleQueue
 from typing import IO, Any, NoReturn
 
+from textcat.parallel import keep_freed_memory
+
 # Forked workers start at once and share the caller's memory. Only Linux forks safely.
 CAN_FORK = sys.platform == "linux"
 # The caller's import path comes first, and keeps the current folder's files from being imported.
@@ -164,12 +166,18 @@ class _Fork:
 
 
 def _pipe() -> tuple[IO[bytes], IO[bytes]]:
-    import fcntl
-
     reading, writing = os.pipe()
-    with suppress(OSError):  # a whole batch then passes without waiting for its reader
-        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 2**20)
+    _enlarge(writing)
     return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
+def _enlarge(pipe: int | IO[bytes]) -> None:
+    """So that most messages pass without waiting for their reader."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
 
 
 def _release(worker: Any) -> None:
@@ -244,6 +252,8 @@ def spawned() -> NoReturn:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for stream in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    _enlarge(requests)
+    _enlarge(answers)
     memory, *shared = pickle.loads(_receive(requests))
     if memory:
         _limit_memory(memory)
@@ -260,6 +270,7 @@ def _serve(load: Callable[[], Any], requests: IO[bytes], answers: IO[bytes]) -> 
         _pipes.update((requests, answers))
         # Calls make many short-lived objects, and a full collection would copy a fork's pages.
         gc.freeze()
+        keep_freed_memory()
         gc.set_threshold(100_000)
         inbox: SimpleQueue[bytes] = SimpleQueue()
         threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()

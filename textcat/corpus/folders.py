@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from hashlib import blake2b
 from io import StringIO
 from pathlib import Path
@@ -121,9 +121,8 @@ def _add_categories(
     is_split = _is_split(paths)
     held_out = held_out_side(side_of(parts[0]) for parts in paths if is_split and len(parts) > 2)
     seen: dict[tuple[bool, bytes], int] = {}
-    categories = set()
-    for done, (entry, parts) in enumerate(zip(entries, paths, strict=True), 1):
-        builder.progress("Reading", done, len(entries))
+    filed: dict[Entry, tuple[str, bool]] = {}  # each one's category, and whether it is a test's
+    for entry, parts in zip(entries, paths, strict=True):
         name = printable_name(entry.name)
         side = side_of(parts[0]) if is_split else None
         folders = parts[1:-1] if is_split else parts[:-1]
@@ -132,32 +131,38 @@ def _add_categories(
             continue
         if len(folders) > 1:
             builder.count("file", "in deeper folders took the top folder's label", name)
-        category, in_test = printable_name(folders[0]), bool(side and side == held_out)
-        categories.add(category)
-        for document in _readable_documents(entry, builder):
-            content = blake2b(" ".join(document.text.split()).encode(errors="replace")).digest()
-            first = seen.setdefault((in_test, content[:16]), len(builder.ids))
-            if first == len(builder.ids):
-                id = printable_name(document.id_in(entry.name))
-                builder.add(id, document.text.strip(), RawLabels((category,)), in_test)
-            else:
-                if category not in (names := builder.labels[first].names):
-                    builder.labels[first] = RawLabels((*names, category))
-                merged = "file" if document.part is None else "document"
-                builder.count(
-                    merged, "merged with another of the same content", document.id_in(name)
-                )
+        filed[entry] = printable_name(folders[0]), bool(side and side == held_out)
+    for entry, document in _readable_documents(filed, builder):
+        (category, in_test), id = filed[entry], printable_name(document.id_in(entry.name))
+        content = blake2b(" ".join(document.text.split()).encode(errors="replace")).digest()
+        first = seen.setdefault((in_test, content[:16]), len(builder.ids))
+        if first == len(builder.ids):
+            builder.add(id, document.text.strip(), RawLabels((category,)), in_test)
+        else:
+            if category not in (names := builder.labels[first].names):
+                builder.labels[first] = RawLabels((*names, category))
+            merged = "file" if document.part is None else "document"
+            builder.count(merged, "merged with another of the same content", id)
+    categories = {category for category, _ in filed.values()}
     if not categories:
         raise CorpusError(f"{root} has no folders of documents; make a folder for each category")
     split = f", {held_out} held out" if held_out else ""
     builder.describe(root, f"{counted(len(categories), noun)}{split}")
 
 
-def _readable_documents(entry: Entry, builder: CorpusBuilder) -> Iterator[Extracted]:
-    """The documents in a file. Whatever was not read is counted, with the reason."""
+def _readable_documents(
+    entries: Collection[Entry], builder: CorpusBuilder
+) -> Iterator[tuple[Entry, Extracted]]:
+    """The documents in these files. Whatever was not read is counted, with the reason."""
     ocr = builder.options.ocr_languages
-    members = [Member(entry.problem)] if entry.problem else members_of(entry.path, ocr)
-    for _, document in read_members(enumerate(members), ocr):
+
+    def members() -> Iterator[tuple[Entry, Member]]:
+        for done, entry in enumerate(entries, 1):
+            builder.progress("Reading", done, len(entries))
+            for member in [Member(entry.problem)] if entry.problem else members_of(entry.path, ocr):
+                yield entry, member
+
+    for entry, document in read_members(members(), ocr):
         where = f"{printable_name(document.id_in(entry.name))} ({document.reason})"
         if document.status == "skipped":
             builder.count("file", "skipped as no document", where)
@@ -167,7 +172,7 @@ def _readable_documents(entry: Entry, builder: CorpusBuilder) -> Iterator[Extrac
             why = "having no text" if document.status == "empty" else "being unreadable"
             builder.leave_out("document", f"left out for {why}", where)
         if document.text:
-            yield document
+            yield entry, document
 
 
 def _is_split(paths: list[list[str]]) -> bool:
@@ -244,16 +249,14 @@ def _add_files(
 ) -> None:
     """Files whose labels are kept apart from them. Their folders may be the sides of a split."""
     held_out = held_out_side(map(_side_by_folder, labelled))
-    for done, (entry, labels) in enumerate(labelled.items(), 1):
-        builder.progress("Reading", done, len(labelled))
-        name = printable_name(entry.name)
+    for entry, document in _readable_documents(labelled, builder):
+        name, labels = printable_name(entry.name), labelled[entry]
         in_test = held_out is not None and _side_by_folder(entry) == held_out
-        for document in _readable_documents(entry, builder):
-            if labels or builder.options.blank_labels == "none":
-                builder.add(document.id_in(name), document.text.strip(), RawLabels(labels), in_test)
-            else:
-                builder.leave_out("document", NOT_LABELLED, name)
-                builder.add_unlabelled(document.text.strip(), usable=not in_test)
+        if labels or builder.options.blank_labels == "none":
+            builder.add(document.id_in(name), document.text.strip(), RawLabels(labels), in_test)
+        else:
+            builder.leave_out("document", NOT_LABELLED, name)
+            builder.add_unlabelled(document.text.strip(), usable=not in_test)
     builder.describe(root, read_as + (f", {held_out} held out" if held_out else ""))
 
 

@@ -53,11 +53,15 @@ def read_files(
     names: Iterable[str | Path], ocr: str | None = None
 ) -> Iterator[tuple[str, Extracted]]:
     """The id and content of each document in files that a user named; `-` is standard input."""
-    for name in map(str, names):
-        members = _of_pipe(sys.stdin.buffer, "", ocr) if name == "-" else members_of(name, ocr)
-        for member in members:
-            for document in read_member(member, ocr):
-                yield printable_name(document.id_in(name)), document
+    members = (
+        (name, member)
+        for name in map(str, names)
+        for member in (
+            _of_pipe(sys.stdin.buffer, "", ocr) if name == "-" else members_of(name, ocr)
+        )
+    )
+    for name, document in read_members(members, ocr):
+        yield printable_name(document.id_in(name)), document
 
 
 def documents_from_bytes(
