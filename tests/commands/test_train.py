@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from textcat.loops import IS_NATIVE
+
 
 def one_error(done):
     [line] = [line for line in done.stderr.splitlines() if line.startswith("error:")]
@@ -21,6 +23,11 @@ def test_a_seed_fixes_the_file_whatever_the_cores(textcat, sample, sample_model,
     assert "test documents" in done.stdout and "micro-F1" in done.stdout
     assert not {"\x1b", "\r"} & set(done.stdout + done.stderr)
     assert [path.name for path in tmp_path.iterdir()] == ["model.textcat"]
+
+
+def test_a_second_training_loads_no_compiler(textcat, sample, sample_model, tmp_path):
+    done = textcat("train", sample, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, cwd=tmp_path)
+    assert (" numba\n" in done.stderr) != IS_NATIVE
 
 
 def test_options_reach_the_model_and_inspect_shows_them(textcat, sample, sample_model, tmp_path):

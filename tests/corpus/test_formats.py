@@ -7,8 +7,11 @@ import json
 
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from textcat.corpus.read import read_corpus
+from textcat.corpus.tables.infer import open_table
 from textcat.errors import CorpusError
 
 EXPECTED = [
@@ -193,6 +196,20 @@ def test_a_code_page_is_found_however_late_it_shows(tmp_path):
     ]
     (tmp_path / "late.csv").write_bytes("\n".join(rows).encode("cp1251"))
     assert read_corpus(tmp_path / "late.csv").label_names == ("grain", "зерно")
+
+
+@given(st.lists(st.sampled_from([0, 1, 5, 400]), max_size=40), st.integers(1, 9), st.booleans())
+def test_json_lines_in_batches_are_the_same_rows(tmp_path_factory, sizes, most, ended):
+    lines = [f'{{"text": "é{"x" * size}"}}' if size else " " for size in [1, 1, *sizes]]
+    (path := tmp_path_factory.mktemp("t") / "a.jsonl").write_text(
+        "\n".join(lines) + "\n" * ended, "utf-8"
+    )
+    table = open_table(path)
+    batches = list(map(table.layout.parse, table.batches(most)))
+    assert max(map(len, batches)) <= most
+    rows = [(row.number, row.place, len(row.text)) for batch in batches for row in batch]
+    filled = [(line, size + 1) for line, size in enumerate([1, 1, *sizes], 1) if size]
+    assert rows == [(number, *pair) for number, pair in enumerate(filled, 1)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import pytest
@@ -83,6 +84,16 @@ def test_composed_and_decomposed_accents_are_the_same(text):
 @given(st.sets(st.text("ab中", min_size=1, max_size=40)))
 def test_different_words_have_different_keys(some):
     assert len(set(word_keys(list(some)).tolist())) == len(some)
+
+
+@given(texts | st.text("ab 1\u093f", max_size=9).map(lambda text: text.replace("a", "ac" * 32)))
+def test_keys_are_those_that_saved_models_hold(text):
+    tokens = tokenize([text])
+    for word, key in zip(tokens.spell(), tokens.keys.tolist(), strict=True):
+        expected = 0
+        for character in re.sub(r"^\d+", "0", word):
+            expected = (expected + ord(character)) * 0x9E3779B97F4A7C15 % 2**64
+        assert key == expected
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,22 @@ def test_a_document_can_get_more_labels_than_any_in_training_had(invent):
     assert one.labels == wide[1]
 
 
+@pytest.mark.parametrize("with_parents", [False, True])
+def test_a_crowded_document_changes_no_other_answer(invent, tmp_path, with_parents):
+    rng, names = random.Random(0), [f"K{number}" for number in range(40)]
+    own = [rng.sample(names[1:], rng.randint(1, 3)) for _ in range(800)]
+    labels = [some + ["K0"] * (with_parents and "K1" in some) for some in own] + [["K0"]] * 20
+    rows = "".join(f"{name},{'K0' * (with_parents and name == 'K1')}\n" for name in names)
+    (tmp_path / "t.csv").write_text(f"id,parent\n{rows}")
+    trained = Categorizer.train(invent(labels), labels, topics=tmp_path / "t.csv", jobs=1)
+    assert trained.model.with_ancestors == with_parents
+    texts = invent([*own[:60], names[:14], ["K1"]], 1)
+    texts.append("\n\n".join(invent([[name] for name in names], 2, own=12)))
+    together = trained.classify(texts)
+    assert min(len(together[-1].labels), len(together[-3].labels)) > 8
+    assert together == [trained.classify([text])[0] for text in texts]
+
+
 def test_thousands_of_rare_labels_are_ranked_by_centroids_and_names(invent, tmp_path):
     labels = [[f"K{number}"] for number in range(2100)]
     rows = "".join(f"K{number},\n" for number in range(2100))

@@ -123,7 +123,10 @@ def test_metrics_count_requests_answers_and_drift(serving, sample_model, sample)
 def test_only_the_commonest_topics_have_a_series(sample_model, monkeypatch):
     monkeypatch.setattr(metrics, "MOST_TOPICS", 2)
     categorizer = Categorizer.load(sample_model)
-    counts, policy = metrics.Metrics(categorizer, ()), metrics.Policy(min_labels=5, max_labels=5)
+    counts, policy = (
+        metrics.ServerMetrics(categorizer, ()),
+        metrics.Policy(min_labels=5, max_labels=5),
+    )
     counts.count_results(categorizer, categorizer.answer([WHEAT], policy), policy)
     series = [
         n for key, n in parsed(counts.exposition().decode()).items() if key[0] == "topics_total"
