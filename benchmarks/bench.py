@@ -44,7 +44,7 @@ class Bench:
         """Reuters' training and test stories."""
         corpus = read_corpus(self.data / "reuters", options=ReadOptions(subset="apte90"))
         parts = corpus.training_part(), corpus.test_part()
-        return tuple(list(map(Document, part.texts, part.labels)) for part in parts)
+        return tuple(list(map(Document, part.texts, part.labels, strict=True)) for part in parts)
 
     @cached_property
     def known(self) -> set[str]:

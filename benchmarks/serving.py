@@ -85,7 +85,7 @@ def classifying(texts: list[str], expected: list[Answer]) -> Exchange:
         if reply not in verified:
             answers = orjson.loads(reply)
             numbered = [answer["id"] for answer in answers] == list(range(1, len(texts) + 1))
-            if numbered and all(map(agrees, answers, expected)):
+            if numbered and all(map(agrees, answers, expected, strict=True)):
                 verified.add(reply)
         return reply in verified
 
@@ -107,7 +107,7 @@ async def client(port: int, exchanges: Iterator[Exchange], end: float, outcome: 
                 outcome.failed += 1
             elif not check(reply):
                 outcome.wrong += 1
-    except (OSError, asyncio.IncompleteReadError):
+    except OSError, asyncio.IncompleteReadError:
         outcome.failed += 1
     finally:
         writer.close()

@@ -130,3 +130,15 @@ def test_a_loop_takes_arrays_of_any_kind_and_layout():
     for places in (np.zeros(6, np.int32), np.zeros(6, np.int64), np.zeros(12, np.int32)[::2]):
         _find(wanted, index, places)
         assert places.tolist() == [0, -1, 1, -1, 2, -1]
+
+
+@pytest.mark.skipif(not loops.IS_NATIVE, reason="numba runs every loop here")
+def test_a_loop_runs_where_objects_are_laid_out_otherwise(monkeypatch, tmp_path):
+    from textcat import compiling
+
+    def total(numbers: np.ndarray) -> int:
+        return numbers[0] + numbers[1]
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(compiling, "RANK", compiling.FLAGS)
+    assert loops.loop(total)(np.array([2, 3])) == 5

@@ -129,7 +129,7 @@ def test_the_best_evidence_matters_more_than_tfidf_or_random_words(trained, spli
         scores = [sum(t.score for t in each.topics if t.label == topic.label) for each in after]
         drops.append(topic.score - np.array(scores))
     names = ("fall without the evidence", "without TF-IDF's words", "without random words")
-    by_evidence, by_tfidf, by_chance = map(shown, names, np.mean(drops, axis=0))
+    by_evidence, by_tfidf, by_chance = map(shown, names, np.mean(drops, axis=0), strict=True)
     assert by_evidence > by_tfidf and by_evidence >= 5 * by_chance
 
 

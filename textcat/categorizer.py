@@ -218,7 +218,7 @@ class Categorizer:
         self.expect_many_calls()
         self.answer(["warm up"] * (FEW_ROWS + 1), jobs=1)
 
-    def highlight(self, text: str, result: Result) -> list["Piece"]:
+    def highlight(self, text: str, result: Result) -> list[Piece]:
         """The text, cut at the evidence in its explained result."""
         from textcat.model.explanation import highlight
 
@@ -226,12 +226,12 @@ class Categorizer:
 
     def evaluate_corpus(
         self,
-        corpus: "Corpus",
+        corpus: Corpus,
         policy: Policy,
         jobs: int | None,
         progress: Progress,
-        watch: Callable[["Graded"], None] | None = None,
-    ) -> "Evaluation":
+        watch: Callable[[Graded], None] | None = None,
+    ) -> Evaluation:
         """`watch` is shown each block of documents as it is graded."""
         from textcat.model.evaluate import evaluate
 

@@ -108,7 +108,7 @@ def _entry_point(inner_name: str) -> Any:
 
 
 # Where CPython and NumPy keep what is needed, in bytes from an object's start.
-CLASS, SIZE, ITEMS, NUMBER = 8, 16, 24, 16
+CLASS, SIZE, ITEMS, NUMBER = 8, 16, tuple.__basicsize__, 16
 DATA, RANK, SHAPE, DTYPE, FLAGS, TYPE_NUMBER = 16, 24, 32, 56, 64, 28
 
 
@@ -173,7 +173,7 @@ def _unpacked(context: Any, builder: Any, address: Any, value: Any) -> Any:
     kind, word = _type_of(value), address.type
     if isinstance(value, tuple):
         addresses = [_read(builder, address, ITEMS + 8 * n) for n in range(len(value))]
-        items = map(partial(_unpacked, context, builder), addresses, value)
+        items = map(partial(_unpacked, context, builder), addresses, value, strict=True)
         return context.make_tuple(builder, kind, list(items))
     if isinstance(value, int):  # its layout differs between Pythons; reading it needs no GIL
         read = ir.FunctionType(word, [word])

@@ -12,16 +12,15 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from textcat.atomic import replacing
 from textcat.errors import TextcatError
 from textcat.installation import __version__
-from textcat.parallel import cached_property
 
 # An entry point takes the arguments, and the classes that it was compiled for.
 ENTRY_NAME, ENTRY = "entry", ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.py_object, ctypes.py_object)
@@ -38,10 +37,8 @@ class NativeLoop:
         """None if it would have to compile, and may not."""
         # The entry point checks its arguments itself, far sooner than Python could.
         for entry, classes, _ in self._entries:
-            if (result := entry(arguments, classes)) >= 0:
-                return result
-            if result == FAILED:
-                raise RuntimeError(f"{self._function.__name__} failed")
+            if (result := entry(arguments, classes)) != REFUSED:
+                return result if result >= 0 else self._fail()
         parts = list(_flattened(arguments))
         arrays = [it for it in parts if isinstance(it, np.ndarray)]
         if self._linkable and all(it.flags.c_contiguous and it.dtype.isnative for it in arrays):
@@ -49,12 +46,18 @@ class NativeLoop:
                 return None
             try:
                 address, memory = _linked(code)
-            except (OSError, LookupError, AttributeError):
+            except OSError, LookupError, AttributeError:
                 self._linkable = False
             else:
-                self._entries.append((ENTRY(address), tuple(map(type, parts)), memory))
-                return self.run(arguments)
+                entry, classes = ENTRY(address), tuple(map(type, parts))
+                if (result := entry(arguments, classes)) != REFUSED:
+                    self._entries.append((entry, classes, memory))
+                    return result if result >= 0 else self._fail()
+                self._linkable = False  # this Python or NumPy lays its objects out otherwise
         return self._in_numba(*arguments) or 0 if may_compile else None
+
+    def _fail(self) -> NoReturn:
+        raise RuntimeError(f"{self._function.__name__} failed")
 
     @cached_property
     def _in_numba(self) -> Any:

@@ -1,28 +1,16 @@
 """Cutting work into parts, and running them on the cores."""
 
-import functools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+from typing import Any
 
 MOST_CELLS = 1 << 21
 
 _limiting = threading.Lock()
 _limits: list[Any] = []
-
-
-class cached_property(functools.cached_property[Outcome]):
-    """Without Python 3.11's lock, which a fork can leave held for ever."""
-
-    def __init__(self, function: Callable[[Any], Outcome]) -> None:
-        super().__init__(function)
-        self.lock = nullcontext()
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -36,9 +24,7 @@ def slices_of_matrix(count: int, width: int) -> list[slice]:
 
 def core_count(jobs: int | None = None) -> int:
     """`jobs` if it is given, else the cores that this process may run on."""
-    if jobs:
-        return jobs
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return jobs or os.process_cpu_count() or 1
 
 
 @cache
@@ -49,7 +35,7 @@ def keep_freed_memory() -> None:
     bytes(31 * 2**20)
 
 
-def thread_map(
+def thread_map[Item, Outcome](
     function: Callable[[Item], Outcome], items: Iterable[Item], jobs: int | None = None
 ) -> list[Outcome]:
     """Map in order, on threads: for work that releases the GIL."""
@@ -69,7 +55,7 @@ def thread_map(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def started(work: Callable[[], Outcome], jobs: int | None = None) -> Callable[[], Outcome]:
+def started[Outcome](work: Callable[[], Outcome], jobs: int | None = None) -> Callable[[], Outcome]:
     """Begin on another thread, if there is a core for it. Calling the result waits for the end."""
     if core_count(jobs) == 1:
         return work

@@ -101,7 +101,7 @@ class Pool:
         try:
             _send(worker.stdin, request)
             answer = _receive(worker.stdout)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             late = seconds is not None and time.perf_counter() - start >= seconds
             with self._lock:
                 worker.kill()

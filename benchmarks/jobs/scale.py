@@ -61,4 +61,4 @@ def many_labels(bench: Bench) -> Iterator[Row]:
         f"{slower:.2f}x the quicker napkinXC's time; F1 {gain:+.1f} on the better's",
         "at most 3x and 6 GB; no lower F1",
     )
-    yield from map(Row, peers, theirs)
+    yield from map(Row, peers, theirs, strict=True)

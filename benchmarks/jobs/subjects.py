@@ -18,7 +18,7 @@ def library(bench: Bench) -> Iterator[Row]:
 
     training, test = bench.unpacked("library")
     texts, truth = read_rows(test)
-    documents = map(Document, texts, truth)
+    documents = map(Document, texts, truth, strict=True)
     source = bench.kept(
         "library/texts.jsonl", lambda to: write_jsonl(to, documents, labelled=False)
     )

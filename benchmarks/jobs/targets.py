@@ -73,7 +73,7 @@ def _label_short(bench: Bench, name: str, shape: str) -> Iterator[Row]:
         bench.unpacked(name),
         bench.size(1_000_000 if shape == "short" else 200_000),
     )
-    documents = islice(cycle(map(Document, *read_rows(test))), count)
+    documents = islice(cycle(map(Document, *read_rows(test), strict=True)), count)
     source = bench.kept(
         f"{name}/{count}.jsonl", partial(write_jsonl, documents=documents, labelled=False)
     )
@@ -183,7 +183,7 @@ def paper(bench: Bench) -> Iterator[Row]:
 
     def write(path: Path) -> None:
         nine = read_corpus(bench.data / "reuters", options=ReadOptions(subset="first9"))
-        write_jsonl(path, map(Document, nine.texts[:count], nine.labels))
+        write_jsonl(path, map(Document, nine.texts[:count], nine.labels[:count], strict=True))
 
     corpus = bench.kept(f"first9-{count}.jsonl", write)
     [runs] = interleave([Program(module("in_process", "learn", "bpmll", corpus))], bench.repeats)

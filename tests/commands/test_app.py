@@ -14,7 +14,7 @@ def test_a_cold_start_imports_nothing_heavy(textcat, sample_model, stories, word
     log = textcat(*words.split(), env=environment, cwd=stories).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "typer" in imported
-    assert not imported & {"numba", "scipy", "sklearn", "nltk"}
+    assert not imported & {"numba", "scipy", "sklearn", "nltk", "pydantic"}
 
 
 @pytest.mark.parametrize("name", ["", *COMMANDS])

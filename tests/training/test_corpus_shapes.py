@@ -103,7 +103,9 @@ def test_symbols_alone_can_tell_labels_apart(invent):
     labels = [[f"L{n}"] for n in range(len(signs))] * 12
 
     def texts(seed):
-        return list(map("{} {}".format, invent(labels, seed, own=0, shared=2), signs * 12))
+        return list(
+            map("{} {}".format, invent(labels, seed, own=0, shared=2), signs * 12, strict=True)
+        )
 
     assert Categorizer.train(texts(0), labels).evaluate(texts(1), labels)["micro_f1"] > 0.95
 

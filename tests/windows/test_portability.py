@@ -30,7 +30,7 @@ def is_worker(process):
     """Windows starts programs of its own beside them, such as a console's host."""
     try:
         return "textcat.processes" in " ".join(process.cmdline())
-    except (psutil.Error, OSError):  # it is only just starting
+    except psutil.Error, OSError:  # it is only just starting
         return False
 
 

@@ -3,11 +3,13 @@
 import gc
 import os
 import sys
+from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from textcat.atomic import NO_ROOM
 from textcat.cli.terminal import flush_results, note, open_streams
@@ -44,7 +46,31 @@ def textcat(
     """
 
 
-class Command(TyperCommand):
+class QuickToParse:
+    """Typer converts every value with pydantic, whose import makes a cold `classify` half as slow
+    again. Defaults, words and paths need no check.
+    """
+
+    def parse_args(self: Any, ctx: Any, args: list[str]) -> list[str]:
+        for parameter in self.get_params(ctx):
+            parameter.process_value = partial(self._converted, parameter)
+        return super().parse_args(ctx, args)  # type: ignore[misc]
+
+    @staticmethod
+    def _converted(parameter: Any, ctx: Any, value: Any) -> Any:
+        kind = parameter.type_descriptor
+        if value is parameter.default and not parameter.required:
+            return value
+        if value and kind.item_type in (str, Path):
+            return list(map(kind.item_type, value)) if kind.is_variadic else kind.item_type(value)
+        return type(parameter).process_value(parameter, ctx, value)
+
+
+class Group(QuickToParse, TyperGroup):
+    pass
+
+
+class Command(QuickToParse, TyperCommand):
     """Shows --help with options in groups, and without typer's braces and numeric ranges."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
@@ -77,6 +103,7 @@ def _describe(option: Any) -> tuple[str, str]:
 
 def build_app(words: list[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=Group,
         callback=textcat,
         no_args_is_help=True,
         pretty_exceptions_enable=False,

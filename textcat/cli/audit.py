@@ -19,7 +19,6 @@ Output = Annotated[
     Option(
         "--output",
         "-o",
-        readable=False,
         metavar="FILE",
         help="Also write every finding to .csv or .json.",
     ),
@@ -80,7 +79,7 @@ def audit(
         show(found, FINDINGS_SHOWN if top is None else top)
 
 
-def show(found: "Audit", top: int) -> None:
+def show(found: Audit, top: int) -> None:
     sections = {
         "Probably wrong or missing labels": found.mislabels,
         "Copies with conflicting labels": found.conflicts,
@@ -102,7 +101,7 @@ def show(found: "Audit", top: int) -> None:
             say(f"      and {len(findings) - top:,} more; see --top and -o")
 
 
-def _lines(found: "Audit", finding: "Finding") -> list[str]:
+def _lines(found: Audit, finding: Finding) -> list[str]:
     if finding.kind == "rare":
         return [finding.reason]
     # A copy of each labelling comes before any second one.

@@ -78,7 +78,7 @@ def classify(
         raise Exit(1)
 
 
-def show(name: str, result: "Result", first: bool, shown: Callable[[str], str]) -> None:
+def show(name: str, result: Result, first: bool, shown: Callable[[str], str]) -> None:
     if not first:
         say()
     if result.status in ("skipped", "empty"):
@@ -101,7 +101,7 @@ def show(name: str, result: "Result", first: bool, shown: Callable[[str], str]) 
         show_evidence(topic, shown(topic.label))
 
 
-def show_evidence(topic: "Topic", name: str) -> None:
+def show_evidence(topic: Topic, name: str) -> None:
     if topic.evidence is None:
         return
     say()

@@ -79,7 +79,7 @@ def compare(
             say(f"Order on the papers' five metrics: {tables.order_text(comparison.order)}")
 
 
-def show_figures(comparison: "Comparison", markdown: bool) -> None:
+def show_figures(comparison: Comparison, markdown: bool) -> None:
     from textcat.jobs.cross_validation import deviations, means
 
     columns = {}

@@ -29,7 +29,7 @@ def show_table(
     say()
 
 
-def show_tests(tests: Sequence["PairedTest"], over: str, markdown: bool) -> None:
+def show_tests(tests: Sequence[PairedTest], over: str, markdown: bool) -> None:
     beaten: dict[tuple[str, str], list[str]] = {}
     for test in tests:
         if test.winner:

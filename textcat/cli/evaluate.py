@@ -23,7 +23,6 @@ Models = Annotated[
     Option(
         "--model",
         "-m",
-        readable=False,
         metavar="FILE",
         help="The model file; or twice, an old and a new one to compare.",
         show_default=options.MODEL_DEFAULTS,
@@ -31,7 +30,7 @@ Models = Annotated[
 ]
 Html = Annotated[
     Path | None,
-    Option(metavar="FILE", readable=False, help="Also write a report, which quotes documents."),
+    Option(metavar="FILE", help="Also write a report, which quotes documents."),
 ]
 
 TOPICS_SHOWN = 20
@@ -114,9 +113,9 @@ def evaluate(
 
 
 def compare(
-    models: list["Categorizer"],
-    corpus: "Corpus",
-    policy: "Policy",
+    models: list[Categorizer],
+    corpus: Corpus,
+    policy: Policy,
     jobs: int | None,
     copies: int,
     as_json: bool,

@@ -14,7 +14,7 @@ from textcat.corpus.wording import quoted, some
 
 Targets = Annotated[
     list[Path] | None,
-    Argument(metavar="CORPUS...|MODEL", readable=False, help="What to describe; else the model."),
+    Argument(metavar="CORPUS...|MODEL", help="What to describe; else the model."),
 ]
 TOPICS_SHOWN = 30
 LAYOUT = {

@@ -22,16 +22,13 @@ if TYPE_CHECKING:
 ROWS_SHOWN = 20  # of each table in the summary
 STATUSES = ("ok", "review", "empty", "skipped", "error")
 
-Inputs = Annotated[
-    list[Path], Argument(metavar="INPUT...", readable=False, help="Folders, tables or documents.")
-]
+Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Folders, tables or documents.")]
 Target = Annotated[
     Path,
     Option(
         "--output",
         "-o",
         metavar="FILE",
-        readable=False,
         help="A .jsonl, .csv or .xlsx file; - prints JSON Lines.",
     ),
 ]
@@ -40,7 +37,6 @@ AnswerFiles = Annotated[
     list[Path] | None,
     Option(
         metavar="FILE",
-        readable=False,
         help="People's decisions, which stand: an answers file or a corrected table; repeatable.",
     ),
 ]
@@ -135,7 +131,7 @@ def label(
         raise Exit(1)
 
 
-def show_counts(counts: "RowCounts", shown: Callable[[str], str]) -> None:
+def show_counts(counts: RowCounts, shown: Callable[[str], str]) -> None:
     from textcat.jobs.label.batches import TABLE_ROW
 
     show_ranked(["status", "rows"], {name: [n] for name, n in counts.statuses.items()})
@@ -165,7 +161,7 @@ def show_ranked(headings: list[str], rows: Mapping[str, Sequence[int]]) -> None:
         say(f"and {len(ranked) - ROWS_SHOWN:,} more")
 
 
-def show_share(counts: "RowCounts", outlook: str) -> None:
+def show_share(counts: RowCounts, outlook: str) -> None:
     automatic, rows = (
         counts.statuses.get("ok", 0) - counts.by_people,
         counts.rows - counts.by_people,
@@ -175,7 +171,7 @@ def show_share(counts: "RowCounts", outlook: str) -> None:
     say(outlook)
 
 
-def show_errors(counts: "RowCounts") -> None:
+def show_errors(counts: RowCounts) -> None:
     for error in counts.errors:
         note(f"error: {error}")
     if more := counts.statuses["error"] - len(counts.errors):

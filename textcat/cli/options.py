@@ -19,7 +19,6 @@ ModelPath = Annotated[
         "--model",
         "-m",
         envvar=MODEL_VARIABLE,
-        readable=False,
         metavar="FILE",
         help="The model file.",
         show_default=MODEL_DEFAULTS,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Corpora = Annotated[
     list[Path],
-    Argument(metavar="CORPUS...", readable=False, help="Tables, folders or Reuters files."),
+    Argument(metavar="CORPUS...", help="Tables, folders or Reuters files."),
 ]
 Reading = partial(Option, metavar="NAME", rich_help_panel="Reading the input")
 Choice = partial(Reading, case_sensitive=False)
@@ -96,7 +96,7 @@ def with_read_options(command: Command) -> Command:
     return run
 
 
-def read_aloud(paths: list[Path], options: ReadOptions, **more: Any) -> "Corpus":
+def read_aloud(paths: list[Path], options: ReadOptions, **more: Any) -> Corpus:
     from textcat.corpus.read import read_corpus
 
     with progress_bar() as progress:

@@ -25,9 +25,7 @@ HEADINGS = {
 Experiment = Annotated[
     Literal["yeast", "reuters"], Argument(metavar="yeast|reuters", help="Which experiment.")
 ]
-Data = Annotated[
-    Path, Argument(metavar="PATH", readable=False, help="Mulan's yeast.arff, or Reuters-21578.")
-]
+Data = Annotated[Path, Argument(metavar="PATH", help="Mulan's yeast.arff, or Reuters-21578.")]
 Learners = Annotated[
     str,
     Option(
@@ -100,7 +98,7 @@ def reproduce(
             note(f"Wrote {picture}, with its numbers in {picture.stem}.csv")
 
 
-def show_tables(tables: "ResultTables", markdown: bool) -> None:
+def show_tables(tables: ResultTables, markdown: bool) -> None:
     from textcat.jobs.cross_validation import means
 
     lines = []

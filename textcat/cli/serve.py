@@ -57,7 +57,7 @@ def serve(
     app = App(loaded, languages)
     del loaded  # or its memory would outlive its use
 
-    def take_up(categorizer: "Categorizer") -> None:
+    def take_up(categorizer: Categorizer) -> None:
         app.take_up(categorizer)
         note(f"Took up the new {model}, with checksum {categorizer.model.identity}")
 

@@ -20,7 +20,7 @@ from textcat.corpus.wording import counted
 from textcat.installation import require_extra
 
 AnswersFile = Annotated[
-    Path, Option(metavar="FILE", readable=False, help="Where answers are kept, and taken up again.")
+    Path, Option(metavar="FILE", help="Where answers are kept, and taken up again.")
 ]
 Host = Annotated[
     str, Option(metavar="ADDRESS", help="Listen here; 0.0.0.0 lets other machines use the link.")

@@ -18,7 +18,7 @@ from textcat.learners.catalog import LEARNERS
 
 Corpora = Annotated[
     list[Path] | None,
-    Argument(metavar="CORPUS...", readable=False, help="Tables, folders or Reuters files."),
+    Argument(metavar="CORPUS...", help="Tables, folders or Reuters files."),
 ]
 Optimize = Annotated[
     Literal["micro", "macro"] | None,
@@ -34,7 +34,7 @@ Language = Annotated[
 ]
 Unlabelled = Annotated[
     list[Path] | None,
-    Option(metavar="PATH", readable=False, help="More documents to learn from; repeatable."),
+    Option(metavar="PATH", help="More documents to learn from; repeatable."),
 ]
 ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
 Teacher = Annotated[

@@ -45,7 +45,7 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def take(self, indices: Iterable[int]) -> "Corpus":
+    def take(self, indices: Iterable[int]) -> Corpus:
         """These documents, as a corpus with no split."""
         chosen = list(map(int, indices))
         return replace(
@@ -58,12 +58,12 @@ class Corpus:
             chosen=[self.chosen[index] for index in chosen] if self.chosen else (),
         )
 
-    def training_part(self) -> "Corpus":
+    def training_part(self) -> Corpus:
         if not any(self.in_test):
             return self
         return self.take(index for index, held in enumerate(self.in_test) if not held)
 
-    def test_part(self) -> "Corpus | None":
+    def test_part(self) -> Corpus | None:
         if not any(self.in_test):
             return None
         part = self.take(index for index, held in enumerate(self.in_test) if held)

@@ -113,7 +113,7 @@ def is_frame(value: Any) -> bool:
     return hasattr(type(value), "columns")
 
 
-def frame_table(frame: Any, name: Path = FRAME, as_corpus: bool = False) -> "RawTable":
+def frame_table(frame: Any, name: Path = FRAME, as_corpus: bool = False) -> RawTable:
     """Any frame that narwhals knows.
 
     `as_corpus`: as in the frame's CSV file, a named index is a column, and a row may be a total.
@@ -145,7 +145,7 @@ def frame_table(frame: Any, name: Path = FRAME, as_corpus: bool = False) -> "Raw
     return RawTable(name, "a table", records, parse, columns, is_grid=as_corpus, unit="row")
 
 
-def _joined_texts(raw: "RawTable") -> list[str]:
+def _joined_texts(raw: RawTable) -> list[str]:
     from textcat.corpus.options import DEFAULTS
     from textcat.corpus.tables.infer import infer_table
 
@@ -160,7 +160,7 @@ def _joined_texts(raw: "RawTable") -> list[str]:
         ) from None
 
 
-def _label_rows(values: Any) -> tuple["LabelColumns", Iterable[dict[str, Any]]]:
+def _label_rows(values: Any) -> tuple[LabelColumns, Iterable[dict[str, Any]]]:
     """The values as rows of a table. A frame's are streamed, since it may be very wide."""
     from textcat.corpus.tables.infer_labels import named_label_columns, spread_profile
     from textcat.corpus.tables.profile import ColumnProfile

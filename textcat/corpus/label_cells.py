@@ -332,5 +332,5 @@ def _literal(item: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):  # of unknown escapes
             return ast.literal_eval(item)
-    except (ValueError, SyntaxError, TypeError, MemoryError):  # such as 007
+    except ValueError, SyntaxError, TypeError, MemoryError:  # such as 007
         return item.strip("'\"")

@@ -39,7 +39,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         try:
             b"text".decode(self.encoding or "ascii", "ignore")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise OptionError(
                 f"--encoding {self.encoding!r} is unknown; give one such as utf-8, cp1252 or gbk"
             ) from None

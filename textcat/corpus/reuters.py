@@ -109,7 +109,7 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith(ARCHIVE_SUFFIXES)
 
 
-def choose(entries: Sequence["Entry"]) -> list["Entry"]:
+def choose(entries: Sequence[Entry]) -> list[Entry]:
     """The .sgm files on top, or in one subfolder. Several subfolders are categories instead."""
     sgml = [entry for entry in entries if not entry.problem and is_sgml(entry.name)]
     if len({entry.name.rpartition("/")[0] for entry in sgml}) == 1:
@@ -117,7 +117,7 @@ def choose(entries: Sequence["Entry"]) -> list["Entry"]:
     return [entry for entry in sgml if "/" not in entry.name]
 
 
-def read_files(files: dict[Path, list[Path]], builder: "CorpusBuilder") -> None:
+def read_files(files: dict[Path, list[Path]], builder: CorpusBuilder) -> None:
     """`files` holds the .sgm files or archives found at each path. A subset spans them all."""
     stories = list(_stories([file for found in files.values() for file in found], builder))
     subset = builder.options.subset
@@ -145,7 +145,7 @@ def _topics() -> list[list[str]]:
     return [line.split(",") for line in lines[1:]]
 
 
-def _stories(files: list[Path], builder: "CorpusBuilder") -> Iterator[Story]:
+def _stories(files: list[Path], builder: CorpusBuilder) -> Iterator[Story]:
     total = 0
     for file in files:
         if is_archive(file.name):
@@ -162,7 +162,7 @@ def _stories(files: list[Path], builder: "CorpusBuilder") -> Iterator[Story]:
             yield from stories
 
 
-def _mod_apte(stories: list[Story], builder: "CorpusBuilder") -> list[Story]:
+def _mod_apte(stories: list[Story], builder: CorpusBuilder) -> list[Story]:
     in_split = [story for story in stories if story.side in MOD_APTE_SIDES]
     labelled = [story for story in in_split if story.topics]
     for side, name in MOD_APTE_SIDES.items():

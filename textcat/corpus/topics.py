@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import cast
 
 from textcat.corpus.labels import label_key
 from textcat.corpus.wording import quoted, some
 from textcat.errors import CorpusError
-from textcat.parallel import cached_property
 
 Links = dict[str, list[str]]
 Labels = Sequence[Sequence[str]]
@@ -50,7 +49,7 @@ class TopicSet:
                     f"{source}: a topic is its own {what}, by way of {cycle}; break that cycle"
                 ) from None
 
-    def only(self, labels: Iterable[str]) -> "TopicSet":
+    def only(self, labels: Iterable[str]) -> TopicSet:
         """The names and parents of these labels, in any of their spellings, and their ancestors."""
         used = {id for label in labels if (id := self.find(label))}
         used.update([ancestor for id in used for ancestor in self.ancestors(id)])

@@ -8,6 +8,8 @@ scores 1 on accuracy and example F1 if nothing was assigned. A document with eve
 wrong order. A ratio with nothing to count is 0.
 """
 
+from typing import Any
+
 import numpy as np
 
 from textcat.features.rows import Rows
@@ -81,7 +83,7 @@ class Metrics:
         support, predicted, hits = self._support.sum(), self._predicted.sum(), self._hits.sum()
         f1 = self.per_label()["f1"][self._support > 0]
         cells = self.documents * len(self._support)
-        fractions = {
+        fractions: dict[str, tuple[Any, Any]] = {
             "micro_precision": (hits, predicted),
             "micro_recall": (hits, support),
             "micro_f1": (2 * hits, support + predicted),

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Embedding:
-    encoder: "Encoder"
+    encoder: Encoder
     centre: np.ndarray  # the training texts' mean vector
     scale: float
 
     @classmethod
-    def fit(cls, encoder: "Encoder", vectors: np.ndarray, weight: float) -> Self:
+    def fit(cls, encoder: Encoder, vectors: np.ndarray, weight: float) -> Self:
         """The block's length will be `weight`, on average."""
         spread = float(vectors.var(axis=0, dtype=np.float64).sum()) ** 0.5
         return cls(encoder, vectors.mean(axis=0), weight / max(spread, 0.1))

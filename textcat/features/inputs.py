@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Inputs = Sequence[str] | Rows
 
 
-def inputs_of(corpus: "Corpus") -> Inputs:
+def inputs_of(corpus: Corpus) -> Inputs:
     return corpus.texts if corpus.matrix is None else Rows.from_matrix(corpus.matrix)
 
 

@@ -50,7 +50,7 @@ class KeyIndex(NamedTuple):
     shift: np.uint64
 
     @classmethod
-    def of(cls, keys: np.ndarray | None) -> "KeyIndex":
+    def of(cls, keys: np.ndarray | None) -> KeyIndex:
         keys = np.zeros(0, np.uint64) if keys is None else keys
         # Features' keys crowd into some quarters of the range, and the fullest decides.
         fullest = np.bincount((keys >> np.uint64(62)).astype(np.int64), minlength=1).max()

@@ -9,6 +9,7 @@ either or both.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,7 +17,6 @@ import numpy as np
 from textcat.features.keys import BASE, KeyIndex, place_of
 from textcat.features.tokens import Tokens, word_keys
 from textcat.loops import inlined, loop, read_ahead
-from textcat.parallel import cached_property
 
 INVERSE = np.uint64(pow(int(BASE), -1, 2**64))  # takes a letter off the end of a key
 STOPPED = np.uint64(0)
@@ -61,7 +61,7 @@ class Lexicon:
         return replace(self, deletions=keys, deletion_ranks=ranks[firsts], respelled=terms)
 
     @cached_property
-    def _tables(self) -> "Tables":
+    def _tables(self) -> Tables:
         words, endings, deletions = map(KeyIndex.of, (self.words, self.endings, self.deletions))
         respelled = self.terms[:0] if self.respelled is None else self.respelled
         ranks = np.array([len(respelled)], np.int32)

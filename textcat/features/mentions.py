@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,7 +14,6 @@ from textcat.features.lexicon import LONGEST_STEMMED, STOPPED, Lexicon
 from textcat.features.rows import Rows, starts_of
 from textcat.features.tokens import LETTER, Tokens, tokenize
 from textcat.loops import loop
-from textcat.parallel import cached_property
 
 # What is known of each label that a text mentions: the columns of `Rows.mentions.values`.
 WHOLE, PARTIAL, EARLINESS, EXACT, QUALITY, LENGTH = range(6)
@@ -68,7 +68,7 @@ class NameMatcher:
         lengths = np.bincount(tokens.owners()[kept], minlength=len(forms))
         firsts, both = starts_of(lengths)[:-1], np.stack([terms[kept], tokens.keys[kept]])
         keys, beginnings = np.zeros((2, len(forms)), np.uint64), [terms[:0]]
-        for step in range(min(lengths.max(initial=0), LONGEST_NAME)):
+        for step in range(min(int(lengths.max(initial=0)), LONGEST_NAME)):
             going = np.flatnonzero(lengths > step)
             keys[:, going] = _extended(keys[:, going], both[:, firsts[going] + step])
             beginnings.append(keys[0, going])

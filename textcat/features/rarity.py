@@ -5,6 +5,7 @@ The constants were set on Reuters stories against cooking titles, each as the ot
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,7 +15,6 @@ from textcat.features.lexicon import Lexicon
 from textcat.features.rows import Rows, starts_of
 from textcat.features.tokens import NUMBER, Tokens
 from textcat.loops import inlined, loop, read_ahead
-from textcat.parallel import cached_property
 
 # Texts of a kind open alike, so an opening word is judged against the openings of others.
 OPENING = 24

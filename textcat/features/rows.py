@@ -30,7 +30,7 @@ class Rows:
     values: np.ndarray  # float32
     width: int
     # Where the rows are texts: the labels that each names. See `mentions.py`.
-    mentions: "Rows | None" = None
+    mentions: Rows | None = None
 
     @classmethod
     def one_each(cls, columns: np.ndarray, width: int) -> Self:
@@ -67,7 +67,7 @@ class Rows:
         return cls.from_cells(rows, columns, dense[rows, columns], dense.shape)
 
     @classmethod
-    def stack(cls, parts: Sequence["Rows"]) -> Self:
+    def stack(cls, parts: Sequence[Rows]) -> Self:
         mentions = [part.mentions for part in parts if part.mentions is not None]
         return cls(
             starts_of(np.concatenate([part.lengths() for part in parts])),
@@ -110,23 +110,23 @@ class Rows:
     def column_counts(self) -> np.ndarray:
         return np.bincount(self.columns, minlength=self.width)
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         lengths = self.starts[rows + 1] - self.starts[rows]
         places = ranges(self.starts[rows], lengths)
         mentions = None if self.mentions is None else self.mentions.take(rows)
         columns, values = self.columns[places], self.values[places]
         return Rows(starts_of(lengths), columns, values, self.width, mentions)
 
-    def transposed(self) -> "Rows":
+    def transposed(self) -> Rows:
         return Rows.from_matrix(self.to_scipy().T)
 
-    def where(self, kept: np.ndarray) -> "Rows":
+    def where(self, kept: np.ndarray) -> Rows:
         """Only the stored values in this mask."""
         places = np.flatnonzero(kept)
         starts = places.searchsorted(self.starts)
         return Rows(starts, self.columns.take(places), self.values.take(places), self.width)
 
-    def part(self, which: slice) -> "Rows":
+    def part(self, which: slice) -> Rows:
         """Consecutive rows, with no copy of their values."""
         first, last, _ = which.indices(len(self))
         stored = slice(self.starts[first], self.starts[last])
@@ -134,7 +134,7 @@ class Rows:
         mentions = None if self.mentions is None else self.mentions.part(which)
         return Rows(starts, self.columns[stored], self.values[stored], self.width, mentions)
 
-    def dot(self, matrix: "np.ndarray | Rows") -> np.ndarray:
+    def dot(self, matrix: np.ndarray | Rows) -> np.ndarray:
         """The dense product with a matrix that has `width` rows."""
         if isinstance(matrix, Rows):
             product = np.zeros((len(self), matrix.width), np.float32)

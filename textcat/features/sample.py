@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,7 +22,6 @@ from textcat.parallel import thread_map
 SAMPLE_CHARACTERS, SAMPLE_DOCUMENTS = 100_000_000, 200_000
 COMMON_WORDS = 200_000
 
-Outcome = TypeVar("Outcome")
 Occurring = tuple[np.ndarray, np.ndarray]
 """Keys, text by text; and where each text's keys start, then where the last ones end."""
 
@@ -55,7 +53,7 @@ class Sample:
     def __len__(self) -> int:
         return self._count
 
-    def map(self, function: Callable[[TextBatch, Tokens], Outcome]) -> list[Outcome]:
+    def map[Outcome](self, function: Callable[[TextBatch, Tokens], Outcome]) -> list[Outcome]:
         return thread_map(lambda part: function(*part), self._parts, self._jobs)
 
     def labelled(self, by_document: Rows) -> Rows:

@@ -110,7 +110,7 @@ class Tokens(NamedTuple):
         spans = zip(self.starts[places].tolist(), self.ends[places].tolist(), strict=True)
         return [text[start:end] for start, end in spans]
 
-    def compact(self) -> "Tokens":
+    def compact(self) -> Tokens:
         """For keeping: without the room that was left for more."""
         return Tokens(*(array.copy() for array in self))
 

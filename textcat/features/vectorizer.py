@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,6 @@ from textcat.features.rarity import WordRarity
 from textcat.features.rows import Rows
 from textcat.features.tokens import DIGIT, Tokens, text_batches, tokenize, word_keys
 from textcat.loops import loop
-from textcat.parallel import cached_property
 
 WORDS, PAIRS, LEAD, GRAMS = range(4)
 BLOCK_NAMES = ("words", "word pairs", "lead words", "character n-grams")

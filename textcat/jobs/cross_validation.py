@@ -36,7 +36,7 @@ class Dataset:
     fold_of: np.ndarray
 
     @classmethod
-    def of(cls, corpus: Corpus, folds: int, seed: int, group_duplicates: bool = True) -> "Dataset":
+    def of(cls, corpus: Corpus, folds: int, seed: int, group_duplicates: bool = True) -> Dataset:
         label_names([corpus.label_names])
         inputs = inputs_of(corpus)
         inputs = inputs if isinstance(inputs, Rows) else list(inputs)

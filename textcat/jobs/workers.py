@@ -5,21 +5,17 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from textcat.errors import TextcatError
 from textcat.parallel import core_count
 from textcat.progress import Progress, counting
 
-Shared = TypeVar("Shared")
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-
 Submit = Callable[[Any], Callable[[], Any]]  # queues a task; what it returns waits for the outcome
 Workers = tuple[Submit, Callable[[], int]]  # the second counts the tasks that can now run at once
 
 
-def map_tasks(
+def map_tasks[Shared, Task, Outcome](
     function: Callable[[Shared, Task], Outcome],
     shared: Shared,
     tasks: Iterable[Task],
@@ -27,7 +23,7 @@ def map_tasks(
     jobs: int | None = None,
     scheduler: str | None = None,
     ahead: int = 3,
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """Yield `function(shared, task)` for each task, in the order of the tasks.
 
     `function` is a module-level function that uses one core. It, `shared`, the tasks and the
@@ -66,7 +62,7 @@ def map_tasks(
             yield running.popleft()()
 
 
-def run_tasks(
+def run_tasks[Shared, Task, Outcome](
     function: Callable[[Shared, Task], Outcome],
     shared: Shared,
     tasks: Sequence[Task],

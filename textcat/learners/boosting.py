@@ -28,7 +28,7 @@ class SortedLists(NamedTuple):
     sizes: np.ndarray
 
     @classmethod
-    def of(cls, rows: Rows) -> "SortedLists":
+    def of(cls, rows: Rows) -> SortedLists:
         lists, sizes = 2 * rows.columns + (rows.values < 0), np.abs(rows.values)
         order = np.lexsort((-sizes, lists))
         starts = starts_of(np.bincount(lists, minlength=2 * rows.width))

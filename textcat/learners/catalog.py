@@ -25,7 +25,7 @@ def check_learner(name: str) -> None:
         raise OptionError(f"there is no learner '{name}'; choose from {', '.join(LEARNERS)}")
 
 
-def make_estimator(name: str, *, seed: int, ensemble: int = 1, **options: Any) -> "Estimator":
+def make_estimator(name: str, *, seed: int, ensemble: int = 1, **options: Any) -> Estimator:
     """`options` are the estimator's own parameters."""
     check_learner(name)
     module, class_name = LEARNERS[name].split(":")

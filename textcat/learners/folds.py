@@ -2,15 +2,12 @@
 
 import heapq
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
 from textcat.learners.interface import TrainingSet
 from textcat.parallel import slices, thread_map
 from textcat.progress import Progress, counting
-
-Answer = TypeVar("Answer", bound=tuple[np.ndarray, ...])
 
 BATCH_DOCUMENTS, BATCH_SCORES = 2000, 2_000_000
 
@@ -36,7 +33,7 @@ class Folds:
             for part in slices(len(some), self._batch)
         ]
 
-    def out_of_fold(
+    def out_of_fold[Answer: tuple[np.ndarray, ...]](
         self,
         answer: Callable[[int, np.ndarray], Answer],
         documents: np.ndarray,

@@ -19,7 +19,7 @@ class Extra(NamedTuple):
     rows: Rows
     targets: Sequence[Rows]  # one for all folds, or one for each
 
-    def then(self, more: "Extra") -> "Extra":
+    def then(self, more: Extra) -> Extra:
         """These rows, which have one set of targets, and `more` after them."""
         targets = [Rows.stack([self.targets[0], own]) for own in more.targets]
         return Extra(Rows.stack([self.rows, more.rows]), targets)
@@ -38,7 +38,7 @@ class TrainingSet:
     parents: np.ndarray | None = None
     extra: Extra | None = None  # only the main model learns from these
 
-    def take(self, documents: np.ndarray) -> "TrainingSet":
+    def take(self, documents: np.ndarray) -> TrainingSet:
         rows, targets = self.rows.take(documents), self.targets.take(documents)
         groups, weights = self.groups[documents], self.weights[documents]
         return replace(self, rows=rows, targets=targets, groups=groups, weights=weights)
@@ -122,7 +122,7 @@ class DenseScorer:
     def rank(self, rows: Rows, count: int, threshold: float | None = None) -> Ranking:
         scores = self.scores(rows)
         ranking = Ranking.of(scores, self.thresholds(scores) if threshold is None else threshold)
-        count = max(count, (scores > ranking.thresholds).sum(axis=1).max(initial=0))
+        count = int((scores > ranking.thresholds).sum(axis=1).max(initial=count))
         return ranking if count >= scores.shape[1] else ranking.take(best_labels(scores, count))
 
     def rank_roughly(self, rows: Rows) -> Ranking:

@@ -38,7 +38,7 @@ class Ranking(NamedTuple):
         thresholds: np.ndarray | float,
         labels: np.ndarray | None = None,
         support: np.ndarray | None = None,
-    ) -> "Ranking":
+    ) -> Ranking:
         """Without `labels`, every label is a candidate. `thresholds` may be of any shape that
         broadcasts.
         """
@@ -49,11 +49,11 @@ class Ranking(NamedTuple):
         )
         return cls(labels, scores, thresholds, support)
 
-    def take(self, places: np.ndarray) -> "Ranking":
+    def take(self, places: np.ndarray) -> Ranking:
         labels, scores, thresholds = (np.take_along_axis(one, places, axis=1) for one in self[:3])
         return Ranking(labels, scores, thresholds, self.support)
 
-    def widened(self, width: int) -> "Ranking":
+    def widened(self, width: int) -> Ranking:
         """A copy, with vacant places added up to this width."""
         count, known = self.labels.shape
         labels, scores, thresholds = (np.empty((count, width), own.dtype) for own in self[:3])

@@ -18,7 +18,7 @@ class Family(NamedTuple):
     matrix: Rows  # labels by those: 1 for the label itself and for each of its ancestors
 
     @classmethod
-    def of(cls, labels: Sequence[str], topics: TopicSet) -> "Family":
+    def of(cls, labels: Sequence[str], topics: TopicSet) -> Family:
         numbers = {label: number for number, label in enumerate(labels)}
         lists = [[label, *topics.ancestors(label)] for label in labels]
         columns = [numbers.setdefault(id, len(numbers)) for some in lists for id in some]

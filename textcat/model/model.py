@@ -5,8 +5,9 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -28,15 +29,13 @@ from textcat.model.policy import AS_LEARNED, Policy
 from textcat.model.results import Answers, Prediction, Result
 from textcat.model.review import DomainLimits, PrecisionCurves
 from textcat.model.verdicts import ONE_WORD_SHARE, Checks, Verdict
-from textcat.parallel import cached_property, core_count, keep_freed_memory, slices, thread_map
+from textcat.parallel import core_count, keep_freed_memory, slices, thread_map
 
 BATCH_DOCUMENTS = 3000
 BATCH_TO_ENCODE = 200
 BATCH_SCORES = 4_000_000
 FEW_RESULTS = 100
 SHARED_DOCUMENTS = 1000  # fewer are not worth a second thread
-
-Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +181,7 @@ class Model:
     def precision_note(self, precision: float) -> str:
         return self._curves().outlook(precision)
 
-    def _in_batches(
+    def _in_batches[Outcome](
         self, function: Callable[[Inputs], Outcome], inputs: Inputs, jobs: int | None
     ) -> list[Outcome]:
         # As few batches as will give every thread the same work.

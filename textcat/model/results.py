@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +11,6 @@ import numpy as np
 from textcat.learners.ranking import VACANT, order_row
 from textcat.loops import loop
 from textcat.model.verdicts import STATUSES_AND_REASONS, Verdict
-from textcat.parallel import cached_property
 
 SCALE = 1_000_000  # scores are given to six decimals
 
@@ -129,7 +129,7 @@ class Answers(NamedTuple):
     def results(self) -> list[Result]:
         table, starts = self.topics, self.starts.tolist()
         ids, ends = table.label_ids(), (self.starts[:-1] + self.assigned).tolist()
-        labels = map(ids.__getitem__, map(slice, starts, ends))
+        labels = map(ids.__getitem__, map(slice, starts, ends, strict=False))
         topics = map(Topics, repeat(table), starts, starts[1:])
         statuses, reasons = self.outcomes.take(self.verdicts, axis=0).T.tolist()
         # Result's own constructor is Python, and would take as long as the rest.

@@ -40,7 +40,7 @@ class Examples:
     labels: Sequence[str]
     topics: TopicSet = NO_TOPICS
 
-    def take(self, documents: np.ndarray) -> "Examples":
+    def take(self, documents: np.ndarray) -> Examples:
         inputs, targets = take_inputs(self.inputs, documents), self.targets.take(documents)
         return replace(self, inputs=inputs, targets=targets)
 
@@ -75,14 +75,14 @@ class Preparer:
     progress: Progress
     encoders: Encoders
 
-    def encoder(self, name: str) -> "CachedEncoder":
+    def encoder(self, name: str) -> CachedEncoder:
         from textcat.features.encoder.cache import CachedEncoder
 
         if name not in self.encoders:
             self.encoders[name] = CachedEncoder(name, self.jobs, self.progress)
         return self.encoders[name]
 
-    def quiet(self) -> "Preparer":
+    def quiet(self) -> Preparer:
         return replace(self, progress=no_progress)
 
     def prepare(self, examples: Examples, settings: Settings, pool: Sequence[str] = ()) -> Prepared:

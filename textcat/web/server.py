@@ -37,7 +37,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         listener = socket.create_server(address, family=family)
-    except (socket.gaierror, UnicodeError):
+    except socket.gaierror, UnicodeError:
         raise TextcatError(f"'{host}' is not an address; check --host") from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:

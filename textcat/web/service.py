@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -28,7 +28,6 @@ from textcat.web.schema import Options
 QUICK_TEXTS, QUICK_CHARACTERS = 64, 100_000
 STEP = 200  # texts to classify before looking whether the client is still there
 
-Outcome = TypeVar("Outcome")
 Check = Callable[[], None]
 Answers = list[dict[str, Any]]
 Waiting = list[tuple[Sequence[str], asyncio.Future[list[Result]]]]
@@ -62,7 +61,7 @@ class Service:
         small = len(texts) <= QUICK_TEXTS and sum(map(len, texts)) <= QUICK_CHARACTERS
         if small and served.batcher and not explains:
             results = documents.results(await served.batcher.classify(texts, policy))
-            answers = list(map(Result.as_json, results, ids))
+            answers = list(map(Result.as_json, results, ids, strict=True))
         else:
             workers = self._small if small and not explains else self._large
             work = partial(_answer, categorizer, ids, documents, options)
@@ -92,7 +91,7 @@ def _answer(
         if options.highlight:
             marks.append(_marks(categorizer, texts[part.start], found[-1]))
     results = documents.results(found)
-    answers = list(map(Result.as_json, results, ids))
+    answers = list(map(Result.as_json, results, ids, strict=True))
     read = (one for place, one in enumerate(answers) if place not in documents.unread)
     for answer, marked in zip(read, marks, strict=options.highlight):
         answer |= marked
@@ -136,7 +135,7 @@ class Workers:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(core_count())
 
-    async def run(self, work: Callable[[Check], Outcome], client: Receive) -> Outcome:
+    async def run[Outcome](self, work: Callable[[Check], Outcome], client: Receive) -> Outcome:
         """If the client leaves, `work` never begins, or ends when it next calls its argument."""
         unwanted = Event()
 

@@ -13,7 +13,7 @@ from functools import cache
 from io import BytesIO
 from itertools import zip_longest
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any
 
 from textcat.corpus.extract import limits
 from textcat.corpus.extract.containers import (
@@ -41,7 +41,6 @@ from textcat.errors import CorpusError
 if TYPE_CHECKING:
     from textcat.processes import Pool
 
-Tag = TypeVar("Tag")
 
 _SMALL_FILE = 2**17  # bytes that are read in one call, before the format is known
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -85,7 +84,7 @@ def read_if_plain(path: str, size: int) -> Extracted | None:
         if len(data) != size or format_of(data, extension) is not TEXT:
             return None
         text = plain_text(data)
-    except (OSError, CorpusError):
+    except OSError, CorpusError:
         return None
     return Extracted(text, "ok", None, None, extension) if text and not text.isspace() else None
 
@@ -119,7 +118,7 @@ def _of_pipe(pipe: IO[bytes], name: str, ocr: str | None) -> Iterator[Member]:
     return Unpacker(0, ocr).members(pipe, name)
 
 
-def read_members(
+def read_members[Tag](
     members: Iterable[tuple[Tag, Member]], ocr: str | None
 ) -> Iterator[tuple[Tag, Extracted]]:
     """The documents of many members, each with its member's tag.
@@ -141,7 +140,7 @@ def read_members(
     yield from _read_group(group, ocr)
 
 
-def _read_group(
+def _read_group[Tag](
     group: list[tuple[Tag, Member]], ocr: str | None
 ) -> Iterator[tuple[Tag, Extracted]]:
     parsed = []
@@ -264,14 +263,14 @@ def call_isolated(function: Callable[..., Any], *arguments: Any) -> Any:
         raise CorpusError(f"reading it took over {limits.PARSER_SECONDS:g} seconds") from None
     except WorkerLostError:
         raise CorpusError("its parser crashed; the file is probably damaged") from None
-    except (KeyboardInterrupt, SystemExit):  # or Python would wait for the parser before it exits
+    except KeyboardInterrupt, SystemExit:  # or Python would wait for the parser before it exits
         _parsers.cache_clear()
         pool.close()
         raise
 
 
 @cache
-def _parsers(pid: int) -> "Pool":
+def _parsers(pid: int) -> Pool:
     """One pool for each process: a forked worker cannot use its parent's."""
     from textcat.processes import Pool
 

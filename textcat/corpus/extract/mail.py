@@ -78,7 +78,7 @@ def read_eml(data: bytes, ocr: str | None = None) -> list[Extracted]:
     return [mail.document()]
 
 
-def _parse(data: bytes) -> "Message":
+def _parse(data: bytes) -> Message:
     from email import message_from_bytes
 
     recoded = data.startswith(BYTE_ORDER_MARKS[1:]) or data[:8].count(0) == 4  # UTF-16
@@ -120,7 +120,7 @@ def check_mail_size(depth: int, parts: int) -> None:
         raise CorpusError(f"its parts are over the limit of {limits.MAX_MAIL_PARTS:,}")
 
 
-def _add_message(message: "Message", mail: Mail) -> None:
+def _add_message(message: Message, mail: Mail) -> None:
     raw = next((value for name, value in message.raw_items() if name.lower() == "subject"), "")
     mail.texts.append(_header_text(raw, message))
     _add_part(message, mail)
@@ -196,19 +196,19 @@ def _is_shown(content_id: str, part: Any) -> bool:
     return any(link in page.get_payload(decode=True) for page in pages)
 
 
-def _is_armoured(part: "Message") -> bool:
+def _is_armoured(part: Message) -> bool:
     encoding = str(part.get("content-transfer-encoding", "")).lower()
     return encoding in ("base64", "quoted-printable")
 
 
-def _file_name(part: "Message") -> str:
+def _file_name(part: Message) -> str:
     try:
         return _header_text(part.get_filename(""), part)
-    except (ValueError, NotTextError):
+    except ValueError, NotTextError:
         return "unnamed"
 
 
-def _header_text(value: str, message: "Message") -> str:
+def _header_text(value: str, message: Message) -> str:
     """Encoded words are decoded like bodies. Raw bytes are in UTF-8, or the body's charset."""
     from email.errors import HeaderParseError
     from email.header import decode_header

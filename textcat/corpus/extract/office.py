@@ -106,7 +106,7 @@ def _inline_text(inlines: Iterable[Any]) -> str:
     return text
 
 
-def _damaged_parts(package: "ZipFile") -> Iterator[str]:
+def _damaged_parts(package: ZipFile) -> Iterator[str]:
     """anydoc passes over a slide, sheet or chapter that it cannot read, and says nothing."""
     from zipfile import BadZipFile
 
@@ -114,13 +114,13 @@ def _damaged_parts(package: "ZipFile") -> Iterator[str]:
         if re.fullmatch(CONTENT_PART, name):
             try:
                 end = package.read(name)[-400:].replace(b"\0", b"")  # it may be UTF-16
-            except (BadZipFile, zlib.error, EOFError):
+            except BadZipFile, zlib.error, EOFError:
                 end = b""
             if not re.search(LAST_TAG, end):
                 yield name
 
 
-def _headers_and_footers(package: "ZipFile") -> list[str]:
+def _headers_and_footers(package: ZipFile) -> list[str]:
     """anydoc leaves out those of a DOCX, and a letterhead often says what a document is."""
     from xml.etree.ElementTree import fromstring
 

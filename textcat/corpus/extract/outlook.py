@@ -54,7 +54,7 @@ class Properties:
                 return CODE_PAGES.get(value, f"cp{value}")
         return None
 
-    def folders(self, prefix: str) -> list["Properties"]:
+    def folders(self, prefix: str) -> list[Properties]:
         found = (kid for kid in self.folder.kids if kid.name.startswith(prefix))
         return [Properties(self.file, kid, [*self.path, kid.name]) for kid in found]
 

@@ -79,11 +79,11 @@ def pixels_of(data: bytes) -> int | None:
     return picture.width * picture.height
 
 
-def pictures_in(files: Iterable[bytes]) -> Iterator["Image"]:
+def pictures_in(files: Iterable[bytes]) -> Iterator[Image]:
     return map(_open, files)
 
 
-def recognise(pages: Iterable["Image"], count: int, ocr: str) -> tuple[list[str], list[str]]:
+def recognise(pages: Iterable[Image], count: int, ocr: str) -> tuple[list[str], list[str]]:
     """The text of each of `count` pages, and the losses."""
     from textcat.processes import restart_timer
 
@@ -105,14 +105,14 @@ def recognise(pages: Iterable["Image"], count: int, ocr: str) -> tuple[list[str]
     return texts, [loss] if illegible else []
 
 
-def _open(data: bytes) -> "Image":
+def _open(data: bytes) -> Image:
     from PIL import Image
 
     with warnings.catch_warnings(action="ignore"):
         return Image.open(BytesIO(data), formats=PICTURE_FORMATS)
 
 
-def _read_page(page: "Image", ocr: str) -> tuple[str, list[float]]:
+def _read_page(page: Image, ocr: str) -> tuple[str, list[float]]:
     """Its text, and Tesseract's confidence in each word."""
     from PIL import Image
 

@@ -144,7 +144,7 @@ class TableLayout:
             if parse is not orjson.loads:  # which has refused bytes that were not decoded
                 written = chain(texts, filter(str.__instancecheck__, ids))
                 "".join(filterfalse(str.isascii, written)).encode()
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             return None
         return None if None in ids or "" in ids else (ids, texts, cells)
 

@@ -52,7 +52,7 @@ class Encoder:
             raise ValueError("the encoder's settings are unknown")
 
     @classmethod
-    def named(cls, name_or_folder: str) -> "Encoder":
+    def named(cls, name_or_folder: str) -> Encoder:
         """Read an encoder's settings from its files, downloading them if it is not a folder."""
         _require_libraries()
         name, revision, folder, files = sources.resolve(name_or_folder)

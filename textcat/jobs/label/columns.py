@@ -20,20 +20,20 @@ class Column(NamedTuple):
     ends: np.ndarray
 
     @classmethod
-    def of(cls, cells: Sequence[bytes]) -> "Column":
+    def of(cls, cells: Sequence[bytes]) -> Column:
         edges = starts_of(np.fromiter(map(len, cells), np.int64, len(cells)))
         return cls(np.frombuffer(bytearray().join(cells), np.uint8), edges[:-1], edges[1:])
 
     @classmethod
-    def ended(cls, text: np.ndarray) -> "Column":
+    def ended(cls, text: np.ndarray) -> Column:
         """From cells that each have END after them."""
         ends = np.flatnonzero(text == END)
         return cls(text, np.append(0, ends + 1)[:-1], ends)
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray) -> Column:
         return Column(self.text, self.starts.take(rows), self.ends.take(rows))
 
-    def trimmed(self, front: int, back: int) -> "Column":
+    def trimmed(self, front: int, back: int) -> Column:
         return Column(self.text, self.starts + front, self.ends - back)
 
     def decoded(self) -> list[str]:
@@ -73,7 +73,7 @@ class TopicFormat(NamedTuple):
         separator: bytes,
         between: bytes = b"",
         decimals: int = 0,
-    ) -> "TopicFormat":
+    ) -> TopicFormat:
         pieces = [separator, between, *(piece for pair in labels for piece in pair)]
         text = np.frombuffer(bytearray().join(pieces), np.uint8)
         return cls(text, starts_of(np.array(list(map(len, pieces)))), decimals)

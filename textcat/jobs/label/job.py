@@ -167,7 +167,7 @@ class LabelJob:
             return any_batches(self.inputs, own_files, size, self.labeller.ocr)
         return (HeldBatch(self._picked[part]) for part in slices(len(self._picked), size))
 
-    def _labelled(self, batches: Iterator[AnyBatch]) -> Generator[LabelledBatch, None, None]:
+    def _labelled(self, batches: Iterator[AnyBatch]) -> Generator[LabelledBatch]:
         keep_freed_memory()
         first = list(islice(batches, 2))
         if len(first) > 1:

@@ -97,15 +97,15 @@ class JsonLines(Output):
         rows = content.cells
         keys = set[str]().union(*rows)
         if self.with_source or not self.fields.isdisjoint(keys):
-            rows = list(map(self._renamed, rows, content.ids, content.sources))
+            rows = list(map(self._renamed, rows, content.ids, content.sources, strict=True))
         elif "id" in keys:
             own = list(map(dict.pop, rows, repeat("id"), content.ids))
-            for place in compress(count(), map(is_not, own, content.ids)):
+            for place in compress(count(), map(is_not, own, content.ids, strict=True)):
                 rows[place] = self._renamed({"id": own[place], **rows[place]}, None, "")
         if self.added:
             ours = zip(*map(content.added.__getitem__, self.added), strict=True)
             added = (dict(zip(self.added, values, strict=True)) for values in ours)
-            rows = list(map(dict.__or__, added, rows))
+            rows = list(map(dict.__or__, added, rows, strict=True))
         return rows
 
     def _renamed(self, cells: dict[str, Any], id: Any, source: str) -> dict[str, Any]:

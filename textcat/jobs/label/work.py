@@ -61,7 +61,7 @@ class RowCounts:
     def rows(self) -> int:
         return sum(self.statuses.values())
 
-    def add(self, other: "RowCounts") -> None:
+    def add(self, other: RowCounts) -> None:
         for name in ("statuses", "topics", "file_types", "causes"):
             counts = getattr(self, name)
             for key, count in getattr(other, name).items():

@@ -41,7 +41,7 @@ class TrainTestSplit(NamedTuple):
     @classmethod
     def of(
         cls, dataset: Dataset, settings: Settings, kept: np.ndarray, held: np.ndarray
-    ) -> "TrainTestSplit":
+    ) -> TrainTestSplit:
         (inputs, labels), (test_inputs, test_labels) = dataset.part(kept), dataset.part(held)
         numbers = {name: number for number, name in enumerate(dataset.names)}
         targets, test_targets = (

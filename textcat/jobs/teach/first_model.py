@@ -30,7 +30,7 @@ class FirstModel:
         pairs = zip(texts, self.model.classify(texts, jobs=1), strict=True)
         return [Answer(text, tuple(one.labels)) for text, one in pairs if one.status == "ok"]
 
-    def guesses(self, snapshot: "Snapshot", most: int = GUESSES) -> list[Answer]:
+    def guesses(self, snapshot: Snapshot, most: int = GUESSES) -> list[Answer]:
         """For documents that no person has answered, in today's topics."""
         topics, taken = snapshot.topics, self._doubted | {one.text for one in snapshot.answers}
         usable = [
@@ -48,7 +48,7 @@ class FirstModel:
             is_newer = False
         return answer if is_newer else answer._replace(asked="")
 
-    def is_needed(self, snapshot: "Snapshot", alone: Model) -> bool:
+    def is_needed(self, snapshot: Snapshot, alone: Model) -> bool:
         """`alone` has learned from people's answers only."""
         topics = snapshot.topics
         fair = [one for one in map(self.if_fair, snapshot.answers) if one.asked == RANDOM]

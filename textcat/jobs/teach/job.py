@@ -56,7 +56,7 @@ class TeachRequest:
 @contextmanager
 def teaching(
     request: TeachRequest, tell: Callable[[str], None], progress: Progress = no_progress
-) -> Iterator["TeachJob"]:
+) -> Iterator[TeachJob]:
     """The job, with its models learning in the background until the block ends."""
     others = [*request.inputs, request.model, *filter(None, [request.topics])]
     if real_path(request.answers) in map(real_path, others):

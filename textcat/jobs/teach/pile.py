@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from textcat.corpus.review_table import text_hash
 from textcat.features.tokens import fold
@@ -14,10 +14,8 @@ from textcat.progress import Progress, no_progress
 # A larger pile is sampled.
 MOST_DOCUMENTS, MOST_CHARACTERS = 200_000, 200_000_000
 
-Item = TypeVar("Item")
 
-
-def sample_by_hash(
+def sample_by_hash[Item](
     items: Iterable[Item],
     text_of: Callable[[Item], str],
     kept: Container[str] = (),

@@ -1,6 +1,7 @@
 """The two base models, a ReLU network and a one-vs-rest SVM, with their one-byte weights."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from textcat.errors import DamagedWeightsError
 from textcat.features.rows import Rows, Sparse
 from textcat.learners.interface import DenseScorer
 from textcat.loops import loop, padded, read_ahead, weighted_sum
-from textcat.parallel import cached_property, slices
+from textcat.parallel import slices
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ meta-features by documents by candidates.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from textcat.features.keys import KeyIndex, mixed, place_of
 from textcat.features.mentions import LENGTH, WHOLE, plausibility
 from textcat.features.rows import Rows, Sparse
 from textcat.loops import inlined, loop
-from textcat.parallel import cached_property, slices
+from textcat.parallel import slices
 
 # Co-occurrence is looked up with this many of a document's best labels.
 LEADERS = 4
@@ -190,7 +191,7 @@ class MentionRecord:
     recall: np.ndarray
 
     @classmethod
-    def fit(cls, mentions: Rows, targets: Rows, masks: list[np.ndarray]) -> list["MentionRecord"]:
+    def fit(cls, mentions: Rows, targets: Rows, masks: list[np.ndarray]) -> list[MentionRecord]:
         """One for each mask of documents."""
         width, documents = targets.width, mentions.owners()
         cells = documents * width + mentions.columns

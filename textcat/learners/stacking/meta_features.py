@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -18,7 +19,6 @@ from textcat.learners.stacking.label_evidence import (
     write_family,
 )
 from textcat.loops import loop
-from textcat.parallel import cached_property
 
 FIRST_SIZE = 7  # the meta-features of the blend
 LOG_RANKS = np.log1p(np.arange(256))

@@ -1,6 +1,7 @@
 """The fitted main model: a calibrated probability for each of a document's candidate labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +12,6 @@ from textcat.learners.ranking import Ranking, cells_of, logistic, passing_first,
 from textcat.learners.stacking.label_evidence import by_candidate
 from textcat.learners.stacking.meta_features import BaseModels
 from textcat.loops import TILE, loop, padded, weighted_sum
-from textcat.parallel import cached_property
 
 # A label that is no candidate scores at most this, and at most half of the worst candidate.
 OUTSIDER = 0.025
@@ -193,7 +193,8 @@ def _crowded(passing: np.ndarray) -> np.ndarray:
 def _replaced(ranking: Ranking, rows: np.ndarray, wider: Ranking) -> Ranking:
     """With these rows from `wider`, and only as many more places as those need."""
     passing = wider.scores > wider.thresholds
-    ranking = ranking.widened(width := max(ranking.labels.shape[1], passing.sum(axis=1).max()))
+    width = int(passing.sum(axis=1).max(initial=ranking.labels.shape[1]))
+    ranking = ranking.widened(width)
     kept = wider.take(passing_first(wider, passing, width))
     ranking.labels[rows], ranking.scores[rows], ranking.thresholds[rows] = kept[:3]
     return ranking

@@ -34,7 +34,7 @@ SVM_SHARES = (0.5, 0.9)
 class BaseTrainer:
     def __init__(
         self,
-        learner: "StackingLearner",
+        learner: StackingLearner,
         data: TrainingSet,
         folds: Folds,
         random: np.random.Generator,

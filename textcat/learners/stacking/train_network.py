@@ -147,7 +147,7 @@ class Room(NamedTuple):
     amounts: np.ndarray
 
     @classmethod
-    def of(cls, inputs: np.ndarray, outputs: np.ndarray) -> "Room":
+    def of(cls, inputs: np.ndarray, outputs: np.ndarray) -> Room:
         # With space around each. For arrays that lie close, compiled loops take another path, which
         # rounds differently; then the seed would not fix the model.
         labels, units = outputs.shape
