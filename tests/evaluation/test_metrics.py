@@ -52,7 +52,7 @@ def test_metrics_agree_with_scikit_learn_ties_included(seed):
         }
     )
     per_label = sums.per_label()
-    expected = reference.precision_recall_fscore_support(**sets)
+    expected = reference.precision_recall_fscore_support(**sets, average=None)
     for name, values in zip(["precision", "recall", "f1", "support"], expected, strict=True):
         assert per_label[name] == pytest.approx(values)
     assert per_label["hamming_loss"] == pytest.approx((truth != assigned).mean(axis=0))

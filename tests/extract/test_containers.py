@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tracemalloc
 import zipfile
+from compression import zstd
 
 import pytest
 from hypothesis import given
@@ -38,11 +39,13 @@ ARCHIVES = {
     "a.ZIP": zipped(MEMBERS),
     "bzip2.zip": zipped(MEMBERS, zipfile.ZIP_BZIP2),
     "lzma.zip": zipped(MEMBERS, zipfile.ZIP_LZMA),
+    "zstd.zip": zipped(MEMBERS, zipfile.ZIP_ZSTANDARD),
     "zip-with-no-extension": zipped(MEMBERS),
     "a.tar": tarred(MEMBERS),
     "a.tgz": tarred(MEMBERS, "gz"),
     "a.tar.bz2": tarred(MEMBERS, "bz2"),
     "a.tar.xz": tarred(MEMBERS, "xz"),
+    "a.tar.zst": tarred(MEMBERS, "zst"),
 }
 
 
@@ -65,14 +68,14 @@ def test_an_archive_on_standard_input(name, monkeypatch):
     assert rows(document for _, document in read_files(["-"])) == ROWS
 
 
-@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma, zstd])
 def test_a_compressed_file_is_that_file(packer):
-    extension = {gzip: "gz", bz2: "bz2", lzma: "xz"}[packer]
+    extension = {gzip: "gz", bz2: "bz2", lzma: "xz", zstd: "zst"}[packer]
     found = read(packer.compress(b"<p>wheat"), f"a.html.{extension}")
     assert rows(found) == [(None, "ok", "wheat")]
 
 
-@pytest.mark.parametrize("name", ["a.ZIP", "a.tar", "a.tgz"])
+@pytest.mark.parametrize("name", ["a.ZIP", "a.tar", "a.tgz", "a.tar.zst"])
 def test_an_archive_that_is_cut_short_says_so(name):
     data = ARCHIVES[name].rstrip(b"\0") if name == "a.tar" else ARCHIVES[name]
     for length in range(512, len(data), 256):
@@ -164,6 +167,7 @@ PAST_THE_LIMITS = {
         "times its size",
     ),
     "long.bz2": (lambda: bz2.compress(b"a" * 2**24) * 300, "times its size"),
+    "long.zst": (lambda: zstd.compress(b"a" * 2**24) * 300, "over the limit"),
     "long.zip": (lambda: zipped({"a.txt": b"a" * 2**25}), "times its size"),
     "lying.zip": (lying_zip, "damaged"),
     "forwards.eml": (lambda: FORWARD * 100_000 + b"wheat", "nested"),

@@ -11,7 +11,7 @@ from textcat.corpus.walk import Entry
 
 MESSAGE = re.compile(r"(?:^|/)(?:cur|new)/[^/.][^/]*$")
 # Thunderbird keeps the mailboxes under Work in Work.sbd; Apple Mail exports Work.mbox/mbox.
-SUFFIX = re.compile(r"\.(?:mbox|mbx|sbd)(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
+SUFFIX = re.compile(r"\.(?:mbox|mbx|sbd)(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
 MAX_SNIFFED = 1000  # Thunderbird's mailboxes have no extension
 
 

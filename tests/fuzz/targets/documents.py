@@ -6,6 +6,7 @@ import io
 import tarfile
 import traceback
 import zipfile
+from compression import zstd
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,7 +49,8 @@ def containers():
         archive.writestr("a/é.mbox", mailbox)
     with tarfile.open(fileobj=(tarred := io.BytesIO()), mode="w") as archive:
         archive.addfile(tarfile.TarInfo("é.txt"))
-    return mailbox, zipped.getvalue(), tarred.getvalue()[:2560], gzip.compress(mailbox)
+    packed = gzip.compress(mailbox), zstd.compress(mailbox)
+    return mailbox, zipped.getvalue(), tarred.getvalue()[:2560], *packed
 
 
 SEEDS = [

@@ -20,7 +20,6 @@ from textcat.corpus.extract.streams import Allowance, BombError, Sips, Stream, b
 from textcat.errors import CorpusError
 
 MEMBER_COST = 1024  # counted as unpacked bytes, so that a flood of empty members is refused too
-UNPACKERS = {formats.GZIP: "gzip", formats.BZIP2: "bz2", formats.XZ: "lzma"}
 # What macOS adds to an archive for each file. It holds no text.
 APPLE_METADATA = r"(?:^|/)(?:__MACOSX/|\._[^/]*$|\.DS_Store$)"
 EMPTY_FILE = Extracted(status="empty", reason="the file is empty")
@@ -99,7 +98,7 @@ class Unpacker:
             if is_bomb(stream.tell(), unpacked := unpacked + size):
                 raise bomb()
 
-        file = import_module(UNPACKERS[outer.kind]).open(stream)
+        file = import_module(formats.COMPRESSED[outer.kind]).open(stream)
         if formats.KNOWN.get(outer.extension) is outer.kind:
             name = name.rpartition(".")[0]
         inner = outer._replace(extension=extension_of(name), depth=outer.depth + 1)

@@ -47,6 +47,9 @@ TAR = Format("tar", None, "tar")
 GZIP = Format("gz", None, "gz tgz", (b"\x1f\x8b\x08",))
 BZIP2 = Format("bz2", None, "bz2 tbz2", tuple(b"bzh%d1ay&sy" % level for level in range(1, 10)))
 XZ = Format("xz", None, "xz txz", (b"\xfd7zxz\0",))
+ZSTD = Format("zst", None, "zst tzst", (b"(\xb5/\xfd",))
+# The formats that compress one file, and the module that opens each.
+COMPRESSED = {GZIP: "gzip", BZIP2: "bz2", XZ: "lzma", ZSTD: "compression.zstd"}
 FORMATS = (
     TEXT,
     Format("json", text.read_json, "json jsonl ndjson", isolated=False),
@@ -57,12 +60,12 @@ FORMATS = (
     OFFICE,
     Format("parquet", office.read_parquet, "parquet pq"),
     *(MAIL, OUTLOOK, PICTURE),
-    *(MAILBOX, ZIP, TAR, GZIP, BZIP2, XZ),
+    *(MAILBOX, ZIP, TAR, *COMPRESSED),
 )
 NOT_DOCUMENTS = {
     "an image": "avif eps heic ico psd svg",
     "sound or video": "avi flac m4a mkv mov mp3 mp4 ogg wav webm",
-    "an archive that textcat cannot read; unpack it first": "7z rar zst",
+    "an archive that textcat cannot read; unpack it first": "7z rar",
     "an Outlook mailbox; export it as mbox or .msg files": "pst ost",
     "an Arrow table; give it to `textcat label` by name": "arrow feather",
     "a mail program's index": "msf",
@@ -74,7 +77,7 @@ KNOWN = {extension: kind for kind in FORMATS for extension in kind.extensions.sp
 BY_EXTENSION = {
     extension: kind
     for extension, kind in KNOWN.items()
-    if f".{extension}" not in TABLE_FORMATS and kind not in (XML, ZIP, TAR, GZIP, BZIP2, XZ)
+    if f".{extension}" not in TABLE_FORMATS and kind not in (XML, ZIP, TAR, *COMPRESSED)
 }
 SKIPPED = {
     extension: what
@@ -117,7 +120,7 @@ def format_of(data: bytes, extension: str) -> Format:
         return named
     if b":" in start and _is_mail(data, named):
         return MAIL
-    if extension in _OFTEN_TEXT or named in (GZIP, BZIP2, XZ):  # a browser may have unpacked it
+    if extension in _OFTEN_TEXT or named in COMPRESSED:  # a browser may have unpacked it
         return TEXT
     return named or TEXT
 

@@ -86,8 +86,8 @@ class Stream:
 
 
 class Sips:
-    """A ZIP member in bzip2 or LZMA. `zipfile` unpacks all that it reads of these at once, and a
-    kilobyte of them can be a gigabyte."""
+    """A ZIP member in bzip2, LZMA or Zstandard. `zipfile` may unpack all that it reads of these at
+    once, and a kilobyte of them can be a gigabyte."""
 
     def __init__(self, file: Any) -> None:
         self._file = file
