@@ -64,12 +64,12 @@ class Pool:
             self._workers += (_Fork(function) for _ in range(size))
         else:
             self._inherited, shared = _share(function, self._files)
-            self._setup = pickle.dumps((memory, *shared))
+            self._setup = _pickled((memory, *shared))
         self._idle = self._workers.copy()
 
     def submit(self, *arguments: Any, seconds: float | None = None) -> Callable[[], Any]:
         """Queue a call, and return a function that waits for its result or raises its error."""
-        future = self._callers.submit(self._call, pickle.dumps((seconds, arguments)), seconds)
+        future = self._callers.submit(self._call, _pickled((seconds, arguments)), seconds)
 
         def result() -> Any:
             while not wait([future], timeout=0.1).done:
@@ -82,7 +82,7 @@ class Pool:
         """As `submit(...)()`, but with no thread between. Close the pool if it is interrupted."""
         if sys.platform == "win32":  # where Ctrl-C cannot interrupt a read
             return self.submit(*arguments, seconds=seconds)()
-        return self._call(pickle.dumps((seconds, arguments)), seconds)
+        return self._call(_pickled((seconds, arguments)), seconds)
 
     def close(self) -> None:
         """End the workers at once, busy or not."""
@@ -95,7 +95,7 @@ class Pool:
             _release(self._workers.pop())
         self._files.close()
 
-    def _call(self, request: bytes, seconds: float | None) -> Any:
+    def _call(self, request: Message, seconds: float | None) -> Any:
         worker = self._take_worker()
         start = time.perf_counter()
         try:
@@ -197,9 +197,21 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_close_inherited_pipes)
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8))
-    pipe.write(message)
+class Message(list[memoryview]):
+    """A pickle in parts, so that a large value in it is not copied."""
+
+    def write(self, part: Any) -> None:
+        self.append(pickle.PickleBuffer(part).raw())
+
+
+def _pickled(value: object) -> Message:
+    pickle.dump(value, message := Message())
+    return message
+
+
+def _send(pipe: IO[bytes], message: Message) -> None:
+    pipe.write(sum(map(len, message)).to_bytes(8))
+    pipe.writelines(message)
     pipe.flush()
 
 
@@ -290,16 +302,16 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> NoReturn:
         os._exit(1)
 
 
-def _answer(load: Callable[[], Any], inbox: SimpleQueue[bytes]) -> bytes:
+def _answer(load: Callable[[], Any], inbox: SimpleQueue[bytes]) -> Message:
     global _call_seconds
     seconds, arguments = pickle.loads(inbox.get())
     _call_seconds = seconds
     restart_timer()
     try:
-        return pickle.dumps((load()(*arguments), None))
+        return _pickled((load()(*arguments), None))
     except Exception as error:
         error.add_note(traceback.format_exc())
-        return pickle.dumps((None, error))
+        return _pickled((None, error))
     finally:
         if seconds:
             _end_after(0)

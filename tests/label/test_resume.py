@@ -1,4 +1,6 @@
+import errno
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -6,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from textcat.errors import OutputError
-from textcat.jobs.label import batches, outputs
+from textcat.jobs.label import batches, journal, outputs
 from textcat.jobs.label.job import LabelJob, LabelRequest
 from textcat.model.policy import Policy
 
@@ -178,3 +180,18 @@ def test_resuming_refuses_another_model(textcat, sample, stopped, tmp_path_facto
 def test_resuming_refuses_other_options(label, stopped):
     with pytest.raises(OutputError, match="the options changed"):
         label(stopped, to=stopped / "out.jsonl", resume=True, policy=Policy(top=1))
+
+
+def test_a_write_that_the_disk_loses_is_an_error(label, stories, tmp_path, monkeypatch):
+    failures, fsync = [OSError(errno.EIO, "Input/output error")], os.fsync
+
+    def fail_once(descriptor):
+        if failures:
+            raise failures.pop()
+        fsync(descriptor)
+
+    monkeypatch.setattr(journal, "SYNC_BYTES", 1)
+    monkeypatch.setattr(os, "fsync", fail_once)
+    with pytest.raises(OutputError, match="Input/output error"):
+        label(stories, to=tmp_path / "out.jsonl")
+    assert not (tmp_path / "out.jsonl").exists()

@@ -51,7 +51,8 @@ def test_a_dead_worker_is_a_clear_error():
 
 DIE_WHILE_ANSWERING = """
 import os, textcat.processes
-def send_half(pipe, message):
+def send_half(pipe, parts):
+    message = b"".join(parts)
     pipe.write(len(message).to_bytes(8) + message[: len(message) // 2])
     pipe.flush()
     os._exit(9)

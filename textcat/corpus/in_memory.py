@@ -29,7 +29,7 @@ def read_texts(values: Any) -> Sequence[str]:
 
     A frame of several columns gives the text columns that the command would choose.
     """
-    if isinstance(values, list | tuple) and set(map(type, values)) <= {str}:
+    if isinstance(values, (list, tuple)) and set(map(type, values)) <= {str}:
         return values
     from textcat.corpus.corpus import Texts
     from textcat.corpus.tables.records import as_text

@@ -5,11 +5,12 @@ minds them. Only an empty file, or one whose seal still fits, is replaced.
 """
 
 import os
-import zlib
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
+
+from zlib_ng.zlib_ng import crc32  # ten times as quick as zlib's
 
 from textcat.atomic import check_writable, writing
 from textcat.corpus.walk import path_key
@@ -82,11 +83,11 @@ class Destination:
             return True
         with self.path.open("rb") as file:
             crc = checksum(file, size - len(self._sealed(0)))
-            return file.read() == self._sealed(zlib.crc32(self._ending, crc))
+            return file.read() == self._sealed(crc32(self._ending, crc))
 
     def _sealed(self, crc: int) -> bytes:
         # With the command's name, so that an audit does not replace a day's labelling.
-        bits = f"{zlib.crc32(self.command.encode(), crc):0{SEAL_BYTES}b}"
+        bits = f"{crc32(self.command.encode(), crc):0{SEAL_BYTES}b}"
         return self._sealed_ending % bits.replace("0", " ").replace("1", "\t").encode()
 
     def _current_version(self) -> tuple[int, ...] | None:
@@ -101,6 +102,6 @@ def file_version(about: os.stat_result) -> tuple[int, ...]:
 def checksum(file: BinaryIO, length: int, crc: int = 0) -> int:
     """The CRC-32 of the next `length` bytes, or as many as there are, continuing from `crc`."""
     while length > 0 and (block := file.read(min(length, BLOCK_BYTES))):
-        crc = zlib.crc32(block, crc)
+        crc = crc32(block, crc)
         length -= len(block)
     return crc

@@ -151,7 +151,7 @@ class Prediction(NamedTuple):
         """The assigned topics, and the next best up to `top`."""
         count, width = self.scores.shape
         top, counts = min(top, width), np.empty(count, np.int64)
-        room = count * top + np.count_nonzero(self.assigned)
+        room = count * top + int(np.count_nonzero(self.assigned))
         starts, cells = np.empty(count + 1, np.int64), np.empty((3, room), np.int64)
         whole = Prediction(*map(np.ascontiguousarray, self))
         size = _gather(whole, top, np.empty(width, np.int64), counts, starts, cells)

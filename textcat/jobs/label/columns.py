@@ -37,7 +37,7 @@ class Column(NamedTuple):
         return Column(self.text, self.starts + front, self.ends - back)
 
     def decoded(self) -> list[str]:
-        """Of a column from `ended`."""
+        """Of a column whose cells each have END after them."""
         return str(self.text.data, "utf-8", "surrogateescape").split(chr(0xDC00 + END))[:-1]
 
 
@@ -85,8 +85,9 @@ class TopicFormat(NamedTuple):
         sizes = self.starts.take(2 * labels + 4) - self.starts.take(2 * labels + 2)
         room = sizes.sum() + len(labels) * (self.starts[2] + len(numbers) * LONGEST_NUMBER)
         out, table = np.empty(room + len(counts), np.uint8), np.array(numbers, np.int64)
-        size = _write(*self, firsts, counts, labels, table.reshape(len(numbers), len(labels)), out)
-        return Column.ended(out[:size])
+        table, edges = table.reshape(len(numbers), len(labels)), np.zeros(len(counts) + 1, np.int64)
+        size = _write(*self, firsts, counts, labels, table, out, edges)
+        return Column(out[:size], edges[:-1], edges[1:] - 1)
 
 
 @inlined
@@ -108,6 +109,7 @@ def _write(
     labels: np.ndarray,
     numbers: np.ndarray,
     out: np.ndarray,
+    edges: np.ndarray,
 ) -> int:
     size, one, ten = np.uint64(0), np.uint64(1), np.uint64(10)
     places, unit = np.uint64(abs(decimals)), np.uint64(1)
@@ -139,4 +141,5 @@ def _write(
                     size -= one
             size = _copy(text, starts, 2 * labels[topic] + 3, out, size)
         out[size], size = END, size + one
+        edges[row + 1] = size
     return np.int64(size)  # type: ignore[return-value]

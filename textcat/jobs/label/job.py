@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textcat import __version__
 from textcat.atomic import commit, replacing
@@ -16,7 +17,6 @@ from textcat.corpus.tables.table import Table
 from textcat.errors import CorpusError, OptionError, OutputError
 from textcat.jobs.destination import Destination
 from textcat.jobs.label.batches import Input
-from textcat.jobs.label.decisions import Decisions
 from textcat.jobs.label.earlier import EarlierOutput, any_batches, open_any_input
 from textcat.jobs.label.held_rows import HeldBatch, Row, readable_rows
 from textcat.jobs.label.journal import Journal
@@ -27,6 +27,9 @@ from textcat.model.model import Model
 from textcat.model.policy import AS_LEARNED, Policy
 from textcat.parallel import keep_freed_memory, slices
 from textcat.progress import Progress, no_progress
+
+if TYPE_CHECKING:
+    from textcat.jobs.label.decisions import Decisions
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,8 @@ class LabelJob:
             raise OptionError(
                 "--answers and --pick are for texts, not numeric rows; leave them out"
             )
+        from textcat.jobs.label.decisions import Decisions
+
         decisions = Decisions.read([*earlier, *request.answers], model, reading)
         added = ["decided_by"] if request.answers or decisions.by_hash else []
         if request.pick:

@@ -8,8 +8,8 @@ files can be cut back to the last line that still fits.
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from io import BytesIO
 from itertools import chain
@@ -17,13 +17,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
+from zlib_ng.zlib_ng import crc32
 
 from textcat.atomic import draft_mode, real_path, writing
 from textcat.errors import OutputError
 from textcat.jobs.destination import checksum
 from textcat.jobs.label.work import AnyBatch, LabelledBatch, RowCounts
 
-UNWRITTEN = 16 * 2**20  # bytes that may still have been on their way at the last batch
+SYNC_BYTES = 8 * 2**20  # of the draft, after which it is worth a sync
 
 
 class Journal:
@@ -36,6 +37,8 @@ class Journal:
         )
         self.counts = RowCounts()
         self.crc = 0  # of the draft so far
+        self._syncing: Future[None] | None = None
+        self._synced = 0  # the draft's length when the last sync began
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -47,6 +50,7 @@ class Journal:
                     with self._writing():
                         self._log = files.enter_context(self._open(self.path))
                         self._data = files.enter_context(self._open(self.draft))
+                    self._syncer = files.enter_context(ThreadPoolExecutor(1))
                     shutil.rmtree(self.scratch, ignore_errors=True)
                     yield
                 keep = False
@@ -93,18 +97,28 @@ class Journal:
     def close_draft(self) -> None:
         """Windows cannot rename a file that is open."""
         with self._writing():
+            if self._syncing:
+                self._syncing.result()
             self._data.close()
 
     def _add(self, data: bytes, entry: dict[str, Any]) -> None:
-        self.crc = zlib.crc32(data, self.crc)
+        self.crc = crc32(data, self.crc)
         with self._writing():
             _write(self._data, data)
-            # Start on the disk now, so the last sync is short; and free the pages that are there.
-            if hasattr(os, "posix_fadvise"):
-                start = max(self._data.tell() - len(data) - UNWRITTEN, 0)
-                os.posix_fadvise(self._data.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
+            self._keep_syncing()
             line = json.dumps(entry | {"end": self._data.tell(), "crc": self.crc})
             _write(self._log, _signed(line.encode() + b"\n"))
+
+    def _keep_syncing(self) -> None:
+        """On another thread, so that the sync at the end has little left to wait for."""
+        if self._data.tell() < self._synced + SYNC_BYTES:
+            return
+        if self._syncing:
+            if not self._syncing.done():
+                return
+            self._syncing.result()  # the system reports a failed write only once
+        self._synced = self._data.tell()
+        self._syncing = self._syncer.submit(_sync, self._data.fileno(), self._synced)
 
     def _sound_entries(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each entry up to which both files are as written, and the journal's length after it."""
@@ -157,6 +171,12 @@ class Journal:
         return writing(self.target, if_full="make room, then add --resume")
 
 
+def _sync(descriptor: int, length: int) -> None:
+    os.fsync(descriptor)
+    if hasattr(os, "posix_fadvise"):  # pages that are used again cost less than new ones
+        os.posix_fadvise(descriptor, 0, length, os.POSIX_FADV_DONTNEED)
+
+
 def _write(file: BinaryIO, data: bytes) -> None:
     left = memoryview(data)
     while left:
@@ -164,4 +184,4 @@ def _write(file: BinaryIO, data: bytes) -> None:
 
 
 def _signed(line: bytes) -> bytes:
-    return b"%08x %s" % (zlib.crc32(line), line)
+    return b"%08x %s" % (crc32(line), line)

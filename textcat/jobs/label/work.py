@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from textcat.categorizer import Answers, Categorizer, Policy
 from textcat.features.keys import run_starts
 from textcat.features.rows import ranges
 from textcat.jobs.label.batches import TABLE_ROW, Batch, BatchContent
-from textcat.jobs.label.decisions import Decisions, confidences
 from textcat.jobs.label.held_rows import HeldBatch
 from textcat.jobs.label.outputs import Output
 from textcat.model.hierarchy import Family
+
+if TYPE_CHECKING:
+    from textcat.jobs.label.decisions import Decisions
 
 ERRORS_KEPT = 5
 
@@ -125,6 +127,8 @@ def label_batch(labeller: Labeller, batch: AnyBatch) -> LabelledBatch:
 def _with_decisions(
     content: BatchContent, answers: Answers, decisions: Decisions
 ) -> tuple[BatchContent, Answers]:
+    from textcat.jobs.label.decisions import confidences
+
     decided = decisions.of(content.texts)
     sure = np.where(list(map(bool, decided)), 1, confidences(answers)).round(3)
     added = {

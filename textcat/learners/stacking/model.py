@@ -187,7 +187,9 @@ class StackedModel:
 
 def _crowded(passing: np.ndarray) -> np.ndarray:
     most = CROWDED * passing.shape[1]
-    return NONE if np.count_nonzero(passing) <= most else np.flatnonzero(passing.sum(axis=1) > most)
+    if int(np.count_nonzero(passing)) <= most:
+        return NONE
+    return np.flatnonzero(passing.sum(axis=1) > most)
 
 
 def _replaced(ranking: Ranking, rows: np.ndarray, wider: Ranking) -> Ranking:
