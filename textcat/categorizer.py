@@ -191,7 +191,8 @@ class Categorizer:
     @contextmanager
     def answering(self, inputs: Inputs, policy: Policy) -> Iterator[Answers]:
         """The results in columns, on this thread. Loops in the block run as the model's did."""
-        with self._running(inputs), one_blas_thread():
+        limit = nullcontext() if self.model.needs_no_blas else one_blas_thread()
+        with self._running(inputs), limit:
             yield self.model.answers(inputs, policy)
 
     def check(self, policy: Policy) -> None:

@@ -124,7 +124,7 @@ class Model:
     def classify(
         self, inputs: Inputs, policy: Policy = AS_LEARNED, jobs: int | None = None
     ) -> list[Result]:
-        if len(inputs) < FEW_RESULTS and self._needs_no_blas and len(inputs):
+        if len(inputs) < FEW_RESULTS and self.needs_no_blas and len(inputs):
             return self.answers(inputs, policy).results()
         with collector_paused():
             parts = self._in_batches(
@@ -193,8 +193,8 @@ class Model:
         return thread_map(lambda part: function(slice_inputs(inputs, part)), parts, jobs)
 
     @cached_property
-    def _needs_no_blas(self) -> bool:
-        """Then a small call is spared the time that it takes to limit its threads."""
+    def needs_no_blas(self) -> bool:
+        """Then a call is spared the time that it takes to find it and limit its threads."""
         return self.scorer.calibrated and len(self.labels) < 1000 and not self.embedding
 
     def _predict(self, inputs: Inputs, policy: Policy, count: int) -> Prediction:
