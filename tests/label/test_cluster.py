@@ -61,3 +61,14 @@ def test_no_scheduler_is_a_clear_error(monkeypatch):
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
         with pytest.raises(TextcatError, match="no Dask scheduler answers"):
             list(map_tasks(pow, 2, [1], scheduler=address))
+
+
+def test_a_worker_that_joins_as_the_work_ends_is_no_error(client):
+    def forget(dask_worker):
+        [name] = (name for name in dask_worker.plugins if "textcat" in name)
+        del dask_worker.plugins[name]
+
+    outcomes = map_tasks(pow, 2, [3], scheduler=client.scheduler.address)
+    assert next(outcomes) == 8
+    client.run(forget)
+    assert list(outcomes) == []

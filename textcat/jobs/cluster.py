@@ -52,7 +52,7 @@ def cluster_workers(work: Callable[[Any], Any], address: str) -> Iterator[Worker
             ) from None
         finally:
             if client.status == "running":
-                with suppress(OSError, ValueError):
+                with suppress(OSError, ValueError, KeyError):  # a new worker may not have it yet
                     client.unregister_worker_plugin(name)
 
 
