@@ -122,12 +122,13 @@ def main() -> None:
     # Imports and batches make many objects and few cycles.
     gc.set_threshold(100_000)
     open_streams()
+    results = sys.stdout  # if it breaks, typer hides that behind a wrapper
     words = expand_patterns(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     try:
         try:
             build_app(words)(words, prog_name="textcat")
         finally:
-            flush_results()
+            flush_results(results)
     except BrokenPipeError:
         sys.exit(1)  # the reader has what it wanted
     except (TextcatError, OSError, MemoryError, ImportError) as error:

@@ -60,11 +60,11 @@ def discard(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def flush_results() -> None:
+def flush_results(stream: TextIO) -> None:
     try:
-        sys.stdout.flush()
+        stream.flush()
     except OSError:
-        discard(sys.stdout)
+        discard(stream)
         raise
 
 
