@@ -314,3 +314,11 @@ def test_rows_are_the_results_of_the_library(
     results = enumerate(zip(model.classify(given, **options), given, strict=True), 1)
     expected = [result.as_json(id) | {"text": text} for id, (result, text) in results]
     assert list(map(json.loads, printed.splitlines())) == expected
+
+
+def test_a_tables_hashes_are_those_that_corrections_look_for(label, tmp_path):
+    texts = ["wheat  and\toil\r\n", "ble\u0301 小麦\x0b\x0c rose", "x", "a\u00a0b " * 300]
+    (tmp_path / "in.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    label(tmp_path / "in.jsonl", to=tmp_path / "out.csv")
+    rows = read_sheet(tmp_path / "out.csv")
+    assert [row["hash"] for row in rows] == list(map(review_table.text_hash, texts))
