@@ -221,3 +221,10 @@ def test_json_lines_keep_their_numbers_across_blocks_and_blank_lines(tmp_path, e
     path.write_bytes("\n".join([*lines, '{"text": "cut']).encode(encoding))
     with pytest.raises(CorpusError, match="line 904"):
         read_corpus(path)
+
+
+@pytest.mark.parametrize("text", ["oil fell a lot\t\nagain", "oil fell a lot\tcrude\nand again"])
+def test_a_spreadsheets_cell_with_a_tab_and_a_line_feed_stays_whole(text, tmp_path):
+    rows = ["text\tlabels", "wheat rose a lot\tgrain", f'"{text}"\tcrude', ""]
+    (tmp_path / "c.tsv").write_bytes("\r\n".join(rows).encode())
+    assert list(read_corpus(tmp_path / "c.tsv").texts) == ["wheat rose a lot", text]

@@ -140,6 +140,12 @@ def _quoted_lines(lines: list[str], delimiter: str, quote: str) -> int:
     return sum(bool(ends.search(found.string, found.end())) for found in opened if found)
 
 
+def _breaks_in_a_cell(lines: list[str]) -> bool:
+    """Spreadsheets end a row with CRLF, and a line inside a quoted cell with a line feed alone."""
+    first = next((line for line in lines[:-1] if not line.endswith("\r\n")), "")
+    return first.count('"') % 2 == 1 and lines[0].endswith("\r\n")
+
+
 def _dialect(lines: list[str], delimiter: str) -> Dialect:
     """Many TSV writers never quote, so that a quote at the start of a cell is only text."""
     rows = _rows(lines, Dialect(delimiter))
@@ -151,7 +157,7 @@ def _dialect(lines: list[str], delimiter: str) -> Dialect:
             return Dialect(delimiter, width, "'")
     if delimiter == "\t":
         width, share = _usual_width(rows)
-        if share == 1 and any(map(ESCAPED_CELL.search, lines)):
+        if share == 1 and (any(map(ESCAPED_CELL.search, lines)) or _breaks_in_a_cell(lines)):
             return Dialect(delimiter, width, escapes=True)
         bare_rows = _rows(lines, Dialect(delimiter, quote=None))
         width, share = _usual_width(bare_rows)
