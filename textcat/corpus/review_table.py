@@ -20,7 +20,7 @@ import json
 import re
 import unicodedata
 import zlib
-from collections.abc import Buffer, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -37,7 +37,6 @@ HASH = re.compile(r"h[0-9a-f]{20}")
 CHECK = re.compile(r"(c_[0-9a-f]{8})((?: textcat\d*_[a-z]+)*)( by name)?(?: ([a-z]+))?")
 _SCORE = re.compile(r"(.+?) -?\d+\.\d{3}(?:; |\Z)", re.DOTALL)
 CELL_LIMIT = 32_767
-WHITE_SPACE = b" \t\n\r\f\v"
 
 # A table reader numbers the second column of a name: "labels (2)".
 _COLUMN = re.compile(rf"(textcat(\d{{1,9}})?_)?({'|'.join(COLUMNS + ADDED)})(?: \(\d+\))?")
@@ -165,15 +164,8 @@ def unescape_cell(cell: str) -> str:
 
 def text_hash(text: str) -> str:
     """Blind to white space and accent composition. The `h` keeps it text in a spreadsheet."""
-    return digest(composed(text).translate(None, WHITE_SPACE))
-
-
-def composed(text: str) -> bytes:
-    return (text if text.isascii() else unicodedata.normalize("NFC", text)).encode(errors="replace")
-
-
-def digest(data: Buffer) -> str:
-    return "h" + hashlib.blake2b(data, digest_size=10).hexdigest()
+    data = (text if text.isascii() else unicodedata.normalize("NFC", text)).encode(errors="replace")
+    return "h" + hashlib.blake2b(data.translate(None, b" \t\n\r\f\v"), digest_size=10).hexdigest()
 
 
 def row_sources(table: str, rows: Iterable[int], text_columns: Sequence[str]) -> Iterable[str]:

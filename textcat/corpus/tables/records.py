@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,6 @@ TOTAL = re.compile(
     r"[\s\d:.,%]*(?:(?:rows|records|items|documents|count)[\s\d:.,%]*)?",
     re.IGNORECASE,
 )
-KEYS_BATCH = 1000  # records that are cut out at a time, when only their keys are wanted
 
 Cells = dict[str, Any]
 """A row's values by column name. A JSON row has only its own keys."""
@@ -115,10 +113,7 @@ class RawTable:
                 raise CorpusError(f"{self.where(place)}: {error}") from None
 
     def well_formed(self) -> Iterator[Cells]:
-        return self._well_formed(record for _, record in self.records())
-
-    def _well_formed(self, records: Iterable[Any]) -> Iterator[Cells]:
-        for record in records:
+        for _, record in self.records():
             try:
                 yield self.parse(record)
             except ValueError:
@@ -126,9 +121,6 @@ class RawTable:
 
     def all_columns(self) -> tuple[str, ...]:
         """For JSON this reads the whole file, since any row may bring a new key."""
-        if self.batches and not self.columns:
-            batches = (records for _, records in self.batches(repeat(KEYS_BATCH)))
-            return keys_of(self._well_formed(chain.from_iterable(batches)))
         return self.columns or keys_of(self.well_formed())
 
 

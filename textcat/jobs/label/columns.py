@@ -1,7 +1,6 @@
 """An output's columns as bytes, made for a whole batch with no Python object for each row."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -40,27 +39,6 @@ class Column(NamedTuple):
     def decoded(self) -> list[str]:
         """Of a column whose cells each have END after them."""
         return str(self.text.data, "utf-8", "surrogateescape").split(chr(0xDC00 + END))[:-1]
-
-
-def without(cells: Sequence[bytes], dropped: bytes) -> Iterable[memoryview]:
-    """Several times quicker than `bytes.translate`, which has a branch for every byte."""
-    text, starts, ends = Column.of(cells)
-    kept, edges = np.ones(256, np.uint8), np.zeros(len(cells) + 1, np.int64)
-    kept[list(dropped)] = 0
-    _squeeze(text, starts, ends, kept, edges)
-    return map(text.data.__getitem__, starmap(slice, pairwise(edges.tolist())))
-
-
-@loop
-def _squeeze(
-    text: np.ndarray, starts: np.ndarray, ends: np.ndarray, kept: np.ndarray, edges: np.ndarray
-) -> None:
-    size = np.uint64(0)
-    for row in range(len(starts)):
-        for place in range(np.uint64(starts[row]), np.uint64(ends[row])):
-            text[size] = byte = text[place]
-            size += np.uint64(kept[byte])
-        edges[row + 1] = size
 
 
 def side_by_side(columns: Sequence[Column]) -> bytes:

@@ -22,7 +22,7 @@ from textcat.corpus.tables.table import Table
 from textcat.corpus.topics import TopicSet
 from textcat.errors import OutputError
 from textcat.jobs.label.batches import BatchContent, Input
-from textcat.jobs.label.columns import END, Column, TopicFormat, side_by_side, without
+from textcat.jobs.label.columns import END, Column, TopicFormat, side_by_side
 from textcat.model.results import Answers
 
 STANDARD_OUTPUT = Path("-")
@@ -182,7 +182,7 @@ class ReviewTable(Output):
             "scores": scores.decoded(),
             "reason": reasons,
             "source": list(content.sources),
-            "hash": _hashes(content.texts),
+            "hash": [review_table.text_hash(text) if text else "" for text in content.texts],
             "check": list(map(checks.__getitem__, labels)),
         }
         if content.added:
@@ -211,12 +211,6 @@ class ReviewTable(Output):
             "confirmed": ["x" if person else None for person in people],
             "choices": [choices if len(choices) <= SHORT_LIST else None] * len(people),
         }
-
-
-def _hashes(texts: list[str]) -> list[str]:
-    """The `text_hash` of each text that is not empty."""
-    bare = without(list(map(review_table.composed, texts)), review_table.WHITE_SPACE)
-    return [review_table.digest(it) if text else "" for text, it in zip(texts, bare, strict=True)]
 
 
 def _encoded(text: str) -> bytes:
